@@ -1,0 +1,41 @@
+package session
+
+import (
+	"io"
+
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
+)
+
+// A Client receives what a statement produces. It is called only from the goroutine that called the
+// session, and an error that it returns ends the statement.
+type Client interface {
+	// Columns starts a result. It is called once, before any row, if the statement returns rows.
+	// A continuous result goes on until it is cancelled, reaches its LIMIT or its inputs end.
+	Columns(columns []vector.Column, continuous bool) error
+	// Rows borrows b, which is not empty and has no weights, until it returns.
+	Rows(b *vector.Batch) error
+	// Emitted ends an emission of a continuous result: the rows since the last one should be shown now.
+	Emitted() error
+	// Notice should be shown now.
+	Notice(notice *sqlerr.Error) error
+	// CopyIn asks for the text of a COPY FROM STDIN that has so many columns.
+	CopyIn(columns int) (io.Reader, error)
+}
+
+// A Description says what a statement takes and returns.
+type Description struct {
+	Params      []vector.Kind
+	Columns     []vector.Column
+	ReturnsRows bool // a result may have no columns
+}
+
+// Status is the state of a session's transaction block, spelled as in ReadyForQuery.
+type Status byte
+
+// The states.
+const (
+	Idle    Status = 'I'
+	InBlock Status = 'T'
+	Failed  Status = 'E'
+)

@@ -1,0 +1,155 @@
+// Package ast is the syntax tree that every grammar lowers to.
+//
+// Names are as the catalog holds them: folded to lower case unless they were quoted.
+// A tree is immutable once built, so a prepared statement can be planned many times.
+package ast
+
+import "github.com/streamsql/streamsql/sqlerr"
+
+// At is embedded in a node to give its place in the text.
+type At struct{ Pos sqlerr.Pos }
+
+// Position is where an error about the node points.
+func (a At) Position() sqlerr.Pos { return a.Pos }
+
+// An Ident is one name.
+type Ident struct {
+	At
+	Name string
+}
+
+// A Name refers to a relation. Schema is empty if none was written.
+type Name struct {
+	At
+	Schema, Name string
+}
+
+// A TypeName is a type as written, by its name in pg_type ("int4" for INTEGER).
+type TypeName struct {
+	At
+	Name      string
+	Modifiers []int // for an interval, only the precision
+	// FirstField and LastField are an interval's qualifier: "day" and "second" for DAY TO SECOND,
+	// and both "minute" for MINUTE.
+	FirstField, LastField string
+}
+
+// An Expr is a scalar expression.
+//
+// Shorthand is lowered to these few nodes. Operators, LIKE ("~~") and functions with a syntax of their
+// own (EXTRACT, SUBSTRING, TRIM, AT TIME ZONE) are Calls, under the names that PostgreSQL gives them.
+type Expr interface{ Position() sqlerr.Pos }
+
+// LiteralKind says how a literal was written.
+type LiteralKind uint8
+
+// The kinds of literal.
+const (
+	Null LiteralKind = iota
+	Boolean
+	Number
+	String
+)
+
+// A Literal is a constant. Text is "true" or "false", a number with its sign, or a string's contents.
+type Literal struct {
+	At
+	Kind LiteralKind
+	Text string
+}
+
+// A ColumnRef is [[schema.]table.]name.
+type ColumnRef struct {
+	At
+	Schema, Table, Name string
+}
+
+// A Star is * or table.* in a select list.
+type Star struct {
+	At
+	Table string
+}
+
+// A Param is $Number.
+type Param struct {
+	At
+	Number int
+}
+
+// A Default is the keyword DEFAULT in a row of an INSERT.
+type Default struct{ At }
+
+// A Call applies a function, an aggregate or an operator. A prefix operator has one argument.
+// COALESCE, NULLIF, GREATEST and LEAST are calls, as are CURRENT_DATE and its like, all in lower case.
+type Call struct {
+	At
+	Name     string
+	Args     []Expr
+	Operator bool
+	Star     bool // count(*)
+	Distinct bool
+	Filter   Expr
+}
+
+// A Cast is CAST(Arg AS Type), Arg::Type or Type 'text'.
+type Cast struct {
+	At
+	Arg  Expr
+	Type TypeName
+}
+
+// LogicOp is a Boolean connective.
+type LogicOp uint8
+
+// The connectives.
+const (
+	And LogicOp = iota
+	Or
+	Not
+)
+
+// A Logic is AND or OR over two or more arguments, or NOT over one.
+// Every negated form (NOT IN, IS NOT NULL, NOT BETWEEN) is Not over the plain one.
+type Logic struct {
+	At
+	Op   LogicOp
+	Args []Expr
+}
+
+// An Is tests Arg: IS NULL, IS TRUE, IS FALSE or IS UNKNOWN.
+type Is struct {
+	At
+	Arg  Expr
+	What string // "null", "true", "false" or "unknown"
+}
+
+// A DistinctFrom is Left IS DISTINCT FROM Right.
+type DistinctFrom struct {
+	At
+	Left, Right Expr
+}
+
+// A Between is Arg BETWEEN [SYMMETRIC] Low AND High.
+type Between struct {
+	At
+	Arg, Low, High Expr
+	Symmetric      bool
+}
+
+// An In is Arg IN (List).
+type In struct {
+	At
+	Arg  Expr
+	List []Expr
+}
+
+// A Case is CASE [Operand] WHEN ... [ELSE Else] END.
+type Case struct {
+	At
+	Operand Expr
+	Whens   []When
+	Else    Expr
+}
+
+// A When is one arm of a Case.
+type When struct{ Condition, Result Expr }

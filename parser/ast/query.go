@@ -1,0 +1,114 @@
+package ast
+
+// A Query is a complete SELECT, VALUES or set operation. TABLE t is lowered to SELECT * FROM t.
+type Query struct {
+	At
+	With          []CTE
+	Body          Body
+	OrderBy       []Order
+	Limit, Offset Expr
+}
+
+// A CTE is one member of a WITH clause.
+type CTE struct {
+	Name    Ident
+	Columns []string
+	Query   *Query
+}
+
+// An Order is one sort key. NullsFirst is settled whether or not it was written.
+type Order struct {
+	Expr                   Expr
+	Descending, NullsFirst bool
+}
+
+// A Body is a *Select, *Values or *Union.
+type Body interface{ body() }
+
+// A Select is a select list and the clauses up to HAVING.
+type Select struct {
+	Distinct bool
+	Targets  []Target
+	From     FromItem // nil if there is none
+	Where    Expr
+	GroupBy  []Expr
+	Having   Expr
+}
+
+// A Target is one item of a select list.
+type Target struct {
+	Expr  Expr
+	Alias string
+}
+
+// Values is a list of rows.
+type Values struct{ Rows [][]Expr }
+
+// A Union is Left UNION [ALL] Right.
+type Union struct {
+	Left, Right *Query
+	All         bool
+}
+
+func (*Select) body() {}
+func (*Values) body() {}
+func (*Union) body()  {}
+
+// A FromItem is a *TableRef, *Subquery, *TableFunction or *Window.
+type FromItem interface{ fromItem() }
+
+// An Alias renames a FromItem and, optionally, its first columns.
+type Alias struct {
+	Name    string
+	Columns []string
+}
+
+// A TableRef reads a relation or a CTE.
+type TableRef struct {
+	Name  Name
+	Alias Alias
+}
+
+// A Subquery is a query in FROM.
+type Subquery struct {
+	Query *Query
+	Alias Alias
+}
+
+// A TableFunction is a function in FROM, such as generate_series.
+type TableFunction struct {
+	Call  *Call
+	Alias Alias
+}
+
+// A Window is TUMBLE, HOP or SESSION in FROM, with or without TABLE(...) and DESCRIPTOR(...).
+// The GROUP BY spelling is not lowered to this: there it is an ordinary Call.
+type Window struct {
+	At
+	Function    string   // "tumble", "hop" or "session"
+	Input       FromItem // a *TableRef or *Subquery
+	PartitionBy []*ColumnRef
+	Time        *ColumnRef
+	Args        []Expr // those after the time column, uncounted
+	Alias       Alias
+}
+
+func (*TableRef) fromItem()      {}
+func (*Subquery) fromItem()      {}
+func (*TableFunction) fromItem() {}
+func (*Window) fromItem()        {}
+
+// EmitMode says when a continuous query's rows appear.
+type EmitMode uint8
+
+// The modes.
+const (
+	NoEmit            EmitMode = iota
+	EmitOnWindowClose          // also spelled EMIT FINAL
+)
+
+// Emit is the clause that ends a continuous query.
+type Emit struct {
+	At
+	Mode EmitMode
+}

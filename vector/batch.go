@@ -1,0 +1,149 @@
+package vector
+
+import (
+	"iter"
+	"math"
+)
+
+// BatchRows is how many rows a batch should have. Consumers accept any number.
+const BatchRows = 2048
+
+// OnTime is the entry of Batch.Met for a row that was not late.
+const OnTime = math.MinInt64
+
+// A Batch is rows, held as columns of equal length. It may have no columns.
+type Batch struct {
+	Columns []*Vector
+	Len     int
+	// Weights says how many times each row is added or, if negative, retracted. Empty means once each.
+	Weights []int64
+	// Met gives the watermark that each late row met, and OnTime for the others. Empty means none is late.
+	Met []int64
+}
+
+// NewBatch returns an empty batch with a column of each kind.
+func NewBatch(kinds []Kind) *Batch {
+	b := &Batch{Columns: make([]*Vector, len(kinds))}
+	for i, kind := range kinds {
+		b.Columns[i] = New(kind)
+	}
+	return b
+}
+
+// Kinds returns the kind of each column.
+func (b *Batch) Kinds() []Kind {
+	result := make([]Kind, len(b.Columns))
+	for i, column := range b.Columns {
+		result[i] = column.Kind
+	}
+	return result
+}
+
+// Reset empties the batch and keeps its memory.
+func (b *Batch) Reset() {
+	for _, column := range b.Columns {
+		column.Reset()
+	}
+	b.Len, b.Weights, b.Met = 0, b.Weights[:0], b.Met[:0]
+}
+
+// Weight returns one row's weight.
+func (b *Batch) Weight(row int) int64 {
+	if len(b.Weights) == 0 {
+		return 1
+	}
+	return b.Weights[row]
+}
+
+// With returns a batch of the same rows that has other columns.
+func (b *Batch) With(columns []*Vector) Batch {
+	return Batch{Columns: columns, Len: b.Len, Weights: b.Weights, Met: b.Met}
+}
+
+// Pick returns the columns at the given positions, reusing the memory of into.
+func (b *Batch) Pick(positions []int, into []*Vector) []*Vector {
+	into = into[:0]
+	for _, position := range positions {
+		into = append(into, b.Columns[position])
+	}
+	return into
+}
+
+// Gather makes b the chosen rows of src. It borrows src's text, so it lasts only as long as src does.
+func (b *Batch) Gather(src *Batch, rows []int32) {
+	for len(b.Columns) < len(src.Columns) {
+		b.Columns = append(b.Columns, new(Vector))
+	}
+	b.Columns = b.Columns[:len(src.Columns)]
+	for i, column := range b.Columns {
+		column.Gather(src.Columns[i], rows)
+	}
+	b.Len, b.Weights, b.Met = 0, b.Weights[:0], b.Met[:0]
+	b.appendAttributes(src, rows)
+}
+
+// Append adds copies of the chosen rows of src, whose columns must be of the same kinds.
+func (b *Batch) Append(src *Batch, rows []int32) {
+	for i, column := range b.Columns {
+		column.Append(src.Columns[i], rows)
+	}
+	b.appendAttributes(src, rows)
+}
+
+// AppendAll adds a copy of src.
+func (b *Batch) AppendAll(src *Batch) { b.Append(src, Identity(src.Len)) }
+
+// Clone returns a copy that shares no memory with b.
+func (b *Batch) Clone() *Batch {
+	clone := NewBatch(b.Kinds())
+	clone.AppendAll(b)
+	return clone
+}
+
+// Size is the memory that the rows take, in bytes.
+func (b *Batch) Size() int {
+	size := 8 * (len(b.Weights) + len(b.Met))
+	for _, column := range b.Columns {
+		size += column.Size()
+	}
+	return size
+}
+
+func (b *Batch) appendAttributes(src *Batch, rows []int32) {
+	b.Weights = appendOptional(b.Weights, b.Len, src.Weights, rows, 1)
+	b.Met = appendOptional(b.Met, b.Len, src.Met, rows, OnTime)
+	b.Len += len(rows)
+}
+
+// appendOptional appends to a per-row attribute that is left empty while every row has the usual value.
+func appendOptional(dst []int64, dstRows int, src []int64, rows []int32, usual int64) []int64 {
+	if len(dst) == 0 && len(src) == 0 {
+		return dst
+	}
+	if len(src) == 0 {
+		dstRows += len(rows)
+		rows = nil
+	}
+	for len(dst) < dstRows {
+		dst = append(dst, usual)
+	}
+	dst = extend(dst, len(rows))
+	gatherWords(dst[dstRows:], src, rows)
+	return dst
+}
+
+// Ranges yields the row numbers from 0 to n-1, a batch's worth at a time. Each slice is reused.
+func Ranges(n int) iter.Seq[[]int32] {
+	return func(yield func([]int32) bool) {
+		rows := make([]int32, min(n, BatchRows))
+		for first := 0; first < n; first += BatchRows {
+			rows = rows[:min(BatchRows, n-first)]
+			for i := range rows {
+				rows[i] = int32(first + i)
+			}
+			if !yield(rows) {
+				return
+			}
+		}
+	}
+}

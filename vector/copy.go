@@ -1,0 +1,104 @@
+package vector
+
+import (
+	"slices"
+	"sync/atomic"
+)
+
+var identity atomic.Pointer[[]int32]
+
+// Identity returns the row numbers 0 to n-1. They are shared: do not change them.
+func Identity(n int) []int32 {
+	if rows := identity.Load(); rows != nil && len(*rows) >= n {
+		return (*rows)[:n:n]
+	}
+	rows := make([]int32, max(2*n, BatchRows))
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	identity.Store(&rows)
+	return rows[:n:n]
+}
+
+// Selected returns the rows of a Bool vector that are true, reusing the memory of rows.
+func (v *Vector) Selected(rows []int32) []int32 {
+	rows = slices.Grow(rows[:0], len(v.Words))[:len(v.Words)]
+	n := 0
+	for i, word := range v.Words {
+		rows[n] = int32(i)
+		n += int(word)
+	}
+	return rows[:n]
+}
+
+// Gather makes v the chosen rows of src. It borrows src's Data, so it lasts only as long as src does.
+func (v *Vector) Gather(src *Vector, rows []int32) {
+	v.Reset()
+	v.Kind = src.Kind
+	v.appendWords(src, rows)
+	if len(src.Data) > 0 {
+		v.Borrow(src.Data)
+	}
+}
+
+// Append adds copies of the chosen rows of src.
+func (v *Vector) Append(src *Vector, rows []int32) {
+	first := len(v.Words)
+	v.appendWords(src, rows)
+	if len(src.Data) == 0 {
+		return
+	}
+	for i, row := range rows {
+		v.Words[first+i] = v.Store(src, int(row))
+	}
+}
+
+// AppendRow adds a copy of one row of src.
+func (v *Vector) AppendRow(src *Vector, row int) {
+	if src.IsNull(row) {
+		v.AppendNull()
+		return
+	}
+	v.AppendWord(v.Store(src, row))
+}
+
+// Store copies what a row of src keeps in Data, and returns the word for it in v.
+func (v *Vector) Store(src *Vector, row int) int64 {
+	word := src.Words[row]
+	switch layout := kinds[v.Kind].layout; {
+	case layout == inWord || word == 0:
+		return word
+	case layout == inData:
+		return v.StoreBytes(src.Bytes(row))
+	}
+	return v.StoreNumeric(src.Numeric(row))
+}
+
+func (v *Vector) appendWords(src *Vector, rows []int32) {
+	first := len(v.Words)
+	v.Words = extend(v.Words, len(rows))
+	gatherWords(v.Words[first:], src.Words, rows)
+	if len(src.Nulls) == 0 {
+		return
+	}
+	for i, row := range rows {
+		if src.IsNull(int(row)) {
+			v.Nulls.Add(first + i)
+		}
+	}
+}
+
+func gatherWords(dst, src []int64, rows []int32) {
+	dst = dst[:len(rows)]
+	for i, row := range rows {
+		dst[i] = src[row]
+	}
+}
+
+// extend lengthens words by n. It doubles, because append's 25% steps copy a large column many times.
+func extend(words []int64, n int) []int64 {
+	if cap(words)-len(words) < n {
+		words = slices.Grow(words, max(n, len(words)))
+	}
+	return words[:len(words)+n]
+}
