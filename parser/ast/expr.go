@@ -32,6 +32,7 @@ type TypeName struct {
 	// FirstField and LastField are an interval's qualifier: "day" and "second" for DAY TO SECOND,
 	// and both "minute" for MINUTE.
 	FirstField, LastField string
+	Array                 bool
 }
 
 // An Expr is a scalar expression.
@@ -89,6 +90,33 @@ type Call struct {
 	Star     bool // count(*)
 	Distinct bool
 	Filter   Expr
+	// ArgNames, if any argument is named (days => 1), has an entry for each; it is empty for the others.
+	ArgNames []string
+	// OrderBy is an aggregate's own order or, with WithinGroup, that of WITHIN GROUP.
+	OrderBy     []Order
+	WithinGroup bool
+	Over        *Over
+}
+
+// An Over is the window of a window function, with any named window already merged in.
+type Over struct {
+	At
+	PartitionBy []Expr
+	OrderBy     []Order
+	Frame       Frame
+}
+
+// A Frame is settled whether or not it was written.
+type Frame struct {
+	Unit       string // "rows", "range" or "groups"
+	Start, End FrameBound
+	Exclude    string // "", "current row", "group" or "ties"
+}
+
+// A FrameBound is one end of a Frame.
+type FrameBound struct {
+	Side   int  // -1 for PRECEDING, 0 for CURRENT ROW, 1 for FOLLOWING
+	Offset Expr // nil for UNBOUNDED and CURRENT ROW
 }
 
 // A Cast is CAST(Arg AS Type), Arg::Type or Type 'text'.
@@ -153,3 +181,59 @@ type Case struct {
 
 // A When is one arm of a Case.
 type When struct{ Condition, Result Expr }
+
+// SubLinkKind says what an expression takes from its subquery.
+type SubLinkKind uint8
+
+// The kinds of subquery. IN is AnyRow with the operator "=".
+const (
+	ScalarRow SubLinkKind = iota
+	ExistsRow
+	AnyRow
+	AllRows
+	ArrayOfRows
+)
+
+// A SubLink is a subquery in an expression. For AnyRow and AllRows, Left has an entry for each column.
+type SubLink struct {
+	At
+	Kind     SubLinkKind
+	Left     []Expr
+	Operator string
+	Query    *Query
+}
+
+// A Quantified is Left Operator ANY (Array), or ALL.
+type Quantified struct {
+	At
+	Left, Array Expr
+	Operator    string
+	All         bool
+}
+
+// An Array is ARRAY[Elements].
+type Array struct {
+	At
+	Elements []Expr
+}
+
+// A Subscript is Arg[Low] or, with Slice, Arg[Low:High], where either may be nil.
+type Subscript struct {
+	At
+	Arg, Low, High Expr
+	Slice          bool
+}
+
+// A Row is (a, b) or ROW(a, b).
+type Row struct {
+	At
+	Fields []Expr
+}
+
+// A GroupingSet is an item of GROUP BY. A member may be a Row or, in "sets", another GroupingSet.
+// The empty set is a Row with no fields. GROUPING(...) is a Call.
+type GroupingSet struct {
+	At
+	Kind    string // "rollup", "cube" or "sets"
+	Members []Expr
+}

@@ -3,10 +3,17 @@ package ast
 // A Query is a complete SELECT, VALUES or set operation. TABLE t is lowered to SELECT * FROM t.
 type Query struct {
 	At
-	With          []CTE
+	With          With
 	Body          Body
 	OrderBy       []Order
 	Limit, Offset Expr
+	WithTies      bool
+}
+
+// With is a WITH clause.
+type With struct {
+	Recursive bool
+	CTEs      []CTE
 }
 
 // A CTE is one member of a WITH clause.
@@ -22,17 +29,18 @@ type Order struct {
 	Descending, NullsFirst bool
 }
 
-// A Body is a *Select, *Values or *Union.
+// A Body is a *Select, *Values or *SetOperation.
 type Body interface{ body() }
 
 // A Select is a select list and the clauses up to HAVING.
 type Select struct {
-	Distinct bool
-	Targets  []Target
-	From     FromItem // nil if there is none
-	Where    Expr
-	GroupBy  []Expr
-	Having   Expr
+	Distinct   bool
+	DistinctOn []Expr
+	Targets    []Target
+	From       FromItem // nil if there is none; a list is lowered to inner Joins with no condition
+	Where      Expr
+	GroupBy    []Expr
+	Having     Expr
 }
 
 // A Target is one item of a select list.
@@ -44,17 +52,18 @@ type Target struct {
 // Values is a list of rows.
 type Values struct{ Rows [][]Expr }
 
-// A Union is Left UNION [ALL] Right.
-type Union struct {
+// A SetOperation is Left Op [ALL] Right.
+type SetOperation struct {
+	Op          string // "UNION", "INTERSECT" or "EXCEPT"
 	Left, Right *Query
 	All         bool
 }
 
-func (*Select) body() {}
-func (*Values) body() {}
-func (*Union) body()  {}
+func (*Select) body()       {}
+func (*Values) body()       {}
+func (*SetOperation) body() {}
 
-// A FromItem is a *TableRef, *Subquery, *TableFunction or *Window.
+// A FromItem is a *TableRef, *Subquery, *TableFunction, *Window or *Join.
 type FromItem interface{ fromItem() }
 
 // An Alias renames a FromItem and, optionally, its first columns.
@@ -71,14 +80,37 @@ type TableRef struct {
 
 // A Subquery is a query in FROM.
 type Subquery struct {
-	Query *Query
-	Alias Alias
+	Query   *Query
+	Alias   Alias
+	Lateral bool
+}
+
+// JoinKind says which unmatched rows a join keeps.
+type JoinKind string
+
+// The kinds of join. A cross join is an inner one with no condition.
+const (
+	InnerJoin JoinKind = "inner"
+	LeftJoin  JoinKind = "left"
+	RightJoin JoinKind = "right"
+	FullJoin  JoinKind = "full"
+)
+
+// A Join pairs the rows of two items.
+type Join struct {
+	Kind        JoinKind
+	Left, Right FromItem
+	On          Expr
+	Using       []Ident
+	Natural     bool
+	Alias       Alias
 }
 
 // A TableFunction is a function in FROM, such as generate_series.
 type TableFunction struct {
-	Call  *Call
-	Alias Alias
+	Call       *Call
+	Alias      Alias
+	Ordinality bool
 }
 
 // A Window is TUMBLE, HOP or SESSION in FROM, with or without TABLE(...) and DESCRIPTOR(...).
@@ -97,6 +129,7 @@ func (*TableRef) fromItem()      {}
 func (*Subquery) fromItem()      {}
 func (*TableFunction) fromItem() {}
 func (*Window) fromItem()        {}
+func (*Join) fromItem()          {}
 
 // EmitMode says when a continuous query's rows appear.
 type EmitMode uint8

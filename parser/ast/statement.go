@@ -1,6 +1,6 @@
 package ast
 
-// A Statement is one of the pointer types in this file.
+// A Statement is one of the pointer types in this file and in definition.go.
 type Statement interface{ statement() }
 
 // A Read is a query whose rows go to the client. With an Emit mode it is continuous.
@@ -9,77 +9,56 @@ type Read struct {
 	Emit  Emit
 }
 
-// ObjectKind is what CREATE makes and DROP removes. It is spelled as in a command tag.
-type ObjectKind string
-
-// The kinds of object. A SOURCE is a Stream.
-const (
-	Table            ObjectKind = "TABLE"
-	Stream           ObjectKind = "STREAM"
-	View             ObjectKind = "VIEW"
-	MaterializedView ObjectKind = "MATERIALIZED VIEW"
-	Sink             ObjectKind = "SINK"
-)
-
-// An Option is one name = value of a WITH list or of COPY. The name is in lower case.
-// A bare name has the value "true".
-type Option struct {
-	At
-	Name, Value string
-}
-
-// CreateRelation is CREATE TABLE, CREATE STREAM or CREATE SOURCE.
-type CreateRelation struct {
-	Kind        ObjectKind // Table or Stream, as written
-	Name        Name
-	IfNotExists bool
-	Columns     []ColumnDef
-	PrimaryKey  []Ident // whether declared on a column or on the table
-	Watermark   *Watermark
-	Options     []Option
-}
-
-// A ColumnDef declares a column.
-type ColumnDef struct {
-	Name    Ident
-	Type    TypeName
-	NotNull bool
-	Default Expr
-	// DefaultText is Default as SQL, which parser.ParseExpr reads back.
-	DefaultText string
-}
-
-// A Watermark is WATERMARK FOR Column AS Expr.
-type Watermark struct {
-	Column Ident
-	Expr   Expr
-}
-
-// CreateQuery is CREATE VIEW, CREATE MATERIALIZED VIEW or CREATE SINK.
-type CreateQuery struct {
-	Kind        ObjectKind
-	Name        Name
-	IfNotExists bool
-	Columns     []string
-	Options     []Option
-	Query       *Query
-	Emit        Emit
-	// QueryText is the query as written, without EMIT. Parsing it gives a Read.
-	QueryText string
-}
-
-// Drop removes objects.
-type Drop struct {
-	Kind              ObjectKind
-	Names             []Name
-	IfExists, Cascade bool
+// Write is what INSERT, UPDATE and DELETE have in common.
+type Write struct {
+	With      With
+	Table     Name
+	Alias     string
+	Returning []Target
 }
 
 // Insert is INSERT INTO Table [(Columns)] Query. For DEFAULT VALUES, Query is nil.
 type Insert struct {
-	Table   Name
-	Columns []Ident
-	Query   *Query
+	Write
+	Columns    []Ident
+	Query      *Query
+	OnConflict *OnConflict
+}
+
+// OnConflict is DO UPDATE or, with no Set, DO NOTHING.
+type OnConflict struct {
+	At
+	Columns    []Ident
+	Constraint string
+	Set        []Assignment
+	Where      Expr
+}
+
+// An Assignment is Column = Value, which may be a Default. SET (a, b) = (1, 2) is lowered to two.
+type Assignment struct {
+	Column Ident
+	Value  Expr
+}
+
+// Update is UPDATE Table SET Set [FROM From] [WHERE Where].
+type Update struct {
+	Write
+	Set   []Assignment
+	From  FromItem
+	Where Expr
+}
+
+// Delete is DELETE FROM Table [USING Using] [WHERE Where].
+type Delete struct {
+	Write
+	Using FromItem
+	Where Expr
+}
+
+// Truncate empties tables.
+type Truncate struct {
+	Tables          []Name
+	RestartIdentity bool
 }
 
 // CopyFrom is COPY Table [(Columns)] FROM STDIN.
@@ -111,21 +90,22 @@ type Explain struct{ Statement Statement }
 
 // Transaction begins or ends a transaction block.
 type Transaction struct {
-	Action string // the command tag: "BEGIN", "START TRANSACTION", "COMMIT" or "ROLLBACK"
+	Action   string // the command tag: "BEGIN", "START TRANSACTION", "COMMIT" or "ROLLBACK"
+	ReadOnly bool
 }
 
 // Deallocate drops the named prepared statement or, if the name is empty, all of them.
 type Deallocate struct{ Name string }
 
-func (*Read) statement()           {}
-func (*CreateRelation) statement() {}
-func (*CreateQuery) statement()    {}
-func (*Drop) statement()           {}
-func (*Insert) statement()         {}
-func (*CopyFrom) statement()       {}
-func (*Flush) statement()          {}
-func (*Set) statement()            {}
-func (*Show) statement()           {}
-func (*Explain) statement()        {}
-func (*Transaction) statement()    {}
-func (*Deallocate) statement()     {}
+func (*Read) statement()        {}
+func (*Insert) statement()      {}
+func (*Update) statement()      {}
+func (*Delete) statement()      {}
+func (*Truncate) statement()    {}
+func (*CopyFrom) statement()    {}
+func (*Flush) statement()       {}
+func (*Set) statement()         {}
+func (*Show) statement()        {}
+func (*Explain) statement()     {}
+func (*Transaction) statement() {}
+func (*Deallocate) statement()  {}
