@@ -1,0 +1,181 @@
+package numeric
+
+import (
+	"math"
+	"math/big"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/sqlerr"
+)
+
+// maxExpArgument is where PostgreSQL gives up on e^x: an overflow above it, and zero below its negative.
+const maxExpArgument = 6000
+
+// Sqrt returns the square root.
+func Sqrt(v Value) (Value, error) {
+	if !v.IsFinite() {
+		return SqrtToScale(v, 0)
+	}
+	_, weight := v.firstGroup()
+	return SqrtToScale(v, inexactScale(weight*groupDigits/2+1, v.Scale()))
+}
+
+// SqrtToScale returns the square root, rounded to the given scale.
+func SqrtToScale(v Value, scale int) (Value, error) {
+	if v.Sign() < 0 {
+		return Value{}, errPower("cannot take square root of a negative number")
+	}
+	if !v.IsFinite() {
+		return v, nil
+	}
+	x, present := v.Big()
+	x.Mul(x, bigPowerOfTen(2*(scale+1))).Quo(x, bigPowerOfTen(present)) // one more digit, to round by
+	return FromBig(quotientBig(x.Sqrt(x), big.NewInt(10), toNearest), scale)
+}
+
+// Exp returns e^v.
+func Exp(v Value) (Value, error) {
+	if !v.IsFinite() {
+		return FromFloat(math.Exp(v.outline()), 64), nil
+	}
+	estimate, _ := v.real(64).Float64()
+	return exponential(estimate, v.Scale(), v.real)
+}
+
+// exponential returns e^x, given an estimate of x and a way to compute it.
+func exponential(estimate float64, argumentScale int, x func(precision uint) *big.Float) (Value, error) {
+	if math.Abs(estimate) >= maxExpArgument {
+		return outOfRange(estimate)
+	}
+	exponent := int(estimate * math.Log10E)
+	scale := inexactScale(exponent, argumentScale)
+	return fromReal(expReal(x(precisionFor(exponent+scale))), scale)
+}
+
+// outOfRange is the result of a power whose logarithm is very large or very small.
+func outOfRange(logarithm float64) (Value, error) {
+	if logarithm > 0 {
+		return Value{}, errOverflow
+	}
+	return FromScaled(0, maxInexactScale), nil
+}
+
+// Ln returns the natural logarithm.
+func Ln(v Value) (Value, error) {
+	if err := checkLogarithm(v); err != nil || !v.IsFinite() {
+		return v, err
+	}
+	exponent := lnExponent(v)
+	scale := inexactScale(exponent, v.Scale())
+	return fromReal(lnReal(v, precisionFor(exponent+scale)), scale)
+}
+
+// Log returns the logarithm of v to a base.
+func Log(base, v Value) (Value, error) {
+	if base.IsNaN() || v.IsNaN() {
+		return nan, nil
+	}
+	if err := checkLogarithm(base, v); err != nil {
+		return Value{}, err
+	}
+	if base.IsInf() || v.IsInf() {
+		return FromFloat(v.outline()/base.outline(), 64), nil
+	}
+	if Compare(base, one) == 0 {
+		return Value{}, errDivisionByZero
+	}
+	exponent := lnExponent(v) - lnExponent(base)
+	scale := inexactScale(exponent, max(base.Scale(), v.Scale()))
+	precision := precisionFor(exponent + scale)
+	x := lnReal(v, precision)
+	return fromReal(x.Quo(x, lnReal(base, precision)), scale)
+}
+
+func checkLogarithm(arguments ...Value) error {
+	for _, v := range arguments {
+		if v.Sign() < 0 {
+			return sqlerr.New(pgerrcode.InvalidArgumentForLogarithm, "cannot take logarithm of a negative number")
+		}
+		if v.Sign() == 0 {
+			return sqlerr.New(pgerrcode.InvalidArgumentForLogarithm, "cannot take logarithm of zero")
+		}
+	}
+	return nil
+}
+
+// lnExponent estimates the power of ten of ln(v).
+func lnExponent(v Value) int {
+	if offset, near := nearOne(v); near {
+		return offset.exponent()
+	}
+	return int(math.Log10(math.Abs(v.log10() * math.Ln10)))
+}
+
+// Power returns a^b.
+func Power(a, b Value) (Value, error) {
+	integral := Compare(b, Floor(b)) == 0
+	switch {
+	case a.IsNaN() || b.IsNaN():
+		return specialPower(a, b), nil
+	case a.Sign() == 0 && b.Sign() < 0:
+		return Value{}, errPower("zero raised to a negative power is undefined")
+	case a.Sign() < 0 && !integral:
+		return Value{}, errPower("a negative number raised to a non-integer power yields a complex result")
+	}
+	result, err := powerOfMagnitude(Abs(a), b, integral)
+	if err == nil && a.Sign() < 0 && isOdd(b) {
+		result = Neg(result)
+	}
+	return result, err
+}
+
+func powerOfMagnitude(a, b Value, integral bool) (Value, error) {
+	if !a.IsFinite() || !b.IsFinite() {
+		return specialPower(a, b), nil
+	}
+	argumentScale := max(a.Scale(), b.Scale())
+	if n, err := b.Int(); integral && err == nil && n == int64(int32(n)) {
+		return integerPower(a, n, argumentScale)
+	}
+	if a.Sign() == 0 {
+		return FromScaled(0, inexactDigits), nil
+	}
+	logarithm := func(precision uint) *big.Float {
+		x := lnReal(a, precision)
+		return x.Mul(x, b.real(precision))
+	}
+	estimate, _ := logarithm(64).Float64()
+	return exponential(estimate, argumentScale, logarithm)
+}
+
+func integerPower(a Value, n int64, argumentScale int) (Value, error) {
+	logarithm := 0.0
+	if a.Sign() != 0 {
+		logarithm = float64(n) * a.log10()
+	}
+	if logarithm > maxIntegerDigits || logarithm+1 < -maxInexactScale {
+		return outOfRange(logarithm)
+	}
+	scale := inexactScale(int(logarithm), argumentScale)
+	return fromReal(powerReal(a.real(precisionFor(int(logarithm)+scale)), n), scale)
+}
+
+// specialPower is a^b where either is NaN or infinite, and a is not negative unless one is NaN.
+// Only the side of 1 that a is on then matters.
+func specialPower(a, b Value) Value {
+	base := a.outline()
+	if a.IsFinite() && a.Sign() > 0 {
+		base = math.Ldexp(1, Compare(a, one))
+	}
+	return FromFloat(math.Pow(base, b.outline()), 64)
+}
+
+func isOdd(integer Value) bool {
+	remainder, _ := Mod(integer, FromInt(2))
+	return remainder.IsFinite() && remainder.Sign() != 0
+}
+
+func errPower(message string) error {
+	return sqlerr.New(pgerrcode.InvalidArgumentForPowerFunction, "%s", message)
+}
