@@ -34,7 +34,7 @@ func Add(a, b Value) (Value, error) {
 		return Value{Word: word}, nil
 	}
 	if !a.IsFinite() || !b.IsFinite() {
-		return FromFloat(a.outline() + b.outline(), 64), nil
+		return FromFloat(a.outline()+b.outline(), 64), nil
 	}
 	x, y, scale := alignBig(a, b)
 	return FromBig(x.Add(x, y), scale)
@@ -52,7 +52,7 @@ func Mul(a, b Value) (Value, error) {
 		return fromUint128(x^y < 0, hi, lo, xScale+yScale), nil
 	}
 	if !a.IsFinite() || !b.IsFinite() {
-		return FromFloat(a.outline() * b.outline(), 64), nil
+		return FromFloat(a.outline()*b.outline(), 64), nil
 	}
 	x, xScale := a.Big()
 	y, yScale := b.Big()
@@ -105,7 +105,7 @@ func divide(a, b Value, scale int, mode rounding) (Value, error) {
 	case b.Sign() == 0 && !a.IsNaN():
 		return Value{}, errDivisionByZero
 	case !a.IsFinite() || !b.IsFinite():
-		return FromFloat(a.outline() / b.outline(), 64), nil
+		return FromFloat(a.outline()/b.outline(), 64), nil
 	}
 	if quotient, ok := divideWords(a.Word, b.Word, scale, mode); ok {
 		return quotient, nil

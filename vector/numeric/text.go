@@ -80,7 +80,7 @@ func fromDigits(negative bool, digits []byte, scale int) Value {
 		negative, scale = false, max(scale, 0)
 	}
 	text := make([]byte, 0, len("-0.")+max(len(digits), scale, len(digits)-scale))
-	return fromText(appendZeros(appendDigits(text, negative, digits, scale), -scale))
+	return fromText(appendZeros(appendDigits(text, negative, digits, max(scale, 0)), -scale))
 }
 
 // fromUint128 is fromDigits for a magnitude of at most 2^127.
