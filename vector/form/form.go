@@ -1,0 +1,58 @@
+// Package form converts values to and from PostgreSQL's text and binary forms.
+//
+// Each kind has one entry in the table of kinds.go. Every function returned here is picked once for a
+// column, keeps no state, and may be shared between goroutines.
+package form
+
+import (
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/datetime"
+)
+
+// A Parser reads one value and applies the type's modifier as an assignment does. It stores into dst.Data
+// if it must, and never keeps text. The caller puts the word in dst.Words.
+type Parser func(dst *vector.Vector, text []byte) (word int64, err error)
+
+// A ColumnParser reads a whole column in place. On entry the words of v are spans of data, which
+// has passed CheckEncoding; NULL rows are left alone. Text is not copied, so v lasts only as long as
+// data does. After an error, row is the first bad one, and its word is still its span.
+type ColumnParser func(v *vector.Vector, data []byte) (row int, err error)
+
+// A Formatter appends the form of a row that is not NULL.
+type Formatter func(dst []byte, v *vector.Vector, row int) []byte
+
+// A Fitter applies a type's modifier to a row of src that is not NULL, and returns the word for it in dst.
+type Fitter func(dst, src *vector.Vector, row int) (word int64, err error)
+
+// TextParser returns the reader of a type's text form.
+func TextParser(t vector.Type, zone *datetime.Zone) Parser { return kinds[t.Kind].textParser(t, zone) }
+
+// TextColumnParser returns a faster TextParser, for many values in one buffer.
+func TextColumnParser(t vector.Type, zone *datetime.Zone) ColumnParser {
+	return kinds[t.Kind].columnParser(t, zone)
+}
+
+// BinaryParser returns the reader of a type's binary form.
+func BinaryParser(t vector.Type) Parser { return kinds[t.Kind].binaryParser(t) }
+
+// TextFormatter returns the writer of a kind's text form.
+func TextFormatter(k vector.Kind, zone *datetime.Zone) Formatter { return kinds[k].textFormatter(zone) }
+
+// BinaryFormatter returns the writer of a kind's binary form.
+func BinaryFormatter(k vector.Kind) Formatter { return kinds[k].binaryFormatter() }
+
+// ModifierFitter returns nil if t has no modifier. An explicit cast cuts a long varchar; an assignment refuses it.
+func ModifierFitter(t vector.Type, explicit bool) Fitter {
+	if !t.Modified {
+		return nil
+	}
+	return kinds[t.Kind].fitter(t, explicit)
+}
+
+// Format returns a row's text form, or "null", for a message.
+func Format(v *vector.Vector, row int, zone *datetime.Zone) string {
+	if v.IsNull(row) {
+		return "null"
+	}
+	return string(TextFormatter(v.Kind, zone)(nil, v, row))
+}
