@@ -1,0 +1,69 @@
+// Package connector opens the source or sink that a WITH list names.
+package connector
+
+import (
+	"slices"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/connector/file"
+	"github.com/streamsql/streamsql/connector/option"
+	"github.com/streamsql/streamsql/exec"
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/datetime"
+)
+
+type (
+	// An Option is one name = value of a WITH list or of COPY.
+	Option = option.Option
+	// Files says which files SQL may reach.
+	Files = file.Access
+)
+
+// Env is what a connector needs from the engine.
+type Env struct {
+	Zone  *datetime.Zone
+	Files Files
+}
+
+// OpenSource checks the options and holds nothing open. The source's batches have the needed columns,
+// which are distinct positions in columns, in that order.
+func OpenSource(options []Option, columns []vector.Column, needed []int, env Env) (exec.Source, error) {
+	options, err := choose(options, []string{"file"}, []string{"kafka", "postgres-cdc"})
+	if err != nil {
+		return nil, err
+	}
+	return file.NewSource(options, columns, needed, env.Zone, env.Files)
+}
+
+// OpenSink returns the sink of one worker.
+func OpenSink(options []Option, _ []vector.Column, _ Env) (exec.Sink, error) {
+	options, err := choose(options, []string{"blackhole"}, []string{"file", "kafka", "postgres", "webhook"})
+	if err != nil {
+		return nil, err
+	}
+	if err := option.Apply(options, nil); err != nil {
+		return nil, err
+	}
+	return blackhole{}, nil
+}
+
+// choose checks the option that names the connector, and returns the others.
+func choose(options []Option, built, planned []string) ([]Option, error) {
+	const name = "connector"
+	i := slices.IndexFunc(options, func(o Option) bool { return o.Name == name })
+	if i < 0 {
+		return nil, sqlerr.New(pgerrcode.InvalidParameterValue, "option %q is required", name).
+			WithHint("Add connector = '%s'.", built[0])
+	}
+	if err := options[i].Choose(built, planned); err != nil {
+		return nil, err
+	}
+	return slices.Concat(options[:i], options[i+1:]), nil
+}
+
+// blackhole discards what it is given.
+type blackhole struct{}
+
+func (blackhole) Write(*vector.Batch) error { return nil }

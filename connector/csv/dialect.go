@@ -1,0 +1,176 @@
+// Package csv decodes CSV, and the text format of COPY, into batches.
+//
+// Input is taken a chunk of whole records at a time (Dialect.Load), so chunks decode in parallel.
+// The Decoder cuts a chunk into spans and then parses a column at a time. It cuts in two ways: runs of
+// lines with no quote or backslash go a column at a time (plain.go), and all else a record at a time
+// (record.go). Only the second reports errors: when the first meets anything odd, the chunk is cut again.
+//
+// Records end in LF or CRLF.
+package csv
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/sqlerr"
+)
+
+// MaxRecordSize bounds the memory that an unclosed quote can take.
+const MaxRecordSize = 64 << 20
+
+// ByteOrderMark is what Windows programs put at the start of UTF-8.
+const ByteOrderMark = "\xef\xbb\xbf"
+
+// ErrTooLong refuses a record of over MaxRecordSize.
+var ErrTooLong = sqlerr.New(pgerrcode.ProgramLimitExceeded, "record is longer than the limit of %d MB", MaxRecordSize>>20).
+	WithHint("Look for a quote that is never closed.")
+
+// A Dialect says how records are written.
+type Dialect struct {
+	Delimiter byte
+	Null      string // an unquoted field that is exactly this is NULL
+
+	// Backslashes selects the text format, which has escapes and an end marker in place of quotes.
+	Backslashes   bool
+	Quote, Escape byte
+
+	// WholeQuotes refuses a quote inside a field. To COPY, 5" opens a quote and takes in the lines that follow.
+	WholeQuotes bool
+	// SkipBlankLines does not apply to records of one field, where a blank line is a value.
+	SkipBlankLines bool
+}
+
+// CSV returns the usual dialect.
+func CSV() Dialect { return Dialect{Delimiter: ',', Quote: '"', Escape: '"'} }
+
+// Text returns COPY's default dialect.
+func Text() Dialect { return Dialect{Delimiter: '\t', Null: `\N`, Backslashes: true} }
+
+// Check refuses a dialect in which records would be ambiguous.
+func (d *Dialect) Check() *sqlerr.Error {
+	var problem string
+	switch {
+	case d.Delimiter == '\n' || d.Delimiter == '\r':
+		problem = "delimiter cannot be newline or carriage return"
+	case d.Quote == '\n' || d.Quote == '\r':
+		problem = "quote cannot be newline or carriage return"
+	case strings.ContainsAny(d.Null, "\r\n"):
+		problem = "null representation cannot use newline or carriage return"
+	case d.Backslashes && strings.IndexByte(`\.abcdefghijklmnopqrstuvwxyz0123456789`, d.Delimiter) >= 0:
+		problem = `delimiter cannot be "` + string(d.Delimiter) + `"`
+	case !d.Backslashes && d.Delimiter == d.Quote:
+		problem = "delimiter and quote must be different"
+	case strings.IndexByte(d.Null, d.Delimiter) >= 0:
+		problem = "delimiter character must not appear in the NULL specification"
+	case !d.Backslashes && strings.IndexByte(d.Null, d.Quote) >= 0:
+		problem = "quote character must not appear in the NULL specification"
+	default:
+		return nil
+	}
+	return sqlerr.New(pgerrcode.InvalidParameterValue, "%s", problem)
+}
+
+// special returns the byte without which a line is one record and its fields are as they look.
+func (d *Dialect) special() byte {
+	if d.Backslashes {
+		return '\\'
+	}
+	return d.Quote
+}
+
+// Load reads on from r into buf, which starts at a record, until data[:end] is the records that start before
+// limit. data goes on past end unless the input ends there. With ErrTooLong, end is where that record starts.
+func (d *Dialect) Load(buf []byte, r io.Reader, limit int) (data []byte, end int, err error) {
+	for slack := 1 << 10; ; slack = min(4*slack, MaxRecordSize+1) {
+		ended := false
+		if missing := limit + slack - len(buf); missing > 0 {
+			buf = slices.Grow(buf, missing)
+			n, err := readFull(r, buf[len(buf):len(buf)+missing])
+			if err != nil {
+				return buf, 0, err
+			}
+			buf, ended = buf[:len(buf)+n], n < missing
+		}
+		if end := d.RecordEnd(buf, limit-1); end < len(buf) || ended {
+			return buf, end, nil
+		}
+		if slack > MaxRecordSize {
+			return buf, d.lastRecordStart(buf), ErrTooLong
+		}
+	}
+}
+
+// readFull differs from io.ReadFull in that a broken connection's ErrUnexpectedEOF is not taken for the end.
+func readFull(r io.Reader, buf []byte) (filled int, err error) {
+	for filled < len(buf) && err == nil {
+		var n int
+		n, err = r.Read(buf[filled:])
+		filled += n
+	}
+	if errors.Is(err, io.EOF) {
+		return filled, nil
+	}
+	return filled, err
+}
+
+func (d *Dialect) lastRecordStart(data []byte) (start int) {
+	for {
+		next := start + d.RecordEnd(data[start:], 0)
+		if next == len(data) {
+			return start
+		}
+		start = next
+	}
+}
+
+// RecordEnd returns the offset after the record that holds data[at], or len(data) if that has no end.
+// data starts at a record.
+func (d *Dialect) RecordEnd(data []byte, at int) int {
+	quoted := false
+	for scanned := 0; at < len(data); scanned = at {
+		newline := find(data, at, '\n')
+		at = newline + 1
+		if d.Backslashes {
+			quoted = (newline-len(bytes.TrimRight(data[:newline], `\`)))%2 == 1
+		} else {
+			quoted = d.quotedAfter(data[scanned:newline], quoted)
+		}
+		if !quoted {
+			break
+		}
+	}
+	return min(at, len(data))
+}
+
+// quotedAfter reports whether a quote is open after text, given whether one was before it.
+func (d *Dialect) quotedAfter(text []byte, quoted bool) bool {
+	if d.Escape == d.Quote {
+		return quoted != (bytes.Count(text, []byte{d.Quote})%2 == 1)
+	}
+	for at := 0; at < len(text); at++ {
+		if quoted && d.escapes(text, at) {
+			at++
+		} else if text[at] == d.Quote {
+			quoted = !quoted
+		}
+	}
+	return quoted
+}
+
+// escapes reports whether text[at], inside quotes, makes the next byte literal.
+func (d *Dialect) escapes(text []byte, at int) bool {
+	return text[at] == d.Escape && at+1 < len(text) && (text[at+1] == d.Quote || text[at+1] == d.Escape)
+}
+
+// find returns the offset of the first c in data[from:], or len(data).
+func find(data []byte, from int, c byte) int {
+	if i := bytes.IndexByte(data[from:], c); i >= 0 {
+		return from + i
+	}
+	return len(data)
+}

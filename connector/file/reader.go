@@ -1,0 +1,152 @@
+package file
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/connector/csv"
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
+)
+
+// maxOpenFiles is how many files a reader keeps open between fetches.
+const maxOpenFiles = 8
+
+type openFile struct {
+	*os.File
+	path   string
+	layout csv.Layout
+	start  int64  // where the records start, after any header
+	hint   string // what may be wrong if the first of them is malformed
+}
+
+type reader struct {
+	*source
+	decoder *csv.Decoder
+	files   map[string]*openFile
+
+	buf     []byte
+	file    *openFile // the last fetch's
+	from    int64
+	records []byte
+}
+
+func (r *reader) Fetch(partition string, from, limit int64) (next int64, err error) {
+	r.records = nil
+	if r.file, err = r.open(partition); err != nil {
+		return 0, err
+	}
+	if r.from = max(from, r.file.start); r.from >= limit {
+		return r.from, nil
+	}
+	var end int
+	if r.buf, end, err = r.file.load(&r.dialect, r.buf[:0], r.from, int(limit-r.from)); err != nil {
+		return 0, err
+	}
+	if next = r.from + int64(end); next < limit {
+		return 0, sqlerr.New(pgerrcode.ObjectNotInPrerequisiteState, `file "%s" has shrunk`, partition).
+			WithDetail("It had at least %d bytes.", limit).
+			WithHint("Restore the file, or create what reads it again.")
+	}
+	r.records = r.buf[:end]
+	return next, nil
+}
+
+func (r *reader) Decode() (*vector.Batch, error) {
+	batch, fault := r.decoder.Decode(r.records, r.file.layout)
+	if fault != nil {
+		return nil, r.explain(fault)
+	}
+	return batch, nil
+}
+
+func (r *reader) Locate(row int) string { return r.file.locate(r.from + int64(r.decoder.Start(row))) }
+
+func (r *reader) Close() (err error) {
+	for _, f := range r.files {
+		err = errors.Join(err, f.Close())
+	}
+	clear(r.files)
+	return err
+}
+
+func (r *reader) open(path string) (*openFile, error) {
+	if f, ok := r.files[path]; ok {
+		return f, nil
+	}
+	if len(r.files) == maxOpenFiles {
+		if err := r.Close(); err != nil {
+			return nil, err
+		}
+	}
+	handle, _, err := r.access.open(path)
+	if err != nil {
+		return nil, errIO(path, err)
+	}
+	f := &openFile{File: handle, path: path}
+	if err := r.readHead(f); err != nil {
+		f.Close()
+		return nil, err
+	}
+	r.files[path] = f
+	return f, nil
+}
+
+func (r *reader) explain(fault *csv.Fault) error {
+	offset := r.from + int64(fault.Start)
+	err := fault.Err.WithWhere("%s", r.file.locate(offset))
+	if fault.Column != "" {
+		err = err.WithWhere("%s, column %s", err.Where, fault.Column)
+	}
+	if fault.Fields > 0 {
+		err = err.WithDetail("Expected %d fields, found %d.", len(r.file.layout), fault.Fields)
+	}
+	switch {
+	case err.Code == pgerrcode.CharacterNotInRepertoire:
+		return err.WithHint(encodingCure)
+	case err.Hint == "" && offset == r.file.start && r.file.hint != "":
+		return err.WithHint("%s", r.file.hint)
+	case err.Hint == "" && isNullSpelling(fault.Value):
+		return err.WithHint("If this stands for NULL, set null = '%s'.", fault.Value)
+	}
+	return err
+}
+
+func isNullSpelling(value []byte) bool {
+	switch string(bytes.ToLower(value)) {
+	case `\n`, "null", "na", "n/a", "#n/a", "none", "nan", "-":
+		return true
+	}
+	return false
+}
+
+// load reads the records that start in the size bytes at from. They are data[:end].
+func (f *openFile) load(dialect *csv.Dialect, buf []byte, from int64, size int) (data []byte, end int, err error) {
+	data, end, err = dialect.Load(buf, io.NewSectionReader(f, from, math.MaxInt64-from), size)
+	if errors.Is(err, csv.ErrTooLong) {
+		return data, 0, csv.ErrTooLong.WithWhere("%s", f.locate(from+int64(end)))
+	}
+	return data, end, errIO(f.path, err)
+}
+
+// locate reads the file up to offset, so that lines are counted only when something is wrong.
+func (f *openFile) locate(offset int64) string {
+	var newlines newlineCounter
+	if _, err := io.CopyN(&newlines, io.NewSectionReader(f, 0, offset), offset); err != nil {
+		return fmt.Sprintf(`file "%s", byte %d`, f.path, offset)
+	}
+	return fmt.Sprintf(`file "%s", line %d`, f.path, newlines+1)
+}
+
+type newlineCounter int
+
+func (n *newlineCounter) Write(p []byte) (int, error) {
+	*n += newlineCounter(bytes.Count(p, []byte{'\n'}))
+	return len(p), nil
+}

@@ -1,0 +1,93 @@
+// Package option reads the name = value lists that configure connectors and COPY.
+package option
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/form"
+)
+
+// An Option is one name = value. The name is in lower case.
+type Option struct {
+	Name, Value string
+	Pos         sqlerr.Pos `json:"-"`
+}
+
+// A Setter checks an option's value and keeps it.
+type Setter func(Option) *sqlerr.Error
+
+// Apply calls each option's setter. It refuses an option that has none, or is given twice.
+func Apply(options []Option, setters map[string]Setter) error {
+	for i, o := range options {
+		set, ok := setters[o.Name]
+		if !ok {
+			return sqlerr.New(pgerrcode.SyntaxError, "option %q not recognized", o.Name).
+				Suggest(o.Name, slices.Sorted(maps.Keys(setters))).At(o.Pos)
+		}
+		if _, repeated := Find(options[:i], o.Name); repeated {
+			return sqlerr.New(pgerrcode.SyntaxError, "conflicting or redundant options").At(o.Pos)
+		}
+		if err := set(o); err != nil {
+			return err.At(o.Pos)
+		}
+	}
+	return nil
+}
+
+// Find returns the first option of that name.
+func Find(options []Option, name string) (Option, bool) {
+	for _, o := range options {
+		if o.Name == name {
+			return o, true
+		}
+	}
+	return Option{}, false
+}
+
+// Bool returns the value as a Boolean.
+func (o Option) Bool() (bool, *sqlerr.Error) {
+	word, err := form.TextParser(vector.Bool.Type(), nil)(nil, []byte(o.Value))
+	if err != nil {
+		return false, sqlerr.New(pgerrcode.SyntaxError, "%s requires a Boolean value", o.Name)
+	}
+	return word == 1, nil
+}
+
+// Choose refuses a value that is not built: with 0A000 if it is planned, and else as unknown.
+func (o Option) Choose(built, planned []string) *sqlerr.Error {
+	switch {
+	case slices.Contains(built, o.Value):
+		return nil
+	case slices.Contains(planned, o.Value):
+		return sqlerr.Unsupported("%s %q", o.Name, o.Value).At(o.Pos)
+	}
+	return sqlerr.New(pgerrcode.InvalidParameterValue, "%s %q not recognized", o.Name, o.Value).
+		Suggest(o.Value, slices.Concat(built, planned)).At(o.Pos)
+}
+
+// String returns a setter that keeps any value in dst.
+func String(dst *string) Setter {
+	return func(o Option) *sqlerr.Error {
+		*dst = o.Value
+		return nil
+	}
+}
+
+// Byte returns a setter for a one-byte character.
+func Byte(dst *byte) Setter {
+	return func(o Option) *sqlerr.Error {
+		if len(o.Value) != 1 {
+			return sqlerr.New(pgerrcode.FeatureNotSupported, "%s must be a single one-byte character", o.Name)
+		}
+		*dst = o.Value[0]
+		return nil
+	}
+}
+
+// Unsupported is the setter of an option that is not built.
+func Unsupported(o Option) *sqlerr.Error { return sqlerr.Unsupported("option %q", o.Name) }

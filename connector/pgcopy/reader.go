@@ -1,0 +1,192 @@
+// Package pgcopy reads the data of COPY FROM STDIN, in text or CSV, a chunk at a time.
+package pgcopy
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/connector/csv"
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/datetime"
+	"github.com/streamsql/streamsql/vector/form"
+)
+
+const chunkSize = 128 << 10
+
+// A Reader turns COPY's data into batches.
+type Reader struct {
+	Options
+	input   io.Reader
+	table   string
+	columns []vector.Column
+	layout  csv.Layout
+	decoder *csv.Decoder
+
+	buf            []byte
+	end            int    // buf[end:] is read, but belongs to the next chunk
+	records        []byte // the last batch's
+	linesBefore    int
+	started, ended bool
+}
+
+// NewReader returns a reader of rows that have the given columns. The table's name is for errors.
+func NewReader(r io.Reader, o Options, table string, columns []vector.Column, zone *datetime.Zone) *Reader {
+	layout := csv.InOrder(len(columns))
+	return &Reader{
+		Options: o, input: r, table: table, columns: columns, layout: layout,
+		decoder: csv.NewDecoder(o.dialect, columns, layout, zone),
+	}
+}
+
+// Next returns rows that last until the next call, or io.EOF once all of the input has been read.
+func (r *Reader) Next() (*vector.Batch, error) {
+	for !r.ended {
+		if err := r.load(); err != nil {
+			return nil, err
+		}
+		batch, fault := r.decoder.Decode(r.records, r.layout)
+		if fault != nil {
+			return nil, r.explain(fault)
+		}
+		if r.decoder.Ended() && !r.ended {
+			// The client may yet cancel the COPY.
+			if _, err := io.Copy(io.Discard, r.input); err != nil {
+				return nil, err
+			}
+			r.ended = true
+		}
+		if batch.Len > 0 {
+			return batch, nil
+		}
+	}
+	return nil, io.EOF
+}
+
+// Locate says where a row of the last batch came from.
+func (r *Reader) Locate(row int) string { return r.locate(r.decoder.Start(row)) }
+
+func (r *Reader) load() (err error) {
+	r.linesBefore += r.countLines(r.records)
+	r.buf, r.end, err = r.dialect.Load(append(r.buf[:0], r.buf[r.end:]...), r.input, chunkSize)
+	r.records, r.ended = r.buf[:r.end], r.end == len(r.buf)
+	if errors.Is(err, csv.ErrTooLong) {
+		return csv.ErrTooLong.WithWhere("%s", r.locate(r.end))
+	}
+	if err != nil {
+		return err
+	}
+	if r.ended && !r.dialect.Backslashes && len(r.columns) > 1 {
+		r.records = trimEndMarker(r.records)
+	}
+	if r.started {
+		return nil
+	}
+	r.started, r.records = true, bytes.TrimPrefix(r.records, []byte(csv.ByteOrderMark))
+	if r.header {
+		return r.skipHeader()
+	}
+	return nil
+}
+
+// trimEndMarker drops the line \. that psql before version 18 sends after CSV, where it cannot be a row.
+func trimEndMarker(records []byte) []byte {
+	lastLine := bytes.LastIndexByte(trimLineEnd(records), '\n') + 1
+	if string(trimLineEnd(records[lastLine:])) == `\.` {
+		return records[:lastLine]
+	}
+	return records
+}
+
+func trimLineEnd(record []byte) []byte {
+	return bytes.TrimSuffix(bytes.TrimSuffix(record, []byte("\n")), []byte("\r"))
+}
+
+func (r *Reader) skipHeader() error {
+	header := r.record(0)
+	if err := form.CheckEncoding(header); err != nil {
+		return r.explain(&csv.Fault{Err: sqlerr.From(err)})
+	}
+	names, _, err := r.dialect.Fields(header)
+	if errors.Is(err, csv.ErrEndMarker) {
+		return nil // the decoder meets it next
+	}
+	if err != nil {
+		return r.explain(&csv.Fault{Err: sqlerr.From(err)})
+	}
+	if r.matchHeader {
+		if err := r.checkNames(names); err != nil {
+			return r.explain(&csv.Fault{Err: err, Fields: len(names)})
+		}
+	}
+	r.linesBefore, r.records = r.countLines(header), r.records[len(header):]
+	return nil
+}
+
+func (r *Reader) checkNames(names [][]byte) *sqlerr.Error {
+	if len(names) != len(r.columns) {
+		return sqlerr.New(pgerrcode.BadCopyFileFormat,
+			"wrong number of fields in header line: got %d, expected %d", len(names), len(r.columns))
+	}
+	for i, column := range r.columns {
+		got := fmt.Sprintf(`"%s"`, names[i])
+		if names[i] == nil {
+			got = fmt.Sprintf(`null value ("%s")`, r.dialect.Null)
+		} else if string(names[i]) == column.Name {
+			continue
+		}
+		return sqlerr.New(pgerrcode.BadCopyFileFormat,
+			`column name mismatch in header line field %d: got %s, expected "%s"`, i+1, got, column.Name)
+	}
+	return nil
+}
+
+func (r *Reader) record(start int) []byte {
+	return r.records[start : start+r.dialect.RecordEnd(r.records[start:], 0)]
+}
+
+// explain gives a fault PostgreSQL's context, which shows the value or else the record, if that could be read.
+func (r *Reader) explain(fault *csv.Fault) error {
+	where := r.locate(fault.Start)
+	switch {
+	case fault.Value != nil:
+		return fault.Err.WithWhere(`%s, column %s: "%s"`, where, fault.Column, shorten(fault.Value))
+	case fault.Fields > 0:
+		return fault.Err.WithWhere(`%s: "%s"`, where, shorten(trimLineEnd(r.record(fault.Start))))
+	case errors.Is(fault.Err, csv.ErrUnterminated):
+		return fault.Err.WithWhere(`%s: "%s"`, where, shorten(r.record(fault.Start)))
+	}
+	return fault.Err.WithWhere("%s", where)
+}
+
+func shorten(text []byte) string {
+	const shown = 100
+	if len(text) <= shown {
+		return string(text)
+	}
+	return string(text[:form.ValidPrefix(text[:shown])]) + "..."
+}
+
+// locate names the last line of the record at start, as PostgreSQL does.
+func (r *Reader) locate(start int) string {
+	end := start + len(trimLineEnd(r.record(start)))
+	return fmt.Sprintf("COPY %s, line %d", r.table, r.linesBefore+r.countLines(r.records[:end])+1)
+}
+
+// countLines counts a newline in quotes, but not one after a backslash.
+func (r *Reader) countLines(records []byte) int {
+	if !r.dialect.Backslashes || !bytes.Contains(records, []byte("\\\n")) {
+		return bytes.Count(records, []byte{'\n'})
+	}
+	lines := 0
+	for at := 0; at < len(records); {
+		if at += r.dialect.RecordEnd(records[at:], 0); records[at-1] == '\n' {
+			lines++
+		}
+	}
+	return lines
+}
