@@ -8,7 +8,7 @@ import (
 // BatchRows is how many rows a batch should have. Consumers accept any number.
 const BatchRows = 2048
 
-// OnTime is the entry of Batch.Met for a row that was not late.
+// OnTime is an entry of Batch.Met that makes no row late.
 const OnTime = math.MinInt64
 
 // A Batch is rows, held as columns of equal length. It may have no columns.
@@ -17,7 +17,7 @@ type Batch struct {
 	Len     int
 	// Weights says how many times each row is added or, if negative, retracted. Empty means once each.
 	Weights []int64
-	// Met gives the watermark that each late row met, and OnTime for the others. Empty means none is late.
+	// Met makes a row late if its event time is before its entry, the watermark that it met. Empty means none is late.
 	Met []int64
 }
 

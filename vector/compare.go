@@ -45,3 +45,6 @@ func Identical(a *Vector, i int, b *Vector, j int) bool {
 		return x == y
 	}
 }
+
+// orderedByBytes reports whether comparing spans, byte by byte, compares the kind's values.
+func (k Kind) orderedByBytes() bool { return k.IsText() }

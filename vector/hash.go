@@ -1,0 +1,92 @@
+package vector
+
+import (
+	"bytes"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/streamsql/streamsql/vector/numeric"
+)
+
+const (
+	hashSeed       = 0x243f6a8885a308d3
+	hashMultiplier = 0x9e3779b97f4a7c15
+)
+
+// Hash returns a hash of each of the n rows of columns, reusing the memory of hashes.
+// Rows that are Equal get the same one.
+func Hash(columns []*Vector, n int, hashes []uint64) []uint64 {
+	hashes = slices.Grow(hashes[:0], n)[:n]
+	for i := range hashes {
+		hashes[i] = hashSeed
+	}
+	for _, column := range columns {
+		column.mixInto(hashes)
+	}
+	return hashes
+}
+
+func (v *Vector) mixInto(hashes []uint64) {
+	switch {
+	case v.Kind.OrderedByWord():
+		for i, word := range v.Words[:len(hashes)] {
+			hashes[i] = mix(hashes[i], uint64(word))
+		}
+	case v.Kind.orderedByBytes():
+		for i := range hashes {
+			hashes[i] = mix(hashes[i], xxh3.Hash(v.Bytes(i)))
+		}
+	default:
+		for i := range hashes {
+			hashes[i] = mix(hashes[i], v.canonicalWord(i))
+		}
+	}
+}
+
+// canonicalWord gives one word to values that are equal but spelled differently, such as 1.0 and 1.00.
+func (v *Vector) canonicalWord(row int) uint64 {
+	switch v.Kind {
+	case Numeric:
+		n := numeric.Normalize(v.Numeric(row))
+		if numeric.IsWide(n.Word) {
+			return xxh3.Hash(n.Text)
+		}
+		return uint64(n.Word)
+	case Interval:
+		days, micros := v.Interval(row).Span()
+		return mix(uint64(days), hashSeed) ^ uint64(micros)
+	}
+	return floatOrder(v.Floats()[row])
+}
+
+// floatOrder maps floats to integers in the order of CompareFloats.
+func floatOrder(f float64) uint64 {
+	switch {
+	case math.IsNaN(f):
+		return math.MaxUint64
+	case f < 0:
+		return ^math.Float64bits(f)
+	}
+	return math.Float64bits(f) | 1<<63
+}
+
+func mix(hash, word uint64) uint64 {
+	high, low := bits.Mul64(hash^word, hashMultiplier)
+	return high ^ low
+}
+
+// Equal reports whether two rows fall in one group. Two NULLs do.
+func Equal(a *Vector, i int, b *Vector, j int) bool {
+	switch {
+	case a.IsNull(i) || b.IsNull(j):
+		return a.IsNull(i) == b.IsNull(j)
+	case a.Kind.OrderedByWord():
+		return a.Words[i] == b.Words[j]
+	case a.Kind.orderedByBytes():
+		return bytes.Equal(a.Bytes(i), b.Bytes(j))
+	}
+	return Identical(a, i, b, j) || a.Kind.Comparer()(a, i, b, j) == 0
+}
