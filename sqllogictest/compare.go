@@ -109,7 +109,10 @@ func (c *checker) format(value []byte, letter byte) string {
 		if _, err := strconv.ParseInt(string(value), 10, 64); err == nil {
 			return string(value)
 		}
-		return strconv.FormatFloat(math.Trunc(number(value))+0, 'f', 0, 64) // adding zero turns -0 into 0
+		if whole := math.Trunc(number(value)); whole != 0 {
+			return strconv.FormatFloat(whole, 'f', 0, 64)
+		}
+		return "0" // never -0
 	case c.classic && letter == 'R':
 		return strconv.FormatFloat(number(value), 'f', 3, 64)
 	case len(value) == 0:
