@@ -30,7 +30,11 @@ const (
 
 func isDigit(c byte) bool  { return c-'0' <= 9 }
 func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
-func isSpace(c byte) bool  { return c == ' ' || c-'\t' < 5 }
+
+// isSeparator reports whether c is ASCII space or punctuation.
+func isSeparator(c byte) bool {
+	return c-'\t' < 5 || c >= ' ' && c <= '~' && !isDigit(c) && !isLetter(c)
+}
 
 const (
 	digits  = "0123456789"
@@ -68,7 +72,7 @@ func tokenize(dst []token, input []byte) ([]token, error) {
 			t, text = cutAlphabetic(text)
 		case c == '+' || c == '-':
 			t, text = cutSigned(text)
-		case isSpace(c) || c > ' ' && c <= '~':
+		case isSeparator(c):
 			text = text[1:]
 			continue
 		}
