@@ -84,6 +84,7 @@ type Default struct{ At }
 // COALESCE, NULLIF, GREATEST and LEAST are calls, as are CURRENT_DATE and its like, all in lower case.
 type Call struct {
 	At
+	Schema   string // empty if none was written, or pg_catalog
 	Name     string
 	Args     []Expr
 	Operator bool

@@ -1,0 +1,101 @@
+package streaming
+
+import (
+	"slices"
+
+	"github.com/streamsql/streamsql/parser/ast"
+	"github.com/streamsql/streamsql/parser/lexer"
+	"github.com/streamsql/streamsql/sqlerr"
+)
+
+// A clause says where a walk stands within one pair of parentheses.
+type clause struct {
+	isQuery bool // FROM starts a FROM list here, unlike in EXTRACT(x FROM y)
+	inFrom  bool
+}
+
+// liftWindows replaces each window function in a FROM list by a table's name.
+// Elsewhere, as in GROUP BY, the same words are ordinary calls.
+func (p Parser) liftWindows(s *Source) error {
+	if !slices.ContainsFunc(s.Tokens, func(t lexer.Token) bool { return isWindowName(t) || t.Is("asof") }) {
+		return nil
+	}
+	open := []clause{{}}
+	for i, atItem := 0, false; i < s.Len(); i++ {
+		t, current := s.At(i), &open[len(open)-1]
+		switch {
+		case atItem && startsWindow(s.Span, i):
+			next, err := p.liftWindow(s, i)
+			if err != nil {
+				return err
+			}
+			i, atItem = next-1, false
+		case t.Opens():
+			open = append(open, clause{inFrom: atItem})
+		case t.Closes():
+			open, atItem = open[:max(len(open)-1, 1)], false
+		case s.Has(i-1, ".") || s.Has(i-1, "as") && !t.Is("select"): // a name, whatever it spells
+			atItem = false
+		case current.inFrom && !atItem && (s.Has(i, "asof", "join") || s.Has(i, "asof", "left")):
+			return sqlerr.Unsupported("ASOF JOIN").At(t.Pos)
+		default:
+			atItem = current.pass(s.Span, i)
+		}
+	}
+	return nil
+}
+
+// pass moves over token i and reports whether an item of a FROM list comes next.
+func (c *clause) pass(span lexer.Span, i int) bool {
+	switch t := span.At(i); {
+	case t.IsAny("select", "update", "delete"):
+		c.isQuery, c.inFrom = true, false
+	case t.Is("from") && c.isQuery && !span.Has(i-1, "distinct"):
+		c.inFrom = true
+		return true
+	case t.IsAny("where", "group", "having", "window", "order", "returning", "values"), t.Is("with") && !span.Has(i+1, "ordinality"):
+		c.inFrom = false
+	case t.IsAny(",", "join"), t.Is("using") && !span.Has(i+1, "("):
+		return c.inFrom
+	}
+	return false
+}
+
+func isWindowName(t lexer.Token) bool {
+	return t.IsAny("tumble", "hop", "session", "cumulate", "count_window")
+}
+
+func startsWindow(span lexer.Span, i int) bool {
+	if span.Has(i, "table", "(") {
+		i += 2
+	}
+	return isWindowName(span.At(i)) && span.Has(i+1, "(")
+}
+
+// liftWindow takes out the window that starts at i, and returns the index after it.
+func (p Parser) liftWindow(s *Source, i int) (next int, err error) {
+	name, wrapped := i, s.Has(i, "table")
+	if wrapped {
+		name += 2
+	}
+	args, next, err := s.Inside(name + 1)
+	if err != nil {
+		return 0, err
+	}
+	if wrapped {
+		if !s.Has(next, ")") {
+			return 0, s.At(next).Unexpected()
+		}
+		next++
+	}
+	window, err := p.window(s.At(name), args)
+	if err != nil {
+		return 0, err
+	}
+	if s.windows == nil {
+		s.windows = map[sqlerr.Pos]*ast.Window{}
+	}
+	s.windows[s.At(i).Pos] = window
+	s.Overwrite(i, next, "w")
+	return next, nil
+}

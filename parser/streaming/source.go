@@ -1,0 +1,93 @@
+package streaming
+
+import (
+	"strings"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/parser/ast"
+	"github.com/streamsql/streamsql/parser/lexer"
+	"github.com/streamsql/streamsql/sqlerr"
+)
+
+// A Source is what a Grammar is given: the tokens as written, and the plain SQL that stands for them.
+type Source struct {
+	lexer.Span
+	plain   []byte // nil while nothing is overwritten
+	windows map[sqlerr.Pos]*ast.Window
+}
+
+// Plain returns the text to parse. Its first byte is at Pos.
+func (s *Source) Plain() string {
+	if s.plain == nil {
+		return s.Text
+	}
+	return string(s.plain)
+}
+
+// Overwrite replaces the tokens from i up to j with text, which is no longer than they are, and spaces.
+func (s *Source) Overwrite(i, j int, text string) {
+	if s.plain == nil {
+		s.plain = []byte(s.Text)
+	}
+	part := s.plain[s.At(i).Pos-s.Pos() : s.At(j-1).End()-s.Pos()]
+	for k := copy(part, text); k < len(part); k++ {
+		part[k] = ' '
+	}
+}
+
+// lift blanks the given keywords if they stand at i, and returns the index after them.
+func (s *Source) lift(i int, keywords ...string) (next int, found bool) {
+	if !s.Has(i, keywords...) {
+		return i, false
+	}
+	s.Overwrite(i, i+len(keywords), "")
+	return i + len(keywords), true
+}
+
+// Relation returns what a table's name in FROM stands for: a window, or else the table itself.
+func (s *Source) Relation(table *ast.TableRef) ast.FromItem {
+	if window, ok := s.windows[table.Name.Pos]; ok {
+		window.Alias = table.Alias
+		return window
+	}
+	return table
+}
+
+// unbuilt lists the streaming syntax that the AST cannot hold, by how it starts. The first match counts.
+var unbuilt = []struct{ start, construct string }{
+	{"subscribe", "SUBSCRIBE"},
+	{"backup to", "BACKUP"},
+	{"match_recognize (", "MATCH_RECOGNIZE"},
+	{"for system_time", "FOR SYSTEM_TIME AS OF"},
+	{"emit changes", "EMIT CHANGES"},
+	{"emit every", "EMIT EVERY"},
+	{"emit final", misplacedEmit},
+	{"emit on window close", misplacedEmit},
+	{"emit on", "EMIT ON a signal"},
+}
+
+// explain restates a grammar's syntax error in terms of what was written.
+func (s *Source) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	e := sqlerr.From(err)
+	at := s.IndexAt(e.Pos)
+	if e.Code != pgerrcode.SyntaxError || !strings.HasPrefix(e.Message, "syntax error") || s.At(at).Pos != e.Pos {
+		return err
+	}
+	for _, syntax := range unbuilt {
+		words := strings.Fields(syntax.start)
+		// The grammar may have taken the first words for an alias and its columns.
+		for i := at - min(len(words)-1, 2) - 1; i <= at; i++ {
+			if s.Has(i, words...) && (len(words) > 1 || i == 0 && at == 0) {
+				return sqlerr.Unsupported("%s", syntax.construct).At(s.At(i).Pos)
+			}
+		}
+	}
+	if s.plain != nil && at < s.Len() && s.plain[e.Pos-s.Pos()] != s.At(at).Text[0] {
+		return s.At(at).Unexpected()
+	}
+	return err
+}
