@@ -106,8 +106,8 @@ func (c *checker) format(value []byte, letter byte) string {
 	case value == nil:
 		return "NULL"
 	case c.classic && letter == 'I':
-		if _, err := strconv.ParseInt(string(value), 10, 64); err == nil {
-			return string(value)
+		if n, err := strconv.ParseInt(string(value), 10, 64); err == nil {
+			return strconv.FormatInt(n, 10)
 		}
 		if whole := math.Trunc(number(value)); whole != 0 {
 			return strconv.FormatFloat(whole, 'f', 0, 64)

@@ -41,14 +41,19 @@ type record struct {
 
 func (r *record) isQuery() bool { return r.types != "" }
 
-// Find lists the scripts in a folder and below it. A file stands for itself.
+// Find lists the scripts in a folder and below it, leaving out testdata as Go does. A file stands for itself.
 func Find(root string) ([]string, error) {
 	var paths []string
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && (path == root || extension(path) == ".slt" || extension(path) == ".test") {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && entry.Name() == "testdata" && path != root:
+			return fs.SkipDir
+		case !entry.IsDir() && (path == root || extension(path) == ".slt" || extension(path) == ".test"):
 			paths = append(paths, path)
 		}
-		return err
+		return nil
 	})
 	return paths, err
 }
