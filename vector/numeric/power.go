@@ -63,7 +63,7 @@ func outOfRange(logarithm float64) (Value, error) {
 
 // Ln returns the natural logarithm.
 func Ln(v Value) (Value, error) {
-	if err := checkLogarithm(v); err != nil || !v.IsFinite() {
+	if err := checkLogarithm(v.Sign()); err != nil || !v.IsFinite() {
 		return v, err
 	}
 	exponent := lnExponent(v)
@@ -76,7 +76,7 @@ func Log(base, v Value) (Value, error) {
 	if base.IsNaN() || v.IsNaN() {
 		return nan, nil
 	}
-	if err := checkLogarithm(base, v); err != nil {
+	if err := checkLogarithm(min(base.Sign(), v.Sign())); err != nil {
 		return Value{}, err
 	}
 	if base.IsInf() || v.IsInf() {
@@ -92,14 +92,12 @@ func Log(base, v Value) (Value, error) {
 	return fromReal(x.Quo(x, lnReal(base, precision)), scale)
 }
 
-func checkLogarithm(arguments ...Value) error {
-	for _, v := range arguments {
-		if v.Sign() < 0 {
-			return sqlerr.New(pgerrcode.InvalidArgumentForLogarithm, "cannot take logarithm of a negative number")
-		}
-		if v.Sign() == 0 {
-			return sqlerr.New(pgerrcode.InvalidArgumentForLogarithm, "cannot take logarithm of zero")
-		}
+func checkLogarithm(sign int) error {
+	switch {
+	case sign < 0:
+		return sqlerr.New(pgerrcode.InvalidArgumentForLogarithm, "cannot take logarithm of a negative number")
+	case sign == 0:
+		return sqlerr.New(pgerrcode.InvalidArgumentForLogarithm, "cannot take logarithm of zero")
 	}
 	return nil
 }
@@ -141,12 +139,24 @@ func powerOfMagnitude(a, b Value, integral bool) (Value, error) {
 	if a.Sign() == 0 {
 		return FromScaled(0, inexactDigits), nil
 	}
-	logarithm := func(precision uint) *big.Float {
+	return exponential(estimatePowerLn(a, b), argumentScale, func(precision uint) *big.Float {
 		x := lnReal(a, precision)
 		return x.Mul(x, b.real(precision))
+	})
+}
+
+// estimatePowerLn is b × ln(a), from eight digits of ln(a). A better estimate would give
+// another scale than PostgreSQL's to a result that is close to a power of ten.
+func estimatePowerLn(a, b Value) float64 {
+	const digits = 8
+	scale := min(max(digits-lnExponent(a), 0), maxScale)
+	ln, _ := fromReal(lnReal(a, precisionFor(digits)), scale) // within the limits, as a is
+	product, err := Mul(ln, b)
+	if err != nil {
+		return math.Inf(ln.Sign() * b.Sign())
 	}
-	estimate, _ := logarithm(64).Float64()
-	return exponential(estimate, argumentScale, logarithm)
+	estimate, _ := rescale(product, scale, toNearest).real(64).Float64()
+	return estimate
 }
 
 func integerPower(a Value, n int64, argumentScale int) (Value, error) {

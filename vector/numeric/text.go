@@ -2,7 +2,6 @@ package numeric
 
 import (
 	"bytes"
-	"cmp"
 	"math/bits"
 	"strconv"
 )
@@ -100,33 +99,4 @@ func fromUint128(negative bool, hi, lo uint64, scale int) Value {
 	tail := strconv.AppendUint(lowBuffer[:0], low, 10)
 	digits := appendZeros(strconv.AppendUint(buffer[:0], high, 10), lowDigits-len(tail))
 	return fromDigits(negative, append(digits, tail...), scale)
-}
-
-// Compare orders values whatever their scales. NaN is above Infinity and equal to itself.
-func Compare(a, b Value) int {
-	if order, ok := CompareWords(a.Word, b.Word); ok {
-		return order
-	}
-	sign := a.Sign()
-	if order := cmp.Or(cmp.Compare(sign, b.Sign()), cmp.Compare(a.rank(), b.rank())); order != 0 || !a.IsFinite() {
-		return order
-	}
-	var aBuffer, bBuffer [maxWordText]byte
-	aWhole, aFraction := splitDigits(a.text(aBuffer[:0]))
-	bWhole, bFraction := splitDigits(b.text(bBuffer[:0]))
-	return sign * cmp.Or(
-		cmp.Compare(len(aWhole), len(bWhole)),
-		bytes.Compare(aWhole, bWhole),
-		bytes.Compare(bytes.TrimRight(aFraction, "0"), bytes.TrimRight(bFraction, "0")))
-}
-
-// rank orders NaN and the infinities around the finite values.
-func (v Value) rank() int {
-	switch {
-	case v.IsNaN():
-		return 2
-	case v.IsInf():
-		return v.Sign()
-	}
-	return 0
 }
