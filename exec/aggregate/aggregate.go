@@ -1,4 +1,11 @@
 // Package aggregate holds the aggregate functions, each as state for many groups at once.
+//
+// An aggregation has two phases: each worker Adds its rows and Exports the states, and the owner of
+// a group Combines them. An exported state may be a change, with counts below zero. No result
+// depends on the order of rows or on how they were split, so sums are exact until they are read,
+// and values that are equal but can be told apart (1.0 and 1.00: twins) have a fixed order.
+//
+// To add an aggregate, give it a line in functions.go.
 package aggregate
 
 import "github.com/streamsql/streamsql/vector"
@@ -28,6 +35,52 @@ type Accumulator interface {
 	Combine(groups []int32, state []*vector.Vector)
 	// Clear empties groups.
 	Clear(groups []int32)
-	// Result replaces the contents of out with the groups' values.
+	// Result replaces the contents of out, a vector of the Spec's ResultKind, with the groups' values.
 	Result(groups []int32, out *vector.Vector) error
+}
+
+// ResultKind is the kind of the aggregate's value.
+func (s Spec) ResultKind() vector.Kind { return s.function().Result }
+
+// StateKinds are the kinds of the vectors that Export fills and Combine reads.
+func (s Spec) StateKinds() []vector.Kind { return s.build().stateKinds() }
+
+// New returns an accumulator with no groups.
+func (s Spec) New() Accumulator {
+	if s.function().takesNulls {
+		return s.build()
+	}
+	return &nullSkipper{Accumulator: s.build()}
+}
+
+func (s Spec) build() accumulator {
+	if f := s.function(); !s.Distinct || f.ignoresRepeats {
+		return f.build(s)
+	}
+	return newDistinct(s)
+}
+
+// A nullSkipper gives a weight of zero to each row with a NULL argument, so no other loop looks for them.
+type nullSkipper struct {
+	Accumulator
+	weights []int64
+}
+
+func (s *nullSkipper) Add(groups []int32, args []*vector.Vector, weights []int64) {
+	for _, arg := range args {
+		if !arg.Nulls.Any() {
+			continue
+		}
+		s.weights = append(s.weights[:0], weights...)
+		for len(s.weights) < len(groups) {
+			s.weights = append(s.weights, 1)
+		}
+		weights = s.weights
+		for row := range arg.Nulls.All() {
+			if row < len(weights) {
+				weights[row] = 0
+			}
+		}
+	}
+	s.Accumulator.Add(groups, args, weights)
 }

@@ -76,7 +76,11 @@ func Log(base, v Value) (Value, error) {
 	if base.IsNaN() || v.IsNaN() {
 		return nan, nil
 	}
-	if err := checkLogarithm(min(base.Sign(), v.Sign())); err != nil {
+	sign := min(base.Sign(), v.Sign())
+	if base.Sign() == 0 && v.IsFinite() {
+		sign = 0 // of two faults, PostgreSQL reports this one
+	}
+	if err := checkLogarithm(sign); err != nil {
 		return Value{}, err
 	}
 	if base.IsInf() || v.IsInf() {

@@ -1,0 +1,179 @@
+package aggregate
+
+import (
+	"bytes"
+	"math"
+
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/numeric"
+)
+
+func newMin(s Spec) accumulator { return newExtreme(s, false) }
+func newMax(s Spec) accumulator { return newExtreme(s, true) }
+
+func newExtreme(s Spec, greatest bool) accumulator {
+	switch kind := s.Args[0]; {
+	case s.Retractable && !kind.UsesData():
+		return &retractableExtreme[int64]{multisets[int64]{codec: new(wordKeys)}, greatest}
+	case s.Retractable && kind.IsText():
+		return &retractableExtreme[string]{multisets[string]{codec: new(textKeys)}, greatest}
+	case s.Retractable:
+		return &retractableExtreme[string]{multisets[string]{codec: new(rowKeys)}, greatest}
+	case kind.UsesData():
+		return &dataExtreme{view: vector.Vector{Kind: kind, Words: make([]int64, 1)}, greatest: greatest}
+	case greatest:
+		return &wordExtreme{mask: math.MinInt64}
+	}
+	return &wordExtreme{mask: math.MaxInt64}
+}
+
+// retractableExtreme is min or max over rows that may be taken back.
+type retractableExtreme[K key] struct {
+	multisets[K]
+	greatest bool
+}
+
+func (e *retractableExtreme[K]) Result(groups []int32, out *vector.Vector) error {
+	out.Reset()
+	row := []*vector.Vector{out}
+	for i, group := range groups {
+		for k, count := range e.of[group].walk(e.greatest) {
+			if count > 0 {
+				e.codec.appendRow(row, k)
+				break
+			}
+		}
+		if out.Len() == i {
+			out.AppendNull()
+		}
+	}
+	return nil
+}
+
+// wordExtreme is min or max of words that are never taken back.
+type wordExtreme struct {
+	perGroup[bestWord]
+	codec wordKeys
+	mask  int64 // turns a key into a rank: one loop serves min and max, and no rank is below an empty group's
+}
+
+type bestWord struct {
+	rank uint64
+	seen int64 // 0 or 1
+}
+
+func (*wordExtreme) stateKinds() []vector.Kind { return wordKinds[:2:2] }
+
+func (e *wordExtreme) Add(groups []int32, args []*vector.Vector, weights []int64) {
+	states, mask, keys := e.of, e.mask, e.codec.keys(args, len(groups))[:len(groups)]
+	if len(weights) == 0 {
+		for i, group := range groups {
+			s := &states[group]
+			s.rank, s.seen = max(s.rank, uint64(keys[i]^mask)), 1
+		}
+		return
+	}
+	for i, weight := range weights[:len(groups)] {
+		s, counts := &states[groups[i]], vector.BoolWord(weight != 0)
+		s.rank, s.seen = max(s.rank, uint64((keys[i]^mask)&-counts)), s.seen|counts
+	}
+}
+
+func (e *wordExtreme) Export(groups []int32, state []*vector.Vector) {
+	ranks, seen := state[0].Resize(len(groups)), state[1].Resize(len(groups))
+	for i, group := range groups {
+		s := e.of[group]
+		ranks[i], seen[i] = int64(s.rank), s.seen
+	}
+}
+
+func (e *wordExtreme) Combine(groups []int32, state []*vector.Vector) {
+	states, ranks, seen := e.of, state[0].Words[:len(groups)], state[1].Words[:len(groups)]
+	for i, group := range groups {
+		s := &states[group]
+		s.rank, s.seen = max(s.rank, uint64(ranks[i])), s.seen|seen[i]
+	}
+}
+
+func (e *wordExtreme) Result(groups []int32, out *vector.Vector) error {
+	words, isFloat := out.Resize(len(groups)), out.Kind.IsFloat()
+	for i, group := range groups {
+		s := e.of[group]
+		if words[i] = int64(s.rank) ^ e.mask; s.seen == 0 {
+			out.SetNull(i)
+		} else if isFloat {
+			words[i] = flipNegative(words[i])
+		}
+	}
+	return nil
+}
+
+// dataExtreme is min or max of values that may need Data, and are never taken back. It exports its result.
+type dataExtreme struct {
+	perGroup[bestValue]
+	view     vector.Vector // one group's value at a time
+	greatest bool
+}
+
+type bestValue struct {
+	word int64
+	data []byte
+	seen bool
+}
+
+func (e *dataExtreme) stateKinds() []vector.Kind { return []vector.Kind{e.view.Kind} }
+
+func (e *dataExtreme) show(best *bestValue) *vector.Vector {
+	e.view.Words[0], e.view.Data = best.word, best.data
+	return &e.view
+}
+
+func (e *dataExtreme) Add(groups []int32, args []*vector.Vector, weights []int64) {
+	arg, compare := args[0], e.view.Kind.Comparer()
+	for i, group := range groups {
+		best := &e.of[group]
+		if weightAt(weights, i) == 0 || arg.IsNull(i) || best.seen && !e.beats(arg, i, best, compare) {
+			continue
+		}
+		e.view.Data = best.data[:0]
+		best.word = e.view.Store(arg, i)
+		best.data, best.seen = e.view.Data, true
+	}
+}
+
+func (e *dataExtreme) beats(arg *vector.Vector, row int, best *bestValue, compare vector.Comparer) bool {
+	if arg.Kind == vector.Numeric {
+		if order, ok := numeric.CompareWords(arg.Words[row], best.word); ok && (order != 0 || arg.Words[row] == best.word) {
+			return e.wins(order)
+		}
+	}
+	held := e.show(best)
+	order := compare(arg, row, held, 0)
+	if order == 0 { // twins go in the order of their rowKeys
+		var a, b [32]byte
+		order = bytes.Compare(appendValue(a[:0], arg, row), appendValue(b[:0], held, 0))
+	}
+	return e.wins(order)
+}
+
+func (e *dataExtreme) wins(order int) bool {
+	return e.greatest && order > 0 || !e.greatest && order < 0
+}
+
+func (e *dataExtreme) Export(groups []int32, state []*vector.Vector) {
+	state[0].Reset()
+	for _, group := range groups {
+		if best := &e.of[group]; best.seen {
+			state[0].AppendRow(e.show(best), 0)
+		} else {
+			state[0].AppendNull()
+		}
+	}
+}
+
+func (e *dataExtreme) Combine(groups []int32, state []*vector.Vector) { e.Add(groups, state, nil) }
+
+func (e *dataExtreme) Result(groups []int32, out *vector.Vector) error {
+	e.Export(groups, []*vector.Vector{out})
+	return nil
+}
