@@ -119,7 +119,12 @@ func divideWords(a, b int64, scale int, mode rounding) (Value, bool) {
 	x, xScale := Unpack(a)
 	y, yScale := Unpack(b)
 	shift := scale + yScale - xScale
-	if IsWide(a) || IsWide(b) || shift < 0 || shift > 2*maxPowerOfTen {
+	fits := shift <= 2*maxPowerOfTen
+	if shift < 0 {
+		x, y, fits = align(a, b)
+		shift, fits = scale, fits && scale <= maxPowerOfTen
+	}
+	if IsWide(a) || IsWide(b) || !fits {
 		return Value{}, false
 	}
 	first := max(shift-maxPowerOfTen, 0)
