@@ -49,7 +49,7 @@ type Decoder struct {
 	ended        bool
 
 	lines [runLines]line
-	spans [runLines]int64
+	cuts  []fieldCut // by field
 }
 
 // NewDecoder returns a decoder whose batches have the needed columns. The others are counted, but not parsed.
@@ -96,6 +96,9 @@ func (d *Decoder) Ended() bool { return d.ended }
 
 func (d *Decoder) aim(layout Layout) {
 	d.layout, d.targets, d.neededFields = layout, d.targets[:0], 0
+	if len(d.cuts) != len(layout) {
+		d.cuts = make([]fieldCut, len(layout))
+	}
 	for field, column := range layout {
 		var target *vector.Vector
 		if column != Ignored && d.outputs[column] != nil {

@@ -2,13 +2,14 @@ package csv
 
 import (
 	"bytes"
-	"encoding/binary"
 
 	"github.com/streamsql/streamsql/vector"
 )
 
-// runLines keeps a run in the first-level cache while each of its columns is cut.
-const runLines = 64
+const (
+	runLines = 64 // the most lines in a run, which stays in the first-level cache while its fields are cut
+	runBytes = 64 // the least text that is worth starting a run for
+)
 
 // A line is what is left to cut of a plain record, without its line end.
 type line struct{ start, end int }
@@ -20,7 +21,10 @@ func (d *Decoder) cutQuickly() bool {
 		if special < at {
 			special = find(d.data, at, d.special())
 		}
-		next, ok := d.cutRun(at, special)
+		next, ok := at, true
+		if special-at >= runBytes {
+			next, ok = d.cutRun(at, special)
+		}
 		if ok && next == at {
 			var fault *Fault
 			next, fault = d.cutRecord(at)
@@ -35,33 +39,51 @@ func (d *Decoder) cutQuickly() bool {
 }
 
 // cutRun cuts a run of the lines that end before the special byte, and returns where the next starts.
-// Going a column at a time makes the searches independent, so that the processor overlaps them.
 func (d *Decoder) cutRun(at, special int) (next int, ok bool) {
 	lines, next, ok := d.findLines(at, special)
 	if len(lines) == 0 || !ok {
 		return next, ok
 	}
-	last := len(d.targets) - 1
-	for _, target := range d.targets[:min(d.neededFields, last)] {
-		spans := d.spans[:len(lines)]
-		if !cutField(d.data, lines, spans, d.Delimiter) {
-			return 0, false
-		}
+	if bytes.Count(d.data[at:next], []byte{d.Delimiter}) != (len(d.targets)-1)*len(lines) {
+		return 0, false
+	}
+	if !d.cutFields(lines, true) && !d.cutFields(lines, false) {
+		return 0, false
+	}
+	for field, target := range d.targets[:d.neededFields] {
 		if target != nil {
-			d.appendSpans(target, spans)
+			d.appendField(target, &d.cuts[field], len(lines))
 		}
-	}
-	delimiter, delimitersLeft := []byte{d.Delimiter}, max(0, last-d.neededFields)
-	for i, l := range lines {
-		if bytes.Count(d.data[l.start:l.end], delimiter) != delimitersLeft {
-			return 0, false
-		}
-		d.spans[i] = vector.Span(l.start, l.end-l.start)
-	}
-	if d.neededFields > last {
-		d.appendSpans(d.targets[last], d.spans[:len(lines)])
 	}
 	return next, true
+}
+
+// cutFields goes a field at a time, which makes the searches independent, so the processor overlaps them.
+//
+// It reports whether it found enough delimiters in every line. As the run has just enough in all, no line then
+// has one more. So with guess, each search may start as far in as the field's shortest value: should that
+// skip a delimiter, the line runs out of them.
+func (d *Decoder) cutFields(lines []line, guess bool) bool {
+	var buffer [runLines]line
+	rest := append(buffer[:0], lines...)
+	last, cuts := len(d.targets)-1, d.neededFields
+	if cuts >= last-1 {
+		cuts = last // one search costs less than counting what is left
+	}
+	for field := range cuts {
+		c := &d.cuts[field]
+		if guess && !c.cutGuessing(d.data, rest, d.Delimiter) || !guess && !c.cutMeasuring(d.data, rest, d.Delimiter) {
+			return false
+		}
+	}
+	delimiter, spans := []byte{d.Delimiter}, &d.cuts[last].spans
+	for i, l := range rest {
+		if cuts < last && bytes.Count(d.data[l.start:l.end], delimiter) != last-cuts {
+			return false
+		}
+		spans[i] = vector.Span(l.start, l.end-l.start)
+	}
+	return true
 }
 
 // findLines reports false if a carriage return ends no line.
@@ -85,31 +107,14 @@ func (d *Decoder) findLines(at, special int) (lines []line, next int, ok bool) {
 	return lines, next, bytes.Count(data[at:next], []byte{'\r'}) == returns
 }
 
-// cutField takes the next field off each line, or reports false if one has no delimiter left.
-func cutField(data []byte, lines []line, spans []int64, delimiter byte) bool {
-	delimiters := repeated(delimiter)
-	for i, l := range lines {
-		var marks uint64
-		if l.start+8 <= len(data) {
-			marks = zeroBytes(binary.LittleEndian.Uint64(data[l.start:]) ^ delimiters)
-		}
-		length := firstByte(marks)
-		if marks == 0 {
-			length = bytes.IndexByte(data[l.start:], delimiter)
-		}
-		if uint(length) >= uint(l.end-l.start) {
-			return false
-		}
-		spans[i], lines[i].start = vector.Span(l.start, length), l.start+length+1
-	}
-	return true
-}
-
-func (d *Decoder) appendSpans(v *vector.Vector, spans []int64) {
-	first := v.Len()
+func (d *Decoder) appendField(v *vector.Vector, c *fieldCut, rows int) {
+	first, spans, nullLength := v.Len(), c.spans[:rows], len(d.Null)
 	v.Words = append(v.Words, spans...)
+	if c.shortest > nullLength {
+		return
+	}
 	for i, span := range spans {
-		if offset, length := vector.SpanOf(span); length == len(d.Null) && d.isNull(offset, offset+length) {
+		if offset, length := vector.SpanOf(span); length == nullLength && d.isNull(offset, offset+length) {
 			v.SetNull(first + i)
 		}
 	}

@@ -50,13 +50,15 @@ func (s *splitter) spanned(span int64) []byte {
 
 // record cuts the record that starts at the offset, and returns where the next one does.
 func (s *splitter) record(at int) (next int, err error) {
-	data := s.data
+	data, special := s.data, s.special()
 	for s.fields = s.fields[:0]; ; at++ {
 		start := at
-		at = s.nextMark(at)
+		if at < len(data) && data[at] != special {
+			at = s.nextMark(at)
+		}
 		span := vector.Span(start, at-start)
 		switch {
-		case at == len(data) || data[at] != s.special():
+		case at == len(data) || data[at] != special:
 			if s.isNull(start, at) {
 				span = nullField
 			}
@@ -131,6 +133,9 @@ func (s *splitter) quotedField(start int) (span int64, end int, err error) {
 		case quoted && s.escapes(data, end):
 			end++
 			value = append(value, data[end])
+		case quoted && data[end] != s.Quote && s.Escape == s.Quote:
+			quote := find(data, end, s.Quote)
+			value, end = append(value, data[end:quote]...), quote-1
 		case data[end] != s.Quote:
 			value = append(value, data[end])
 		case s.WholeQuotes && end != start && (!quoted || !s.endsField(end+1)):

@@ -154,3 +154,21 @@ func TestIntegersOfEveryLength(t *testing.T) {
 		}
 	}
 }
+
+// The column parser remembers the last row's minute, which must change no answer.
+func TestTimestampColumnAgreesWithOneByOne(t *testing.T) {
+	typ := vector.Timestamp.Type()
+	endings := []string{"", ":00", ":59", ":60", ":61", ":5", ":0x", ":05.", ":05.6", ":05.678", ":05.678901", ":05.6789016", ":05.6x", ":05+01", ":05 PM"}
+	for _, minute := range []string{"2025-01-02 03:04", "1969-12-31T23:59", "2025-01-02 24:00", "2025-01-02+03:04"} {
+		for _, ending := range endings {
+			first, second := minute+":00", minute+ending
+			v := vector.New(typ.Kind)
+			v.Words = []int64{vector.Span(0, len(first)), vector.Span(len(first), len(second))}
+			_, err := form.TextColumnParser(typ, nil)(v, []byte(first+second))
+			v.Words = v.Words[1:]
+			if got, want := outcome(v, err), outcome(parseOne(form.TextParser(typ, nil), typ.Kind, []byte(second))); got != want {
+				t.Errorf("%q: got %s, want %s", second, got, want)
+			}
+		}
+	}
+}

@@ -2,12 +2,8 @@ package form
 
 import (
 	"bytes"
-	"encoding/binary"
 	"strings"
 
-	"github.com/jackc/pgerrcode"
-
-	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
 	"github.com/streamsql/streamsql/vector/numeric"
@@ -25,8 +21,8 @@ var kinds = [...]forms{
 	vector.Text:        textCodec,
 	vector.Varchar:     textCodec,
 	vector.Date:        dateCodec,
-	vector.Timestamp:   timestampCodec(parseTimestamp, appendTimestamp),
-	vector.TimestampTZ: timestampCodec(datetime.ParseTimestampTZ, datetime.AppendTimestampTZ),
+	vector.Timestamp:   timestampCodec(parseTimestamp, appendTimestamp, timestampColumnParser),
+	vector.TimestampTZ: timestampCodec(datetime.ParseTimestampTZ, datetime.AppendTimestampTZ, nil),
 	vector.Interval:    intervalCodec,
 }
 
@@ -63,76 +59,5 @@ var numericCodec = &codec[numeric.Value]{
 	appendBinary: func(dst []byte, n numeric.Value) []byte { return n.AppendBinary(dst) },
 	fit: func(n numeric.Value, t vector.Type, _ bool) (numeric.Value, error) {
 		return numeric.Fit(n, int(t.Precision), int(t.Scale))
-	},
-}
-
-var dateCodec = &codec[int64]{
-	load: loadWord, store: storeWord,
-	parse:      func(text []byte, _ *datetime.Zone) (int64, error) { return datetime.ParseDate(text) },
-	appendText: func(dst []byte, d int64, _ *datetime.Zone) []byte { return datetime.AppendDate(dst, d) },
-	binarySize: 4,
-	parseBinary: func(b []byte) (int64, error) {
-		const minDate, endDate = datetime.MinTimestamp / datetime.MicrosPerDay, 2_145_031_949 // 5874898-01-01
-		d := readSigned(b)
-		if (d < minDate || d >= endDate) && d != datetime.DateInfinity && d != datetime.DateNegativeInfinity {
-			return 0, sqlerr.New(pgerrcode.DatetimeFieldOverflow, "date out of range")
-		}
-		return d, nil
-	},
-	appendBinary: func(dst []byte, d int64) []byte { return appendSigned(dst, d, 4) },
-}
-
-func timestampCodec(
-	parse func([]byte, *datetime.Zone) (int64, error),
-	appendText func([]byte, int64, *datetime.Zone) []byte,
-) forms {
-	return &codec[int64]{
-		load: loadWord, store: storeWord,
-		parse: parse, appendText: appendText,
-		binarySize: 8,
-		parseBinary: func(b []byte) (int64, error) {
-			t := readSigned(b)
-			if (t < datetime.MinTimestamp || t >= datetime.EndTimestamp) && t != datetime.Infinity && t != datetime.NegativeInfinity {
-				return 0, sqlerr.New(pgerrcode.DatetimeFieldOverflow, "timestamp out of range")
-			}
-			return t, nil
-		},
-		appendBinary: func(dst []byte, t int64) []byte { return appendSigned(dst, t, 8) },
-		fit: func(micros int64, t vector.Type, _ bool) (int64, error) {
-			return datetime.RoundMicros(micros, int(t.Precision)), nil
-		},
-	}
-}
-
-func parseTimestamp(text []byte, _ *datetime.Zone) (int64, error) {
-	return datetime.ParseTimestamp(text)
-}
-
-func appendTimestamp(dst []byte, t int64, _ *datetime.Zone) []byte {
-	return datetime.AppendTimestamp(dst, t)
-}
-
-var intervalCodec = &codec[datetime.Interval]{
-	load: (*vector.Vector).Interval, store: (*vector.Vector).StoreInterval,
-	parse: func(text []byte, _ *datetime.Zone) (datetime.Interval, error) {
-		return datetime.ParseInterval(text, "", "")
-	},
-	appendText: func(dst []byte, i datetime.Interval, _ *datetime.Zone) []byte {
-		return datetime.AppendInterval(dst, i)
-	},
-	binarySize: 16,
-	parseBinary: func(b []byte) (datetime.Interval, error) {
-		return datetime.Interval{
-			Micros: readSigned(b[:8]), Days: int32(readSigned(b[8:12])), Months: int32(readSigned(b[12:])),
-		}, nil
-	},
-	appendBinary: func(dst []byte, i datetime.Interval) []byte {
-		dst = binary.BigEndian.AppendUint64(dst, uint64(i.Micros))
-		dst = binary.BigEndian.AppendUint32(dst, uint32(i.Days))
-		return binary.BigEndian.AppendUint32(dst, uint32(i.Months))
-	},
-	fit: func(i datetime.Interval, t vector.Type, _ bool) (datetime.Interval, error) {
-		i.Micros = datetime.RoundMicros(i.Micros, int(t.Precision))
-		return i, nil
 	},
 }

@@ -1,0 +1,59 @@
+package csv
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/streamsql/streamsql/vector"
+)
+
+// regularLines has fields of steady lengths, so that guesses are made, and then a few bytes changed.
+func regularLines(random *rand.Rand, fields int) []byte {
+	least, spread := make([]int, fields), make([]int, fields)
+	for i := range fields {
+		least[i], spread[i] = random.IntN(12), []int{1, 1, 8, 30}[random.IntN(4)]
+	}
+	var data []byte
+	for range 300 {
+		for i := range fields {
+			data = append(append(data, strings.Repeat("x", least[i]+random.IntN(spread[i]))...), ',')
+		}
+		data[len(data)-1] = '\n'
+	}
+	for range random.IntN(4) {
+		at := random.IntN(len(data))
+		if other := min(at+random.IntN(60), len(data)-1); random.IntN(4) > 0 {
+			data[at], data[other] = data[other], data[at]
+		} else {
+			data[at] = ",\n\r\"x"[random.IntN(5)]
+		}
+	}
+	return data[:len(data)-random.IntN(2)]
+}
+
+func TestQuickCutAgreesWithCarefulCut(t *testing.T) {
+	for seed := range uint64(1000) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		columns := make([]vector.Column, 1+random.IntN(7))
+		dialect := CSV()
+		dialect.Null, dialect.SkipBlankLines = "xxx"[:random.IntN(4)], seed%2 == 0
+		d := NewDecoder(dialect, columns, random.Perm(len(columns))[:random.IntN(len(columns)+1)], nil)
+		d.aim(InOrder(len(columns)))
+		data := regularLines(random, len(columns))
+		outcome := func(cut func() bool) string {
+			if d.restart(data); !cut() {
+				return "malformed"
+			}
+			text := fmt.Sprint(d.starts)
+			for _, v := range d.batch.Columns {
+				text += fmt.Sprint(v.Words, v.Nulls)
+			}
+			return text
+		}
+		if outcome(d.cutQuickly) != outcome(func() bool { return d.cutCarefully(len(data)) == nil }) {
+			t.Fatalf("seed %d: the cuts differ", seed)
+		}
+	}
+}

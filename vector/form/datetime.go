@@ -1,0 +1,141 @@
+package form
+
+import (
+	"encoding/binary"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/datetime"
+)
+
+var dateCodec = &codec[int64]{
+	load: loadWord, store: storeWord,
+	parse:      func(text []byte, _ *datetime.Zone) (int64, error) { return datetime.ParseDate(text) },
+	appendText: func(dst []byte, d int64, _ *datetime.Zone) []byte { return datetime.AppendDate(dst, d) },
+	binarySize: 4,
+	parseBinary: func(b []byte) (int64, error) {
+		const minDate, endDate = datetime.MinTimestamp / datetime.MicrosPerDay, 2_145_031_949 // 5874898-01-01
+		d := readSigned(b)
+		if (d < minDate || d >= endDate) && d != datetime.DateInfinity && d != datetime.DateNegativeInfinity {
+			return 0, sqlerr.New(pgerrcode.DatetimeFieldOverflow, "date out of range")
+		}
+		return d, nil
+	},
+	appendBinary: func(dst []byte, d int64) []byte { return appendSigned(dst, d, 4) },
+}
+
+func timestampCodec(
+	parse func([]byte, *datetime.Zone) (int64, error),
+	appendText func([]byte, int64, *datetime.Zone) []byte,
+	column func(vector.Type) ColumnParser,
+) forms {
+	return &codec[int64]{
+		load: loadWord, store: storeWord,
+		parse: parse, appendText: appendText, column: column,
+		binarySize: 8,
+		parseBinary: func(b []byte) (int64, error) {
+			t := readSigned(b)
+			if (t < datetime.MinTimestamp || t >= datetime.EndTimestamp) && t != datetime.Infinity && t != datetime.NegativeInfinity {
+				return 0, sqlerr.New(pgerrcode.DatetimeFieldOverflow, "timestamp out of range")
+			}
+			return t, nil
+		},
+		appendBinary: func(dst []byte, t int64) []byte { return appendSigned(dst, t, 8) },
+		fit: func(micros int64, t vector.Type, _ bool) (int64, error) {
+			return datetime.RoundMicros(micros, int(t.Precision)), nil
+		},
+	}
+}
+
+func parseTimestamp(text []byte, _ *datetime.Zone) (int64, error) {
+	return datetime.ParseTimestamp(text)
+}
+
+func appendTimestamp(dst []byte, t int64, _ *datetime.Zone) []byte {
+	return datetime.AppendTimestamp(dst, t)
+}
+
+// minuteLength is the length of an ISO timestamp up to its seconds.
+const minuteLength = len("2006-01-02 15:04")
+
+// timestampColumnParser reads only the seconds of a row that is in the same minute as the last, as events mostly are.
+func timestampColumnParser(t vector.Type) ColumnParser {
+	return func(v *vector.Vector, data []byte) (int, error) {
+		var minuteText [minuteLength]byte // NULs match no text
+		var minute int64
+		for row, span := range v.Words {
+			text := spanned(data, span)
+			micros, plain := trailingSeconds(text)
+			value := minute + micros
+			if !plain || [minuteLength]byte(text) != minuteText {
+				if v.IsNull(row) {
+					continue
+				}
+				var err error
+				if value, err = datetime.ParseTimestamp(text); err != nil {
+					return row, err
+				}
+				if plain && isISOMinute(text) {
+					minuteText, minute = [minuteLength]byte(text), value-micros
+				}
+			}
+			if t.Modified {
+				value = datetime.RoundMicros(value, int(t.Precision))
+			}
+			v.Words[row] = value
+		}
+		return 0, nil
+	}
+}
+
+// isISOMinute is for a text that has parsed. It leaves out 24:00, which no seconds may follow.
+func isISOMinute(text []byte) bool {
+	return text[4] == '-' && text[7] == '-' && digitValue(text[9]) < 10 && (text[10] == ' ' || text[10] == 'T') &&
+		string(text[11:13]) < "24" && text[13] == ':'
+}
+
+// trailingSeconds reads what follows the minute, if that is :ss and up to six decimals.
+func trailingSeconds(text []byte) (micros int64, ok bool) {
+	const pointAt, zeros = minuteLength + len(":05"), 0x3030303030303030
+	decimals := len(text) - pointAt - 1
+	if decimals < -1 || decimals > 6 || text[minuteLength] != ':' || text[minuteLength+1] > '5' {
+		return 0, false
+	}
+	// Make one word of the digits, ssffffff, padded with zeros.
+	fraction := uint64(zeros)
+	if decimals >= 0 {
+		if text[pointAt] != '.' {
+			return 0, false
+		}
+		fraction = binary.LittleEndian.Uint64(text[len(text)-8:])>>(64-8*decimals) | fraction<<(8*decimals)
+	}
+	n, ok := leadingDigits(uint64(binary.LittleEndian.Uint16(text[minuteLength+1:]))|fraction<<16, 8)
+	return int64(n), ok
+}
+
+var intervalCodec = &codec[datetime.Interval]{
+	load: (*vector.Vector).Interval, store: (*vector.Vector).StoreInterval,
+	parse: func(text []byte, _ *datetime.Zone) (datetime.Interval, error) {
+		return datetime.ParseInterval(text, "", "")
+	},
+	appendText: func(dst []byte, i datetime.Interval, _ *datetime.Zone) []byte {
+		return datetime.AppendInterval(dst, i)
+	},
+	binarySize: 16,
+	parseBinary: func(b []byte) (datetime.Interval, error) {
+		return datetime.Interval{
+			Micros: readSigned(b[:8]), Days: int32(readSigned(b[8:12])), Months: int32(readSigned(b[12:])),
+		}, nil
+	},
+	appendBinary: func(dst []byte, i datetime.Interval) []byte {
+		dst = binary.BigEndian.AppendUint64(dst, uint64(i.Micros))
+		dst = binary.BigEndian.AppendUint32(dst, uint32(i.Days))
+		return binary.BigEndian.AppendUint32(dst, uint32(i.Months))
+	},
+	fit: func(i datetime.Interval, t vector.Type, _ bool) (datetime.Interval, error) {
+		i.Micros = datetime.RoundMicros(i.Micros, int(t.Precision))
+		return i, nil
+	},
+}
