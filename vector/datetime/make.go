@@ -16,11 +16,11 @@ func MakeDate(year, month, day int64) (int64, error) {
 		astronomical++
 	}
 	if year == 0 || year == math.MinInt32 || !isCalendarDay(astronomical, month, day) {
-		return 0, outOfRange("date field value out of range: %d-%02d-%02d", astronomical, month, day)
+		return 0, outOfRange("date field value out of range: %d-%02d-%02d", year, month, day)
 	}
 	date := dateOf(astronomical, month, day)
 	if !DateInRange(date) {
-		return 0, outOfRange("date out of range: %d-%02d-%02d", astronomical, month, day)
+		return 0, outOfRange("date out of range: %d-%02d-%02d", year, month, day)
 	}
 	return date, nil
 }
@@ -47,7 +47,7 @@ func MakeTimestamp(year, month, day, hour, minute int64, seconds float64, z *Zon
 	}
 	local, ok := joinDay(date, clock)
 	if !ok || !InRange(local) {
-		return 0, outOfRange("timestamp out of range: %d-%02d-%02d %d:%02d:%02.6g", yearOf(date), month, day, hour, minute, seconds)
+		return 0, outOfRange("timestamp out of range: %d-%02d-%02d %d:%02d:%02.6g", year, month, day, hour, minute, seconds)
 	}
 	return z.Instant(local)
 }

@@ -47,7 +47,9 @@ func ParseTimestampTZ(text []byte, z *Zone) (int64, error) {
 		if offset == noOffset {
 			return z.ToInstant(local), nil
 		}
-		return local - offset, nil
+		if text[len(text)-1] != 'C' || z.periods[0].abbreviation != "UTC" || z.IsUTC() { // a zone such as UTC+3 redefines the word
+			return local - offset, nil
+		}
 	}
 	m, err := readMoment(text, TimestampTZType, z)
 	if err != nil {

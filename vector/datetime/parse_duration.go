@@ -24,14 +24,11 @@ func (s *intervalSum) readISO(text string) error {
 	if len(text) < 2 || text[0] != 'P' {
 		return errSyntax
 	}
-	half := &dateHalf
-	for part := range strings.SplitSeq(text[1:], "T") {
-		if err := s.readHalf(part, half); err != nil {
-			return err
-		}
-		half = &clockHalf
+	date, clock, _ := strings.Cut(text[1:], "T")
+	if err := s.readHalf(date, &dateHalf); err != nil {
+		return err
 	}
-	return nil
+	return s.readHalf(strings.TrimLeft(clock, "T"), &clockHalf)
 }
 
 func (s *intervalSum) readHalf(text string, half *durationHalf) error {
@@ -52,7 +49,7 @@ func (s *intervalSum) readHalf(text string, half *durationHalf) error {
 		if err := s.addAmount(whole, fraction, half.units[designator]); err != nil {
 			return err
 		}
-		text = rest[1:]
+		text = strings.TrimLeft(rest[1:], "T")
 	}
 	return nil
 }

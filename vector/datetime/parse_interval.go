@@ -42,7 +42,7 @@ type intervalSum struct {
 // addAmount adds whole + fraction of a unit. The fraction goes to the smaller units, but that of a year only to months.
 func (s *intervalSum) addAmount(whole int64, fraction float64, unit field) error {
 	switch {
-	case unit < dayField:
+	case unit >= microsecondField && unit < dayField:
 		s.micros = s.add(s.micros, s.mul(whole, unitMicros[unit]))
 		s.addMicros(fraction * float64(unitMicros[unit]))
 	case unit == dayField:

@@ -83,7 +83,7 @@ func (r *momentReader) read(t token, mayBeDate bool) error {
 	switch {
 	case label == julianLabel && t.kind != clockToken:
 		return r.readJulian(t)
-	case label != noLabel && label != clockLabel:
+	case label != noLabel && label != clockLabel, label == clockLabel && r.timeOnly && t.kind == dateToken:
 		return errSyntax
 	case t.kind == clockToken:
 		return r.readClock(t.text)

@@ -33,12 +33,10 @@ func (p *Pattern) AppendInterval(dst []byte, i Interval) (text []byte, ok bool, 
 	if i.IsInfinite() || p.empty {
 		return dst, false, nil
 	}
-	if p.needsDate {
-		return dst, false, badFormat("invalid format specification for an interval value").
-			WithHint("Intervals are not tied to specific calendar dates.")
+	if p.onInterval != nil {
+		return dst, false, p.onInterval
 	}
 	b := breakdown{year: int64(i.Months / 12), month: int64(i.Months % 12), day: int64(i.Days), isInterval: true}
-	b.date = addMonths(dateOf(0, 1, 1), int64(i.Months)-1) + b.day - 1
 	b.hour, b.minute, b.second, b.micros = splitClock(i.Micros)
 	return p.appendItems(dst, &b), true, nil
 }
@@ -46,7 +44,7 @@ func (p *Pattern) AppendInterval(dst []byte, i Interval) (text []byte, ok bool, 
 func (p *Pattern) appendItems(dst []byte, b *breakdown) []byte {
 	for i := range p.items {
 		switch it := &p.items[i]; {
-		case it.code >= fractionCode:
+		case it.code >= millisecondCode:
 			dst = it.appendNumber(dst, b)
 		case it.code < exactCode && len(it.text) == 1:
 			dst = append(dst, it.text[0])
@@ -121,7 +119,7 @@ func (it *item) appendNumber(dst []byte, b *breakdown) []byte {
 	case commaYearCode:
 		dst, n = append(appendPadded(dst, n/1000, 1), ','), n%1000
 		fallthrough
-	case fractionCode, roundedFractionCode:
+	case millisecondCode, fractionCode:
 		width = it.digits
 		fallthrough
 	case dayCode, dayOfYearCode, weekCode: // here PostgreSQL counts a minus sign as a digit
@@ -142,7 +140,7 @@ func (it *item) appendNumber(dst []byte, b *breakdown) []byte {
 
 func (it *item) number(b *breakdown) int64 {
 	switch it.code {
-	case fractionCode, roundedFractionCode:
+	case millisecondCode, fractionCode:
 		return b.micros / powersOfTen[fractionDigits-it.digits]
 	case secondCode:
 		return b.second

@@ -95,15 +95,12 @@ func (v *patternValues) setNumber(it *item, n int64, length int) error {
 	switch it.code {
 	case quarterCode:
 		return nil
-	case fractionCode, roundedFractionCode:
-		if slot == roundedFractionCode {
+	case millisecondCode:
+		n *= powersOfTen[fractionDigits-min(length, it.digits)]
+	case fractionCode:
+		if n *= powersOfTen[fractionDigits-min(length, fractionDigits)]; it.text[0]|0x20 == 'f' {
 			v.precision = it.digits
 		}
-		scale := fractionDigits
-		if it.code == fractionCode {
-			scale = it.digits
-		}
-		slot, n = fractionCode, n*powersOfTen[fractionDigits-min(length, scale)]
 	case hour12Code:
 		slot, v.twelveHour = hour24Code, true
 	case isoWeekdayCode:
@@ -131,7 +128,7 @@ func (v *patternValues) moment() (m moment, err error) {
 	if m.date, err = v.date(); err != nil {
 		return m, err
 	}
-	seconds, micros := v.values[secondOfDayCode], v.values[fractionCode]
+	seconds, micros := v.values[secondOfDayCode], v.values[millisecondCode]+v.values[fractionCode]
 	minute, second := cmp.Or(v.values[minuteCode], seconds/60%60), cmp.Or(v.values[secondCode], seconds%60)
 	if min(hour, minute, second, micros) < 0 || hour > 23 || max(minute, second) > 59 || micros >= MicrosPerSecond {
 		return m, errFieldRange

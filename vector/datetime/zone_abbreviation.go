@@ -144,6 +144,9 @@ func findAbbreviation(name string, session *Zone) *Zone {
 	if session != nil && session.abbreviations[name] != nil {
 		return session.abbreviations[name]()
 	}
+	if session != nil && session.index == nil && name != "" && name == session.periods[0].abbreviation {
+		return session
+	}
 	if meaning := abbreviations()[name]; meaning != nil {
 		return meaning()
 	}

@@ -112,7 +112,7 @@ func findZone(name string) *Zone {
 var (
 	upperWord = regexp.MustCompile(`[A-Z]+`)
 	// irregularWords are the words of IANA names that are not just capitalized.
-	irregularWords = strings.Fields(`ACT CDT CET CHAT CST EDT EET EST GB GMT HST LHI MDT MET MST NSW NZ PDT PRC PST
+	irregularWords = strings.Fields(`ACT CDT CET CHAT CST EDT EET EST GB GMT HST IN LHI MDT MET MST NSW NZ PDT PRC PST
 		ROC ROK SU UCT US UTC WET au es of BajaNorte BajaSur ComodRivadavia DeNoronha DumontDUrville EasterIsland McMurdo`)
 )
 
