@@ -68,7 +68,7 @@ func (c call) time(i int) int64        { return must(ParseTime([]byte(c.args[i])
 func (c call) local(i int) int64       { return must(ParseTimestamp([]byte(c.args[i]))) }
 func (c call) instant(i int) int64     { return must(ParseTimestampTZ([]byte(c.args[i]), c.zone)) }
 func (c call) interval(i int) Interval { return must(ParseInterval([]byte(c.args[i]), "", "")) }
-func (c call) pattern(i int) *Pattern  { return CompilePattern(c.args[i]) }
+func (c call) pattern() *Pattern       { return CompilePattern(c.args[1]) }
 
 func (c call) extractor(t Type) *Extractor { return must(NewExtractor(c.args[0], t, c.zone)) }
 
@@ -149,11 +149,11 @@ var functions = map[string]func(c call) string{
 		return showInterval(MakeInterval(c.int(0), c.int(1), c.int(2), c.int(3), c.int(4), c.int(5), c.float(6)))
 	},
 
-	"to_char":      func(c call) string { return showText(c.pattern(1).AppendTimestamp(nil, c.instant(0), c.zone)) },
-	"to_timestamp": func(c call) string { return c.showInstant(c.pattern(1).ParseTimestamp([]byte(c.args[0]), c.zone)) },
-	"to_date":      func(c call) string { return showDate(c.pattern(1).ParseDate([]byte(c.args[0]))) },
+	"to_char":      func(c call) string { return showText(c.pattern().AppendTimestamp(nil, c.instant(0), c.zone)) },
+	"to_timestamp": func(c call) string { return c.showInstant(c.pattern().ParseTimestamp([]byte(c.args[0]), c.zone)) },
+	"to_date":      func(c call) string { return showDate(c.pattern().ParseDate([]byte(c.args[0]))) },
 	"to_char interval": func(c call) string {
-		text, ok, err := c.pattern(1).AppendInterval(nil, c.interval(0))
+		text, ok, err := c.pattern().AppendInterval(nil, c.interval(0))
 		return showText(must(text, err), ok)
 	},
 }

@@ -9,7 +9,7 @@ import (
 var (
 	// standardAbbreviations and daylightAbbreviations are listed by minutes east of UTC.
 	standardAbbreviations = map[int64]string{
-		-600: "HST TAHT",
+		-600: "HST TAHT", //nolint:misspell // Tahiti
 		-570: "MART",
 		-540: "AKST GAMT",
 		-480: "PST",
