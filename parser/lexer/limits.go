@@ -6,8 +6,8 @@ import (
 	"github.com/streamsql/streamsql/sqlerr"
 )
 
-// PostgreSQL's grammar runs in C, where it ends the process if a tree overflows the thread's stack or
-// prints to more than 1 GiB. These limits on one statement keep well short of both.
+// PostgreSQL's grammar runs in C, where it ends the process if a tree overflows the thread's stack
+// (8 MiB hold a chain of 60,000 operators) or prints to more than 1 GiB. These limits keep a statement well short of both.
 const (
 	// MaxDepth bounds nesting. Each parenthesis, bracket and CASE is a level, and so is each link in a chain of
 	// operators, joins or set operations. Lists, and chains of AND or OR, are flat.

@@ -91,8 +91,9 @@ func (l *lowerer) bodyStatement(text string, origin sqlerr.Pos) ast.Stored {
 	if l.err != nil {
 		return ast.Stored{}
 	}
-	if span.At(0).IsAny("select", "return") && !span.At(1).IsAny("distinct", "all") {
-		if e, err := Parser.Expr(span.From(1)); err == nil {
+	if returns := span.Has(0, "return"); returns || span.Has(0, "select") {
+		if e, err := Parser.Expr(span.From(1)); err == nil || returns {
+			l.report(err)
 			return ast.Stored{Expr: e, Text: span.From(1).Text}
 		}
 	}
@@ -101,8 +102,12 @@ func (l *lowerer) bodyStatement(text string, origin sqlerr.Pos) ast.Stored {
 
 // bodyQuery turns a query into a scalar subquery for its first row, which is what a function returns.
 func (l *lowerer) bodyQuery(span lexer.Span) ast.Stored {
-	stmt, err := Parser.Statement(span)
-	l.report(err)
+	var stmt ast.Statement
+	if !span.Has(0, "create") { // a body within a body would nest with no bound
+		var err error
+		stmt, err = Parser.Statement(span)
+		l.report(err)
+	}
 	read, ok := stmt.(*ast.Read)
 	if !ok {
 		l.refuse(nil, "a function body that is not a query")

@@ -51,7 +51,8 @@ func (grammar) Expr(source *streaming.Source) (ast.Expr, error) {
 // parse gives the source, after a prefix, to the C parser, and lowers the statement that it finds.
 func parse[T any](source *streaming.Source, prefix string, lower func(*lowerer, *node) T) (result T, err error) {
 	l := lowerer{source: source, origin: source.Pos() - sqlerr.Pos(len(prefix))}
-	text := prefix + source.Plain()
+	// Unlike PostgreSQL, the library trips on a comment inside NOT IN, NULLS FIRST or a continued string.
+	text := prefix + lexer.BlankComments(source.Plain())
 	printed, err := pgquery.ParseToJSON(text)
 	if err != nil {
 		return result, l.grammarError(err, text)

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/streamsql/streamsql/parser/ast"
@@ -59,8 +60,21 @@ func (l *lowerer) fail(n *node, code, format string, args ...any) {
 // refuse reports a construct that the AST cannot hold.
 func (l *lowerer) refuse(n *node, format string, args ...any) {
 	if l.err == nil {
-		l.err = sqlerr.Unsupported(format, args...).At(l.within(n)).At(l.source.Pos())
+		construct := fmt.Sprintf(format, args...)
+		l.err = sqlerr.Unsupported("%s", construct).At(l.within(n)).At(l.spelled(construct))
 	}
+}
+
+// spelled places a construct for which the grammar keeps no location: where its first two words
+// are written, or else at the start of the statement.
+func (l *lowerer) spelled(construct string) sqlerr.Pos {
+	words := strings.Fields(strings.ToLower(construct))
+	for i, t := range l.source.Tokens {
+		if l.source.Has(i, words[:min(len(words), 2)]...) {
+			return t.Pos
+		}
+	}
+	return l.source.Pos()
 }
 
 func name(n *node) string { return n.str("sval") }

@@ -3,8 +3,6 @@ package postgres
 import (
 	"cmp"
 	"strings"
-
-	"github.com/streamsql/streamsql/sqlerr"
 )
 
 // refuseUnread refuses the first thing under n that lowering has passed over and that has a meaning.
@@ -13,8 +11,11 @@ func (l *lowerer) refuseUnread(n *node) {
 		switch {
 		case c.read:
 			l.refuseUnread(c)
-		case !meaningless(c):
-			l.err = sqlerr.Unsupported("%s", construct(c)).At(l.within(c)).At(l.at(n).Pos).At(l.source.Pos())
+		case meaningless(c):
+		case l.within(c) == 0 && l.at(n).Pos != 0:
+			l.refuse(n, "%s", construct(c))
+		default:
+			l.refuse(c, "%s", construct(c))
 		}
 	}
 }

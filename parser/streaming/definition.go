@@ -106,10 +106,7 @@ func (p Parser) liftDefinition(s *Source) (d definition, err error) {
 
 // findKeyword is Find, passing over the last part of a qualified name, which may be any word.
 func findKeyword(span lexer.Span, i int, texts ...string) int {
-	for i = span.Find(i, texts...); span.Has(i-1, "."); {
-		if i == span.Len() {
-			break
-		}
+	for i = span.Find(i, texts...); i < span.Len() && span.Has(i-1, "."); {
 		i = span.Find(i+1, texts...)
 	}
 	return i

@@ -41,7 +41,7 @@ func emitEnd(span lexer.Span, i int) int {
 // wantsName reports whether a word after t must be a name, as in SELECT a, emit final.
 func wantsName(t lexer.Token) bool {
 	return t.Kind == lexer.Operator ||
-		t.IsAny(",", ".", "select", "distinct", "from", "join", "only", "as", "and", "or", "not", "like", "ilike")
+		t.IsAny(",", ".", "select", "returning", "distinct", "from", "join", "only", "as", "and", "or", "not", "like", "ilike")
 }
 
 func attachEmit(stmt ast.Statement, emit ast.Emit) error {

@@ -36,7 +36,7 @@ func (p Parser) liftWindows(s *Source) error {
 			open, atItem = open[:max(len(open)-1, 1)], false
 		case s.Has(i-1, ".") || s.Has(i-1, "as") && !t.Is("select"): // a name, whatever it spells
 			atItem = false
-		case current.inFrom && !atItem && (s.Has(i, "asof", "join") || s.Has(i, "asof", "left")):
+		case current.inFrom && startsAsofJoin(s.Span, i):
 			return sqlerr.Unsupported("ASOF JOIN").At(t.Pos)
 		default:
 			atItem = current.pass(s.Span, i)
@@ -59,6 +59,11 @@ func (c *clause) pass(span lexer.Span, i int) bool {
 		return c.inFrom
 	}
 	return false
+}
+
+// startsAsofJoin must catch what the grammar would take for an alias and a plain join.
+func startsAsofJoin(span lexer.Span, i int) bool {
+	return span.Has(i, "asof") && span.At(i+1).IsAny("join", "inner", "left", "right", "full") && !wantsName(span.At(i-1))
 }
 
 func isWindowName(t lexer.Token) bool {

@@ -79,8 +79,8 @@ func (s *Source) explain(err error) error {
 	}
 	for _, syntax := range unbuilt {
 		words := strings.Fields(syntax.start)
-		// The grammar may have taken the first words for an alias and its columns.
-		for i := at - min(len(words)-1, 2) - 1; i <= at; i++ {
+		// The grammar may have taken up to three tokens for an alias and its first column.
+		for i := at - 3; i <= at; i++ {
 			if s.Has(i, words...) && (len(words) > 1 || i == 0 && at == 0) {
 				return sqlerr.Unsupported("%s", syntax.construct).At(s.At(i).Pos)
 			}
