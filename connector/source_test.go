@@ -150,7 +150,7 @@ func TestFilesAsUsersSaveThem(t *testing.T) {
 		{"", "Report,,\n\nid,name,note\n1,a,x\n", "22P04 the header is not the first line...2 line(s)"},
 		{"", "key,name,remark\n1,a,x\n", "22P02...line 1...header = true"},
 		{"header=false", "id,name,note\n", `22P02..."id"`},
-		{"header=true", "note,nmae,id\n", `22P04 column "name" is not in the header...note, nmae, id`},
+		{"header=true", "note,title,id\n", `22P04 column "name" is not in the header...note, title, id`},
 		{"", "id,Name,NAME,note\n", "42702..."},
 	} {
 		source := must(open(connector.Files{Dir: writeFiles(t, map[string]string{"f": c.content})}, "path=f "+c.options, items, 0, 1))
@@ -303,5 +303,19 @@ func TestRecordSizeLimit(t *testing.T) {
 	}
 	if got := read(must(open(connector.Files{Dir: dir}, "path=f", items)), 100); !matches(got, "54000...64 MB...line 2") {
 		t.Error(got)
+	}
+}
+
+func TestManyFilesKeepFewOpen(t *testing.T) {
+	files := make(map[string]string)
+	for i := range 200 {
+		files[fmt.Sprint(i)] = "1,,\n"
+	}
+	descriptors := func() int { return len(must(os.ReadDir("/dev/fd"))) }
+	before, most, rows := descriptors(), 0, 0
+	err := scan(must(open(connector.Files{Dir: writeFiles(t, files)}, "path=*", items)), func() int64 { return 100 },
+		func(b *vector.Batch) { most, rows = max(most, descriptors()), rows+b.Len })
+	if err != nil || rows != len(files) || most > before+20 {
+		t.Errorf("%d rows, %d more descriptors, error %v", rows, most-before, err)
 	}
 }
