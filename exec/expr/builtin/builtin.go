@@ -1,0 +1,38 @@
+// Package builtin defines the scalar functions, operators and casts.
+//
+// Each is one call of Define, beside its rule: that gives its overload, its kernel and its line in
+// the manual. Stored views name a function by its name and argument kinds, so neither may change.
+// Text has the collation "C": it orders by bytes, and only ASCII letters have a case.
+package builtin
+
+import (
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/exec/expr/kernel"
+	"github.com/streamsql/streamsql/sqlerr"
+)
+
+// Functions returns every overload. It builds them anew.
+func Functions() []*kernel.Function {
+	var s kernel.Set
+	for _, define := range []func(*kernel.Set){
+		defineLogic, defineComparisons, defineMembership,
+		defineIntegers, defineBits, defineFloats, defineTrigonometry, defineNumerics, defineBuckets, defineRandom,
+		defineStrings, defineSubstrings, defineFormatting, defineLike,
+		defineTimeArithmetic, defineTimeFields, defineTimeConstructors, defineTimePatterns,
+	} {
+		define(&s)
+	}
+	return s.Functions
+}
+
+var errDivisionByZero = sqlerr.New(pgerrcode.DivisionByZero, "division by zero")
+
+func errParameter(format string, args ...any) *sqlerr.Error {
+	return sqlerr.New(pgerrcode.InvalidParameterValue, format, args...)
+}
+
+// defineKeyword adds a function that SQL spells with keywords, under a name that no call can have.
+func defineKeyword(s *kernel.Set, name, signature string, traits kernel.Traits, k kernel.Kernel) {
+	s.Define("_"+signature, "", traits|kernel.Internal, k).Functions[0].Name = name
+}

@@ -1,0 +1,93 @@
+package builtin
+
+import (
+	"bytes"
+
+	"github.com/streamsql/streamsql/exec/expr/kernel"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/numeric"
+)
+
+// A relation is the set of orders for which a comparison holds.
+type relation int64
+
+const (
+	less relation = 1 << iota
+	equal
+	greater
+)
+
+// holds takes an order of -1, 0 or 1, and returns a Boolean's word.
+func (r relation) holds(order int) int64 { return int64(r) >> ((order + 1) & 3) & 1 }
+
+func defineComparisons(s *kernel.Set) {
+	define := func(name, doc string, r relation) {
+		s.DefineFor(ordered, name+"(T, T) bool", doc, kernel.Trivial, func(c *kernel.Call) error {
+			compare(c.Out.Words, c.Args[0], c.Args[1], r)
+			return nil
+		})
+	}
+	define("=", "Equal.", equal)
+	define("<>", "Not equal.", less|greater)
+	define("<", "Less than.", less)
+	define("<=", "Less than or equal.", less|equal)
+	define(">", "Greater than.", greater)
+	define(">=", "Greater than or equal.", greater|equal)
+}
+
+// compare tests each row of two vectors of one kind. What it gives for a NULL means nothing.
+func compare(out []int64, x, y *vector.Vector, r relation) {
+	pairs := kernel.Pairs{Out: out, X: x.Words[:len(out)], Y: y.Words}
+	switch k := x.Kind; {
+	case k.OrderedByWord():
+		compareWords(pairs, r)
+	case k.IsFloat():
+		pairs.Map(func(x, y int64) int64 { return r.holds(vector.CompareFloats(toFloat(x), toFloat(y))) })
+	case k.IsText():
+		compareTexts(out, x, y, r)
+	case k == vector.Numeric && compareNumericWords(pairs, r):
+	default:
+		order := k.Comparer()
+		for row := range out {
+			out[row] = 0
+			if !x.IsNull(row) && !y.IsNull(row) {
+				out[row] = r.holds(order(x, row, y, row))
+			}
+		}
+	}
+}
+
+func compareWords(pairs kernel.Pairs, r relation) {
+	var flip int64
+	if r == less|equal || r == greater|equal || r == less|greater {
+		r, flip = r^(less|equal|greater), 1
+	}
+	if r == equal {
+		pairs.Map(func(x, y int64) int64 { return vector.BoolWord(x == y) ^ flip })
+		return
+	}
+	if r == greater {
+		pairs.X, pairs.Y = pairs.Y[:len(pairs.X)], pairs.X
+	}
+	pairs.Map(func(x, y int64) int64 { return vector.BoolWord(x < y) ^ flip })
+}
+
+func compareNumericWords(pairs kernel.Pairs, r relation) bool {
+	return pairs.Try(func(x, y int64) (int64, bool) {
+		order, ok := numeric.CompareWords(x, y)
+		return r.holds(order), ok
+	})
+}
+
+func compareTexts(out []int64, x, y *vector.Vector, r relation) {
+	if r == equal || r == less|greater {
+		flip := r.holds(1)
+		for row := range out {
+			out[row] = vector.BoolWord(bytes.Equal(x.Bytes(row), y.Bytes(row))) ^ flip
+		}
+		return
+	}
+	for row := range out {
+		out[row] = r.holds(bytes.Compare(x.Bytes(row), y.Bytes(row)))
+	}
+}

@@ -1,0 +1,54 @@
+package builtin
+
+import "github.com/streamsql/streamsql/vector"
+
+type kinds = []vector.Kind
+
+var (
+	integers   = kinds{vector.Int2, vector.Int4, vector.Int8}
+	floats     = kinds{vector.Float4, vector.Float8}
+	timestamps = kinds{vector.Timestamp, vector.TimestampTZ}
+	// ordered are the kinds with comparison operators. Varchar is compared as text.
+	ordered = kinds{
+		vector.Bool, vector.Int2, vector.Int4, vector.Int8, vector.Float4, vector.Float8, vector.Numeric,
+		vector.Text, vector.Date, vector.Timestamp, vector.TimestampTZ, vector.Interval,
+	}
+)
+
+// A Category is a family of kinds that may meet in a CASE or UNION: pg_type's typcategory.
+type Category byte
+
+// The categories.
+const (
+	Booleans  Category = 'B'
+	DateTimes Category = 'D'
+	Numbers   Category = 'N'
+	Strings   Category = 'S'
+	Timespans Category = 'T'
+	Others    Category = 'U'
+	Untyped   Category = 'X'
+)
+
+// CategoryOf returns a kind's category.
+func CategoryOf(k vector.Kind) Category {
+	switch k {
+	case vector.Unknown:
+		return Untyped
+	case vector.Bool:
+		return Booleans
+	case vector.Int2, vector.Int4, vector.Int8, vector.Float4, vector.Float8, vector.Numeric:
+		return Numbers
+	case vector.Text, vector.Varchar:
+		return Strings
+	case vector.Date, vector.Timestamp, vector.TimestampTZ:
+		return DateTimes
+	case vector.Interval:
+		return Timespans
+	}
+	return Others
+}
+
+// IsPreferred reports whether k wins ties within its category.
+func IsPreferred(k vector.Kind) bool {
+	return k == vector.Bool || k == vector.Float8 || k == vector.Text || k == vector.TimestampTZ || k == vector.Interval
+}

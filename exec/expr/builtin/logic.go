@@ -1,0 +1,119 @@
+package builtin
+
+import (
+	"github.com/streamsql/streamsql/exec/expr/kernel"
+	"github.com/streamsql/streamsql/vector"
+)
+
+// The names of functions that SQL spells with keywords.
+const (
+	Not              = "NOT"
+	IsNull           = "IS NULL"
+	IsTrue           = "IS TRUE"
+	IsFalse          = "IS FALSE"
+	NotDistinct      = "IS NOT DISTINCT FROM"
+	In               = "IN"
+	NullIf           = "NULLIF" // the result, then the two sides of the comparison
+	RestrictInterval = "INTERVAL FIELDS"
+)
+
+// nullAware are the traits of a quick function that deals with NULLs itself.
+const nullAware = kernel.Trivial | kernel.SeesNulls
+
+func defineLogic(s *kernel.Set) {
+	defineKeyword(s, Not, "(bool) bool", kernel.Trivial, negate)
+	defineKeyword(s, IsTrue, "(bool) bool", nullAware, identity) // the word of a NULL is that of false
+	defineKeyword(s, IsFalse, "(bool) bool", nullAware, isFalse)
+	defineKeyword(s, IsNull, "(any) bool", nullAware, countNulls)
+	defineKeyword(s, NotDistinct, "(any, any) bool", nullAware, notDistinct)
+	defineKeyword(s, NullIf, "(any, any, any) any", nullAware, nullIf)
+
+	s.Define("num_nulls(any...) int4", "How many of the arguments are NULL.", nullAware, countNulls)
+	s.Define("num_nonnulls(any...) int4", "How many of the arguments are not NULL.", nullAware, countNonNulls)
+	s.Define("greatest(anycompatible...) anycompatible", "The largest argument, ignoring NULLs.", kernel.Safe|kernel.SeesNulls, extreme(1))
+	s.Define("least(anycompatible...) anycompatible", "The smallest argument, ignoring NULLs.", kernel.Safe|kernel.SeesNulls, extreme(-1))
+}
+
+// identity gives the first argument.
+func identity(c *kernel.Call) error {
+	words := c.Singles(0)
+	copy(words.Out, words.X)
+	c.Out.Borrow(c.Args[0].Data)
+	return nil
+}
+
+func negate(c *kernel.Call) error {
+	c.Singles(0).Map(func(x int64) int64 { return x ^ 1 })
+	return nil
+}
+
+func isFalse(c *kernel.Call) error {
+	err := negate(c)
+	for row := range c.Args[0].Nulls.All() {
+		c.Out.Words[row] = 0
+	}
+	return err
+}
+
+func countNulls(c *kernel.Call) error {
+	clear(c.Out.Words)
+	for _, arg := range c.Args {
+		for row := range arg.Nulls.All() {
+			c.Out.Words[row]++
+		}
+	}
+	return nil
+}
+
+func countNonNulls(c *kernel.Call) error {
+	err := countNulls(c)
+	for row, nulls := range c.Out.Words {
+		c.Out.Words[row] = int64(len(c.Args)) - nulls
+	}
+	return err
+}
+
+func notDistinct(c *kernel.Call) error {
+	x, y := c.Args[0], c.Args[1]
+	compare(c.Out.Words, x, y, equal)
+	for row := range x.Nulls.All() {
+		c.Out.Words[row] = vector.BoolWord(y.IsNull(row))
+	}
+	for row := range y.Nulls.All() {
+		c.Out.Words[row] = vector.BoolWord(x.IsNull(row))
+	}
+	return nil
+}
+
+func nullIf(c *kernel.Call) error {
+	value, x, y := c.Args[0], c.Args[1], c.Args[2]
+	compare(c.Out.Words, x, y, equal)
+	c.Out.Nulls.Union(value.Nulls)
+	for row, same := range c.Out.Words {
+		if same != 0 && !y.IsNull(row) {
+			c.Out.Nulls.Add(row)
+		}
+	}
+	return identity(c)
+}
+
+// extreme picks the argument that compares to all others with the given sign, and the first among equals.
+func extreme(sign int) kernel.Kernel {
+	return func(c *kernel.Call) error {
+		order := c.Type.Kind.Comparer()
+		for row := range c.Rows() {
+			var best *vector.Vector
+			for _, arg := range c.Args {
+				if !arg.IsNull(row) && (best == nil || order(arg, row, best, row)*sign > 0) {
+					best = arg
+				}
+			}
+			if best == nil {
+				c.SetNull()
+			} else {
+				c.Out.Words[row] = c.Out.Store(best, row)
+			}
+		}
+		return nil
+	}
+}

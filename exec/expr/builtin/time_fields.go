@@ -1,0 +1,115 @@
+package builtin
+
+import (
+	"github.com/streamsql/streamsql/exec/expr/kernel"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/datetime"
+	"github.com/streamsql/streamsql/vector/numeric"
+)
+
+var timeTypes = map[vector.Kind]datetime.Type{
+	vector.Date:        datetime.DateType,
+	vector.Timestamp:   datetime.TimestampType,
+	vector.TimestampTZ: datetime.TimestampTZType,
+	vector.Interval:    datetime.IntervalType,
+}
+
+func defineTimeFields(s *kernel.Set) {
+	for _, k := range (kinds{vector.Date, vector.Timestamp, vector.TimestampTZ, vector.Interval}) {
+		s.DefineFor(kinds{k}, "extract(text, T) numeric", "A field, such as year, dow, hour or epoch.", 0, kernel.Prepared(prepareExtract, 0)).
+			SafeIf(func(constants []*vector.Vector) bool { return isField(constants[0], k) })
+		s.DefineFor(kinds{k}, "date_part(text, T) float8", "As extract, in floating point.", 0, kernel.Prepared(prepareDatePart, 0))
+		s.DefineFor(kinds{k}, "isfinite(T) bool", "Whether the argument is no infinity.", kernel.Trivial, kernel.Bools(isFinite))
+	}
+	truncate := kernel.Prepared(prepareTruncate, 0, 2)
+	s.DefineFor(kinds{vector.Timestamp, vector.Interval}, "date_trunc(text, T) T", "Rounds down to a unit, such as hour, week or month.", 0, truncate)
+	s.Define("date_trunc(text, timestamptz, text?) timestamptz", "Rounds down to a unit, in the given time zone or the session's.", 0, truncate)
+}
+
+func isField(constant *vector.Vector, k vector.Kind) bool {
+	if constant == nil {
+		return false
+	}
+	_, err := datetime.NewExtractor(string(constant.Bytes(0)), timeTypes[k], datetime.UTC)
+	return err == nil
+}
+
+// unlessNull makes the row NULL if ok is false.
+func unlessNull[T any](c *kernel.Call, value T, ok bool) (T, error) {
+	if !ok {
+		c.SetNull()
+	}
+	return value, nil
+}
+
+func prepareExtract(c *kernel.Call) (kernel.Kernel, error) {
+	field, err := datetime.NewExtractor(string(c.Text(0)), timeTypes[c.Args[1].Kind], c.Zone)
+	if c.Args[1].Kind == vector.Interval {
+		return kernel.Numerics(func(c *kernel.Call) (numeric.Value, error) {
+			v, ok := field.IntervalNumeric(c.Interval(1))
+			return unlessNull(c, v, ok)
+		}), err
+	}
+	general := kernel.Numerics(func(c *kernel.Call) (numeric.Value, error) {
+		v, ok := field.Numeric(c.Int(1))
+		return unlessNull(c, v, ok)
+	})
+	return func(c *kernel.Call) error {
+		if extractWords(c.Singles(1), field) {
+			return nil
+		}
+		return general(c)
+	}, err
+}
+
+func extractWords(times kernel.Singles, field *datetime.Extractor) bool {
+	return times.Try(func(t int64) (int64, bool) {
+		n, scale, ok := field.Scaled(t)
+		word := numeric.FromScaled(n, scale).Word
+		return word, ok && !numeric.IsWide(word)
+	})
+}
+
+func prepareDatePart(c *kernel.Call) (kernel.Kernel, error) {
+	k := c.Args[1].Kind
+	if k == vector.Date {
+		k = vector.Timestamp
+	}
+	field, err := datetime.NewExtractor(string(c.Text(0)), timeTypes[k], c.Zone)
+	if k == vector.Interval {
+		return kernel.Floats(func(c *kernel.Call) (float64, error) {
+			f, ok := field.IntervalFloat(c.Interval(1))
+			return unlessNull(c, f, ok)
+		}), err
+	}
+	return kernel.Floats(func(c *kernel.Call) (float64, error) {
+		t, err := timestampArg(c, 1)
+		if err != nil {
+			return 0, err
+		}
+		f, ok := field.Float(t)
+		return unlessNull(c, f, ok)
+	}), err
+}
+
+func isFinite(c *kernel.Call) bool {
+	switch c.Args[0].Kind {
+	case vector.Date:
+		return !datetime.IsDateInfinite(c.Int(0))
+	case vector.Interval:
+		return !c.Interval(0).IsInfinite()
+	}
+	return !datetime.IsInfinite(c.Int(0))
+}
+
+func prepareTruncate(c *kernel.Call) (kernel.Kernel, error) {
+	z, err := namedZone(c, 2)
+	if err != nil {
+		return nil, err
+	}
+	unit, err := datetime.NewTruncator(string(c.Text(0)), timeTypes[c.Type.Kind], z)
+	if c.Type.Kind == vector.Interval {
+		return kernel.Intervals(func(c *kernel.Call) (datetime.Interval, error) { return unit.Interval(c.Interval(1)), nil }), err
+	}
+	return kernel.Words(func(c *kernel.Call) (int64, error) { return unit.Timestamp(c.Int(1)) }), err
+}

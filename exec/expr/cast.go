@@ -1,0 +1,133 @@
+package expr
+
+import (
+	"strings"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/exec/expr/builtin"
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/datetime"
+	"github.com/streamsql/streamsql/vector/form"
+)
+
+// A Coercion says how freely a value may change its type.
+type Coercion = builtin.Coercion
+
+// The coercions. Each allows what those before it do.
+const (
+	Implicit   = builtin.Implicit
+	Assignment = builtin.Assignment
+	Explicit   = builtin.Explicit
+)
+
+// nameAssignment marks a cast to a modified type that refuses a long string, where others cut it.
+const nameAssignment = "assignment"
+
+// CanCast reports whether a value of one kind may become another.
+func CanCast(from, to vector.Kind, c Coercion) bool { return builtin.CoercionOf(from, to) <= c }
+
+// Cast returns e as type t. A quoted literal is parsed here, and a parameter takes the type.
+// Only an explicit cast drops a modifier.
+func (b *Builder) Cast(e *Expr, t vector.Type, c Coercion, pos sqlerr.Pos) (*Expr, error) {
+	if !CanCast(e.Type.Kind, t.Kind, c) {
+		return nil, sqlerr.New(pgerrcode.CannotCoerce, "cannot cast type %s to %s", e.Type.Kind, t.Kind).At(pos)
+	}
+	e, err := b.convert(e, t.Kind, pos)
+	if err != nil || e.Type == t || !t.Modified && c != Explicit {
+		return e, err
+	}
+	fitted := newCast(e, t, pos)
+	if c != Explicit {
+		fitted.Name = nameAssignment
+	}
+	return fitted, nil
+}
+
+// CastInterval is an explicit Cast to an interval with a qualifier, such as DAY TO SECOND.
+func (b *Builder) CastInterval(e *Expr, t vector.Type, firstField, lastField string, pos sqlerr.Pos) (*Expr, error) {
+	if e.Op == OpConstant && e.Type.Kind == vector.Unknown && !e.isNull() {
+		interval, err := datetime.ParseInterval(e.Value.Bytes(0), firstField, lastField)
+		if err != nil {
+			return nil, sqlerr.From(err).At(e.Pos)
+		}
+		return b.Cast(intervalConstant(interval).at(e.Pos), t, Explicit, pos)
+	}
+	e, err := b.Cast(e, t, Explicit, pos)
+	if err != nil || lastField == "" {
+		return e, err
+	}
+	args := []*Expr{e, textOfKind(vector.Text, firstField), textOfKind(vector.Text, lastField)}
+	return &Expr{Op: OpCall, Type: t, Name: builtin.RestrictInterval, Args: args, Pos: e.Pos}, nil
+}
+
+func intervalConstant(interval datetime.Interval) *Expr {
+	e := Word(vector.Interval, 0)
+	e.Value.Words[0] = e.Value.StoreInterval(interval)
+	return e
+}
+
+func newCast(e *Expr, t vector.Type, pos sqlerr.Pos) *Expr {
+	args := []*Expr{e}
+	return &Expr{Op: OpCast, Type: t, Args: args, Pos: leftmost(pos, args)}
+}
+
+func (b *Builder) convert(e *Expr, k vector.Kind, pos sqlerr.Pos) (*Expr, error) {
+	switch from := e.Type.Kind; {
+	case from == k:
+		return e, nil
+	case e.isNull():
+		return Null(k.Type()).at(e.Pos), nil
+	case from == vector.Unknown && e.Op == OpConstant:
+		literal, err := b.parseLiteral(e.Value.Bytes(0), k)
+		if err != nil {
+			return nil, sqlerr.From(err).At(e.Pos).At(pos)
+		}
+		return literal.at(e.Pos), nil
+	case from == vector.Unknown && e.Op == OpParam:
+		return b.deduce(e, k)
+	}
+	return newCast(e, k.Type(), pos), nil
+}
+
+func (b *Builder) deduce(param *Expr, k vector.Kind) (*Expr, error) {
+	if known := b.Params[param.Index]; known != vector.Unknown && known != k {
+		return nil, sqlerr.New(pgerrcode.AmbiguousParameter, "inconsistent types deduced for parameter $%d", param.Index+1).
+			WithDetail("%s versus %s", known, k).At(param.Pos)
+	}
+	b.Params[param.Index] = k
+	return b.Param(param.Index, param.Pos), nil
+}
+
+func (b *Builder) parseLiteral(text []byte, k vector.Kind) (*Expr, error) {
+	if k == vector.Date || k.IsTimestamp() {
+		if moment, ok := b.namedMoment(strings.ToLower(strings.TrimSpace(string(text)))); ok {
+			converted, err := b.convert(moment, k, 0)
+			if err != nil {
+				return nil, err
+			}
+			return Fold(converted, b.Zone)
+		}
+	}
+	e := Word(k, 0)
+	word, err := form.TextParser(k.Type(), b.Zone)(e.Value, text)
+	e.Value.Words[0] = word
+	return e, err
+}
+
+var daysFromToday = map[string]int64{"yesterday": -1, "today": 0, "tomorrow": 1}
+
+// namedMoment reads the literals that depend on the clock. Like PostgreSQL's, they are fixed when parsed.
+func (b *Builder) namedMoment(name string) (*Expr, bool) {
+	if name == "now" {
+		return Word(vector.TimestampTZ, b.Now), true
+	}
+	days, ok := daysFromToday[name]
+	if !ok {
+		return nil, false
+	}
+	return Word(vector.Date, b.today()+days), true
+}
+
+func (b *Builder) today() int64 { return datetime.TimestampToDate(b.Now, b.Zone) }

@@ -1,0 +1,104 @@
+package kernel
+
+import (
+	"math"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/datetime"
+	"github.com/streamsql/streamsql/vector/numeric"
+)
+
+// ErrTooLong refuses a value of more than vector.MaxValueSize bytes.
+var ErrTooLong = sqlerr.New(pgerrcode.ProgramLimitExceeded, "requested length too large")
+
+// Words makes a kernel from a rule that gives a row's word: an integer, date or timestamp, or what
+// it stored in c.Out.
+func Words(rule func(c *Call) (int64, error)) Kernel {
+	return func(c *Call) error {
+		for row := range c.Rows() {
+			word, err := rule(c)
+			if err != nil {
+				return err
+			}
+			c.Out.Words[row] = word
+		}
+		return nil
+	}
+}
+
+// Bools makes a kernel from a test.
+func Bools(rule func(c *Call) bool) Kernel {
+	return func(c *Call) error {
+		for row := range c.Rows() {
+			c.Out.Words[row] = vector.BoolWord(rule(c))
+		}
+		return nil
+	}
+}
+
+// Floats makes a kernel from a rule that gives a float.
+func Floats(rule func(c *Call) (float64, error)) Kernel {
+	return Words(func(c *Call) (int64, error) {
+		f, err := rule(c)
+		return int64(math.Float64bits(f)), err
+	})
+}
+
+// Numerics makes a kernel from a rule that gives a numeric.
+func Numerics(rule func(c *Call) (numeric.Value, error)) Kernel {
+	return Words(func(c *Call) (int64, error) {
+		n, err := rule(c)
+		return c.Out.StoreNumeric(n), err
+	})
+}
+
+// Intervals makes a kernel from a rule that gives an interval.
+func Intervals(rule func(c *Call) (datetime.Interval, error)) Kernel {
+	return Words(func(c *Call) (int64, error) {
+		i, err := rule(c)
+		return c.Out.StoreInterval(i), err
+	})
+}
+
+// Texts makes a kernel from a rule that appends a row's text to dst. A rule whose result may be
+// many times the size of its arguments returns ErrTooLong itself, before it allocates.
+func Texts(rule func(dst []byte, c *Call) ([]byte, error)) Kernel {
+	const maxData = 1<<34 - 1 // as far as a span can point
+	return func(c *Call) error {
+		data := c.Out.Data
+		for row := range c.Rows() {
+			start := len(data)
+			var err error
+			if data, err = rule(data, c); err != nil {
+				return err
+			}
+			if len(data)-start > vector.MaxValueSize || len(data) > maxData {
+				return ErrTooLong
+			}
+			c.Out.Words[row] = vector.Span(start, len(data)-start)
+		}
+		c.Out.Data = data
+		return nil
+	}
+}
+
+// Parts makes a kernel from a rule that gives the bounds of a part of its first argument, s.
+// The result points into that argument.
+func Parts(rule func(s []byte, c *Call) (start, end int, err error)) Kernel {
+	return func(c *Call) error {
+		src := c.Args[0]
+		c.Out.Borrow(src.Data)
+		for row := range c.Rows() {
+			offset, length := vector.SpanOf(src.Words[row])
+			start, end, err := rule(src.Data[offset:offset+length], c)
+			if err != nil {
+				return err
+			}
+			c.Out.Words[row] = vector.Span(offset+start, end-start)
+		}
+		return nil
+	}
+}

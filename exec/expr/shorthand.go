@@ -1,0 +1,92 @@
+package expr
+
+import (
+	"fmt"
+	"runtime"
+
+	"github.com/streamsql/streamsql/exec/expr/builtin"
+	"github.com/streamsql/streamsql/exec/expr/kernel"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/datetime"
+)
+
+// An expansion turns a resolved call into the nodes that compute it.
+type expansion func(b *Builder, call *Expr) (*Expr, error)
+
+// shorthands are the functions that have no kernel, because they are gone once a tree is built.
+type shorthands struct {
+	kernel.Set
+	expansions map[*kernel.Function]expansion
+}
+
+func defineShorthands() shorthands {
+	s := shorthands{expansions: map[*kernel.Function]expansion{}}
+	s.define("coalesce(anycompatible...) anycompatible", "The first argument that is not NULL. Later ones are not evaluated.",
+		func(_ *Builder, call *Expr) (*Expr, error) {
+			call.Op, call.Name = OpCoalesce, ""
+			return call, nil
+		})
+	s.define("nullif(any, any) any", "NULL if the arguments are equal, and otherwise the first.", expandNullIf)
+	s.define("pg_typeof(any) text", "The name of the argument's type.", func(_ *Builder, call *Expr) (*Expr, error) {
+		return textOfKind(vector.Text, call.Args[0].Type.Kind.String()).at(call.Pos), nil
+	})
+	s.define("version() text", "The version of PostgreSQL whose answers the server gives.", func(_ *Builder, call *Expr) (*Expr, error) {
+		version := fmt.Sprintf("PostgreSQL 18.0 (streamsql) on %s-%s", runtime.GOARCH, runtime.GOOS)
+		return textOfKind(vector.Text, version).at(call.Pos), nil
+	})
+
+	s.define("now transaction_timestamp statement_timestamp() timestamptz", "The time at which the statement began.", readClock(expandNow))
+	s.define("current_timestamp(int4?) timestamptz", "now(), rounded to so many digits of a second.", readClock(expandNow))
+	s.define("localtimestamp(int4?) timestamp", "now() in the session's time zone, rounded to so many digits of a second.", readClock(expandNow))
+	s.define("current_date() date", "Today in the session's time zone.", readClock(expandNow))
+	s.define("age(timestamp) interval", "The age of the argument at the start of today.", readClock(expandAge))
+	s.define("age(timestamptz) interval", "The age of the argument at the start of today.", readClock(expandAge))
+	return s
+}
+
+func (s *shorthands) define(signature, doc string, expand expansion) {
+	for _, f := range s.Define(signature, doc, 0, nil).Functions {
+		s.expansions[f] = expand
+	}
+}
+
+func readClock(expand expansion) expansion {
+	return func(b *Builder, call *Expr) (*Expr, error) {
+		if b.Continuous {
+			return nil, errContinuous(call.Name)
+		}
+		return expand(b, call)
+	}
+}
+
+func expandNow(b *Builder, call *Expr) (*Expr, error) {
+	const maxDigits = 6
+	now := b.Now
+	if len(call.Args) > 0 && call.Args[0].Op == OpConstant {
+		now = datetime.RoundMicros(now, int(min(max(call.Args[0].Value.Words[0], 0), maxDigits)))
+	}
+	e, err := b.Cast(Word(vector.TimestampTZ, now).at(call.Pos), call.Type, Explicit, call.Pos)
+	if err != nil {
+		return nil, err
+	}
+	return Fold(e, b.Zone)
+}
+
+func expandAge(b *Builder, call *Expr) (*Expr, error) {
+	return b.Call("age", false, []*Expr{Word(vector.Date, b.today()), call.Args[0]}, call.Pos)
+}
+
+func expandNullIf(b *Builder, call *Expr) (*Expr, error) {
+	equal, err := b.Call("=", true, call.Args, call.Pos)
+	if err != nil {
+		return nil, err
+	}
+	// The result has the type in which = takes its left side, and PostgreSQL's = takes these as they are.
+	first, compared := call.Args[0], equal.Args[0].Type.Kind
+	k := first.Type.Kind
+	if mixes := k.IsInteger() && compared.IsInteger() || k.IsFloat() || k == vector.Date || k.IsTimestamp(); !mixes {
+		first = equal.Args[0]
+	}
+	args := append([]*Expr{first}, equal.Args...)
+	return &Expr{Op: OpCall, Type: first.Type, Name: builtin.NullIf, Args: args, Pos: call.Pos}, nil
+}
