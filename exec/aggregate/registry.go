@@ -7,7 +7,7 @@ import (
 	"github.com/streamsql/streamsql/vector"
 )
 
-// AnyKind, as a Function's argument, accepts every kind.
+// AnyKind is a Function's argument that accepts every kind.
 const AnyKind = vector.Unknown
 
 // A Function is one form of an aggregate.
