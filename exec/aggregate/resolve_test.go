@@ -30,7 +30,7 @@ func TestResolve(t *testing.T) {
 		if spec, err := Resolve(c.name, args); err != nil {
 			got = sqlerr.From(err).Code
 		} else {
-			got = fmt.Sprint(spec.Args, spec.ResultKind())
+			got = fmt.Sprintf("%v %v", spec.Args, spec.ResultKind())
 		}
 		if got != c.want {
 			t.Errorf("%s(%s): got %s, want %s", c.name, c.args, got, c.want)
