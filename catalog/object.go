@@ -1,0 +1,131 @@
+// Package catalog holds the definitions of objects. They are immutable, and stored as JSON.
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/parser/ast"
+	"github.com/streamsql/streamsql/vector"
+)
+
+// An ID names an object for good. It is never used again.
+type ID = uint64
+
+// FirstUserID is above the IDs of all built-in objects.
+const FirstUserID ID = 1 << 14
+
+// The schemas that always exist.
+const (
+	PublicSchema = "public"
+	SystemSchema = "streamsql"
+)
+
+// An Object is anything that CREATE makes.
+type Object struct {
+	ID           ID
+	Kind         ast.ObjectKind
+	Schema, Name string
+	// Needs lists the objects that it reads or calls.
+	Needs []ID `json:",omitempty"`
+	// Owner is the object with which it is dropped: an index's relation.
+	Owner ID `json:",omitempty"`
+
+	Columns   []Column     `json:",omitempty"`
+	Watermark *Watermark   `json:",omitempty"`
+	Options   []ast.Option `json:",omitempty"` // a connector's
+	Zone      string       `json:",omitempty"` // the TimeZone in force when it was created
+	Checks    []Check      `json:",omitempty"`
+	Index     *Index       `json:",omitempty"`
+
+	// Query is a view's or sink's SQL, and Names what the names in it meant.
+	Query string             `json:",omitempty"`
+	Names map[string]Binding `json:",omitempty"`
+	// Plan is what a materialized view or sink runs.
+	Plan *plan.Graph `json:",omitempty"`
+	// Updating says that a materialized view may retract rows.
+	Updating bool `json:",omitempty"`
+	// Lag is how far a materialized view's watermark trails those of the streams behind it.
+	Lag int64 `json:",omitempty"`
+}
+
+// A Binding is a relation as a view knew it, so that renaming and adding columns leave the view as it was.
+type Binding struct {
+	ID      ID
+	Columns []string
+}
+
+// A Column belongs to a relation. Its expressions are SQL.
+type Column struct {
+	vector.Column
+	NotNull   bool         `json:",omitempty"`
+	Default   string       `json:",omitempty"`
+	Generated string       `json:",omitempty"`
+	Identity  ast.Identity `json:",omitempty"`
+	Role      TimeRole     `json:",omitzero"`
+}
+
+// A TimeRole says how a column is tied to the watermark.
+type TimeRole struct {
+	// Event says that no row comes with a value before the watermark, unless it is late.
+	Event bool `json:",omitempty"`
+	// Window says that the column is a bound of a window that ends ToEnd later, and that no row comes once that has closed.
+	Window bool  `json:",omitempty"`
+	ToEnd  int64 `json:",omitempty"`
+}
+
+// A Watermark is a stream's rule for moving time. Lengths are microseconds.
+type Watermark struct {
+	Column       int
+	Delay        int64
+	MaxClockSkew int64
+}
+
+// A Check is a condition, as SQL, that no row may make false.
+type Check struct{ Name, Condition string }
+
+// An Index orders the rows of its Owner. A PRIMARY KEY or UNIQUE constraint is one too.
+type Index struct {
+	Columns    []int
+	Unique     bool `json:",omitempty"`
+	Primary    bool `json:",omitempty"`
+	Constraint bool `json:",omitempty"`
+}
+
+// Noun is the object's kind as messages spell it.
+func (o *Object) Noun() string { return strings.ToLower(string(o.Kind)) }
+
+// IsConnected reports whether a table's or stream's rows come from a connector.
+func (o *Object) IsConnected() bool { return o.Plan == nil && len(o.Options) > 0 }
+
+// IsWritable reports whether the object's rows come from statements.
+func (o *Object) IsWritable() bool {
+	return (o.Kind == ast.Table || o.Kind == ast.Stream) && !o.IsConnected() && !o.IsBuiltIn()
+}
+
+// MayRetract reports whether a stored relation's rows can ever be taken back.
+func (o *Object) MayRetract() bool { return o.Updating || o.Kind == ast.Table && o.IsWritable() }
+
+// Shape returns the names and types of the columns.
+func (o *Object) Shape() []vector.Column {
+	shape := make([]vector.Column, len(o.Columns))
+	for i, column := range o.Columns {
+		shape[i] = column.Column
+	}
+	return shape
+}
+
+// ColumnNames returns the names of the columns.
+func (o *Object) ColumnNames() []string {
+	names := make([]string, len(o.Columns))
+	for i, column := range o.Columns {
+		names[i] = column.Name
+	}
+	return names
+}
+
+// ColumnNamed returns the position of a column, or -1.
+func (o *Object) ColumnNamed(name string) int {
+	return slices.IndexFunc(o.Columns, func(c Column) bool { return c.Name == name })
+}

@@ -1,0 +1,144 @@
+package flow
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/window"
+)
+
+// The lists of a view's checkpoint. Each part of a node's state has one too.
+const (
+	rowsList     = "rows"
+	failuresList = "failures"
+)
+
+func stateList(node, part int) string { return fmt.Sprintf("state %d.%d", node, part) }
+
+// facts are the rest of a view's checkpoint. Inputs and sources are in the order of the plan.
+type facts struct {
+	Ended      bool
+	LateRows   int64
+	Watermarks []int64
+	Partitions [][]*partition // nil until they have been listed
+}
+
+// save writes a checkpoint between epochs. A view that has ended needs no state.
+func (v *View) save(ended bool, horizon storage.Epoch) (err error) {
+	status := v.Status()
+	horizon = min(horizon, status.Epoch)
+	if err := errors.Join(v.Rows.Compact(v.store, horizon), v.failures.Compact(v.store, horizon)); err != nil {
+		return err
+	}
+	c := &storage.Checkpoint{Epoch: status.Epoch, Lists: map[string][]*storage.Segment{
+		rowsList: v.Rows.Log.Segments(), failuresList: v.failures.Log.Segments(),
+	}}
+	known := facts{Ended: ended, LateRows: status.LateRows}
+	for _, in := range v.inputs {
+		known.Watermarks = append(known.Watermarks, in.watermark)
+	}
+	for i := 0; v.listed && i < len(v.sources); i++ {
+		known.Partitions = append(known.Partitions, v.sources[i].partitions)
+	}
+	if c.Facts, err = json.Marshal(known); err != nil {
+		return err
+	}
+	for node := 0; !ended && node < len(v.graph.Nodes); node++ {
+		if err := v.saveNode(node, c); err != nil {
+			return err
+		}
+	}
+	v.unsavedBytes = 0
+	return v.store.Save(v.object.ID, c)
+}
+
+// saveNode adds what has changed in a node's state to its earlier saves, or starts afresh if those are mostly dead.
+func (v *View) saveNode(node int, c *storage.Checkpoint) error {
+	const spareSegments = 64
+	v.busy.Lock()
+	defer v.busy.Unlock()
+	parts := make([][]*storage.Segment, len(v.graph.Nodes[node].From))
+	var rows, segments int64
+	if saved := v.store.Saved(v.object.ID); saved != nil {
+		for part := range parts {
+			parts[part] = saved.Lists[stateList(node, part)]
+			for _, segment := range parts[part] {
+				rows, segments = rows+segment.Rows, segments+1
+			}
+		}
+	}
+	live := int64(v.driver.dataflow.StateRows(node))
+	whole := segments == 0 || rows > 2*live || segments > spareSegments+live/64
+	writers := make([]*storage.Writer, len(parts))
+	for part := range writers {
+		writers[part] = v.store.NewWriter(c.Epoch, window.Start)
+	}
+	err := v.driver.dataflow.Save(node, whole, func(part int, b *vector.Batch) error { return writers[part].Write(b) })
+	for part, w := range writers {
+		if whole {
+			parts[part] = nil
+		}
+		c.Lists[stateList(node, part)] = slices.Concat(parts[part], w.Take())
+	}
+	return err
+}
+
+// restore loads the view's checkpoint, if it has one, and reports whether it had ended.
+func (v *View) restore() (ended bool, err error) {
+	c := v.store.Saved(v.object.ID)
+	if c == nil {
+		return false, nil
+	}
+	var known facts
+	if err := json.Unmarshal(c.Facts, &known); err != nil {
+		return false, err
+	}
+	v.busy.Lock()
+	defer v.busy.Unlock()
+	v.driver.env.LateRows.Store(known.LateRows)
+	v.restoreInputs(known)
+	for node := range v.graph.Nodes {
+		if err := v.restoreNode(node, c); err != nil {
+			return false, err
+		}
+	}
+	if err := v.driver.dataflow.Resume(); err != nil {
+		return false, err
+	}
+	v.finishEpoch(c.Epoch)
+	return known.Ended, nil
+}
+
+func (v *View) restoreInputs(known facts) {
+	for i, in := range v.inputs {
+		if in.watermark = known.Watermarks[i]; in.Rows != v.Tickets {
+			v.report(in.node, in.watermark)
+		}
+	}
+	for i, partitions := range known.Partitions {
+		v.sources[i].partitions, v.listed = partitions, true
+	}
+	v.reportSources()
+	for node := range v.constants {
+		v.driver.dataflow.End(node)
+	}
+}
+
+func (v *View) restoreNode(node int, c *storage.Checkpoint) error {
+	for part := range v.graph.Nodes[node].From {
+		for _, segment := range c.Lists[stateList(node, part)] {
+			b, err := segment.Read()
+			if err == nil {
+				err = v.driver.dataflow.Load(node, part, b)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

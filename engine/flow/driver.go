@@ -1,0 +1,101 @@
+// Package flow feeds dataflows: once for a snapshot, and an epoch at a time for a view, sink or continuous query.
+package flow
+
+import (
+	"context"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/connector"
+	"github.com/streamsql/streamsql/engine/relation"
+	"github.com/streamsql/streamsql/exec"
+	"github.com/streamsql/streamsql/exec/operator"
+	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/datetime"
+)
+
+const (
+	// parallelRows is how many rows repay starting the other workers.
+	parallelRows = 4 * vector.BatchRows
+	// stepRows bounds a step. The first are smaller, so that a LIMIT or a waiting client is served soon.
+	stepRows = 32 * vector.BatchRows
+)
+
+// Config is what every dataflow of an engine shares.
+type Config struct {
+	Workers int
+	Files   connector.Files
+}
+
+// A driver gathers input into bounded steps, and runs them.
+type driver struct {
+	env      *operator.Env
+	dataflow *exec.Dataflow
+	// around runs a step.
+	around func(run func() error) error
+
+	step        exec.Step
+	rows, limit int
+}
+
+func newDriver(env *operator.Env, workers int, output func(*vector.Batch) error) (d *driver, err error) {
+	if env.Zone, err = datetime.LoadZone(env.Graph.Zone); err != nil {
+		return nil, err
+	}
+	d = &driver{env: env, limit: 2 * parallelRows, around: func(run func() error) error { return run() }}
+	d.dataflow, err = exec.New(env.Graph, exec.Config{Workers: workers, Build: env.Build, Output: output})
+	return d, err
+}
+
+// add puts rows in the next step, and reports whether it is full.
+func (d *driver) add(input int, chunk relation.Chunk) (full bool) {
+	if chunk.Len > 0 {
+		read := func(int) (*vector.Batch, error) { return chunk.Read() }
+		d.step.Morsels, d.rows = append(d.step.Morsels, exec.Morsel{Input: input, Read: read}), d.rows+chunk.Len
+	}
+	return d.rows >= d.limit
+}
+
+func (d *driver) addValues(input int, values *plan.Values) {
+	d.add(input, relation.Chunk{Len: values.Rows.Len, Read: func() (*vector.Batch, error) { return values.Rows, nil }})
+	d.dataflow.End(input)
+}
+
+// run runs what has been added.
+func (d *driver) run(ctx context.Context, epochEnd bool) error {
+	step := d.step
+	step.EpochEnd, step.Parallel = epochEnd, step.Parallel || d.rows >= parallelRows
+	if d.rows >= d.limit {
+		d.limit = min(2*d.limit, stepRows)
+	}
+	d.step, d.rows = exec.Step{}, 0
+	return d.around(func() error { return d.dataflow.Run(ctx, step) })
+}
+
+// connectorEnv returns what a connector of the given object may use.
+func (c Config) connectorEnv(o *catalog.Object) ([]connector.Option, connector.Env, error) {
+	zone, err := datetime.LoadZone(o.Zone)
+	options := make([]connector.Option, len(o.Options))
+	for i, option := range o.Options {
+		options[i] = connector.Option{Name: option.Name, Value: option.Value, Pos: option.Pos}
+	}
+	return options, connector.Env{Zone: zone, Files: c.Files}, err
+}
+
+// OpenSource connects to the source of a stream or table, for some of its columns.
+func (c Config) OpenSource(o *catalog.Object, columns []int) (exec.Source, error) {
+	options, env, err := c.connectorEnv(o)
+	if err != nil {
+		return nil, err
+	}
+	return connector.OpenSource(options, o.Shape(), columns, env)
+}
+
+// OpenSink connects to a sink.
+func (c Config) OpenSink(o *catalog.Object) (exec.Sink, error) {
+	options, env, err := c.connectorEnv(o)
+	if err != nil {
+		return nil, err
+	}
+	return connector.OpenSink(options, o.Shape(), env)
+}

@@ -1,0 +1,203 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/streamsql/streamsql/engine/relation"
+	"github.com/streamsql/streamsql/exec"
+	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/window"
+)
+
+// A ticket is all that is not determined about an epoch's reading of sources. A view journals it before it reads.
+type ticket struct {
+	Clock time.Time
+	Bytes int64
+	// Partitions has, in the first ticket, those of each source.
+	Partitions [][]exec.Partition `json:",omitempty"`
+}
+
+// A ticket grows until it lasts about ticketTime, so that its sync costs little and results still come often.
+const (
+	firstTicketBytes = 8 << 20
+	ticketTime       = 200 * time.Millisecond
+)
+
+// TicketKinds are the columns of the log that the journal keeps for a view: a ticket, as JSON.
+var TicketKinds = []vector.Kind{vector.Text}
+
+// nextTicket returns the one that follows a ticket, or nil at the start.
+func (f *Flow) nextTicket(previous *ticket) (*ticket, error) {
+	next := &ticket{Clock: time.Now(), Bytes: firstTicketBytes}
+	if previous != nil {
+		growth := float64(ticketTime) / float64(max(next.Clock.Sub(previous.Clock), ticketTime/8))
+		next.Bytes = max(int64(float64(previous.Bytes)*growth), morselBytes)
+	}
+	if f.listed {
+		return next, nil
+	}
+	for _, s := range f.sources {
+		listed, err := s.Partitions()
+		if err != nil {
+			return nil, err
+		}
+		next.Partitions = append(next.Partitions, listed)
+	}
+	return next, nil
+}
+
+// redeem reads the sources as far as a ticket says.
+func (f *Flow) redeem(ctx context.Context, t *ticket) error {
+	for i, listed := range t.Partitions {
+		f.sources[i].begin(listed)
+		f.listed = true
+	}
+	for left := t.Bytes; ; {
+		if reading := f.reportSources(); !reading || left <= 0 || f.satisfied() {
+			return nil
+		}
+		bytes, err := f.driver.readSources(ctx, f.sources, t.Clock)
+		if err != nil {
+			return err
+		}
+		left -= bytes
+	}
+}
+
+// reportSources tells the dataflow how far the sources have come, and whether any has more.
+func (f *Flow) reportSources() (reading bool) {
+	for _, s := range f.sources {
+		if f.listed {
+			f.report(s.node, s.watermark())
+		}
+		reading = reading || !f.listed || !s.ended()
+	}
+	return reading
+}
+
+func (f *Flow) report(node int, watermark int64) {
+	if watermark == window.End {
+		f.driver.dataflow.End(node)
+	} else {
+		f.driver.dataflow.SetWatermark(node, watermark)
+	}
+}
+
+// satisfied reports whether a LIMIT has made all further input pointless.
+func (f *Flow) satisfied() bool {
+	for node, wanted := range f.driver.dataflow.Wanted()[:len(f.graph.Nodes)] {
+		if wanted && len(f.graph.Nodes[node].From) == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// A backlog is an input's rows that the epoch has yet to take.
+type backlog struct {
+	*input
+	pieces []storage.Piece
+}
+
+// takeLogs adds what the inputs gained up to an epoch, furthest behind first, and returns the tickets among it.
+func (f *Flow) takeLogs(ctx context.Context, epoch storage.Epoch) (tickets []storage.Piece, err error) {
+	done := f.Status().Epoch
+	var backlogs []*backlog
+	for _, in := range f.inputs {
+		pieces, err := in.Rows.Log.Between(done, epoch)
+		if err != nil {
+			return nil, err
+		}
+		if in.node == plan.None {
+			tickets = pieces
+		} else if len(pieces) > 0 {
+			backlogs = append(backlogs, &backlog{in, pieces})
+		}
+	}
+	for len(backlogs) > 0 {
+		b := slices.MinFunc(backlogs, func(a, b *backlog) int { return cmp.Compare(a.watermark, b.watermark) })
+		piece := b.pieces[0]
+		b.pieces, b.watermark = b.pieces[1:], max(b.watermark, piece.Watermark)
+		backlogs = slices.DeleteFunc(backlogs, func(b *backlog) bool { return len(b.pieces) == 0 })
+		f.report(b.node, b.watermark)
+		read := func() (*vector.Batch, error) { return relation.ReadPiece(piece, b.columns) }
+		if !f.driver.add(b.node, relation.Chunk{Len: piece.Len(), Read: read}) {
+			continue
+		}
+		if err := f.driver.run(ctx, false); err != nil || f.satisfied() {
+			return nil, err
+		}
+	}
+	return tickets, nil
+}
+
+// runEpoch takes in the logs up to an epoch, and as much of the sources as a ticket in them, or else unlogged, allows.
+func (f *Flow) runEpoch(ctx context.Context, epoch storage.Epoch, unlogged *ticket) error {
+	if f.Status().Epoch == 0 {
+		for node, values := range f.constants {
+			f.driver.addValues(node, values)
+		}
+	}
+	pieces, err := f.takeLogs(ctx, epoch)
+	if err != nil {
+		return err
+	}
+	t := unlogged
+	if len(pieces) > 0 { // a flow never has two outstanding
+		if t, err = readTicket(pieces[0]); err != nil {
+			return err
+		}
+	}
+	if t != nil {
+		if err := f.redeem(ctx, t); err != nil {
+			return err
+		}
+	}
+	return f.driver.run(ctx, true)
+}
+
+// constants yields the Values nodes.
+func (f *Flow) constants(yield func(int, *plan.Values) bool) {
+	for node := range f.graph.Nodes {
+		if values, ok := f.graph.Nodes[node].Op.(*plan.Values); ok && !yield(node, values) {
+			return
+		}
+	}
+}
+
+func readTicket(piece storage.Piece) (*ticket, error) {
+	b, err := piece.Read()
+	if err != nil {
+		return nil, err
+	}
+	t := new(ticket)
+	return t, json.Unmarshal(b.Columns[0].Bytes(0), t)
+}
+
+func (t *ticket) row() (*vector.Batch, error) {
+	text, err := json.Marshal(t)
+	b := vector.NewBatch(TicketKinds)
+	b.Columns[0].AppendBytes(text)
+	b.Len = 1
+	return b, err
+}
+
+// finishEpoch lets readers see an epoch, and reports whether the flow has ended.
+func (f *Flow) finishEpoch(epoch storage.Epoch) (ended bool) {
+	progress, reading := f.driver.dataflow.Progress(), f.reportSources()
+	var stateRows int64
+	for node := range f.graph.Nodes {
+		stateRows += int64(f.driver.dataflow.StateRows(node))
+	}
+	f.update(func(s *Status) {
+		s.Epoch, s.Watermark, s.Reading = epoch, progress.Watermark, reading
+		s.LateRows, s.StateRows = f.driver.env.LateRows.Load(), stateRows
+	})
+	return progress.Ended || f.satisfied()
+}

@@ -1,0 +1,169 @@
+package flow
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/relation"
+	"github.com/streamsql/streamsql/exec"
+	"github.com/streamsql/streamsql/exec/operator"
+	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/window"
+)
+
+// A Stored is an object as a flow reads it. Rows is nil if it has a connector, and Flow unless it is a view.
+type Stored struct {
+	Object *catalog.Object
+	Rows   *relation.Relation
+	Flow   *Flow
+}
+
+// A Host is the engine in which flows run.
+type Host interface {
+	// Epoch returns the last that is durable, and whole in the logs of tables and streams.
+	Epoch() storage.Epoch
+	// Append durably adds rows to the log that the journal keeps for an object.
+	Append(id catalog.ID, rows *vector.Batch) error
+}
+
+// A Flow is a dataflow that follows its inputs. Its first step reads all that they held at the epoch at which it began.
+//
+// It takes one epoch at a time, and what it does in each depends only on what is durable. So its output may be
+// shown before it is saved: after a crash it comes out the same, in the same epochs.
+type Flow struct {
+	host    Host
+	graph   *plan.Graph
+	began   storage.Epoch
+	inputs  []*input
+	sources []*source
+	listed  bool // the sources have their partitions
+	wake    chan struct{}
+	outlet  outlet
+	// failures is the errors that rows have caused, as weighted rows.
+	failures *relation.Relation
+
+	// busy is held while the dataflow runs, and never while a client is waited for.
+	busy   sync.Mutex
+	driver *driver // nil before Run, and once the flow has ended
+
+	mu      sync.Mutex
+	status  Status
+	changed chan struct{} // closed when status changes, if anyone is waiting
+}
+
+// An input is a Scan of a log or, with no node, a view's tickets.
+type input struct {
+	Stored
+	node      int
+	columns   []int
+	watermark int64
+}
+
+// An outlet takes a flow's output.
+type outlet interface {
+	// write borrows rows during a step.
+	write(*vector.Batch) error
+	// publish follows each step.
+	publish(exec.Progress) error
+}
+
+func newFlow(host Host, graph *plan.Graph, began storage.Epoch, find func(catalog.ID) Stored) *Flow {
+	f := &Flow{host: host, graph: graph, began: began, wake: make(chan struct{}, 1), status: Status{Watermark: window.Start}}
+	f.failures = relation.New(operator.FailureKinds)
+	for node := range graph.Nodes {
+		if scan, ok := graph.Nodes[node].Op.(*plan.Scan); ok {
+			if stored := find(scan.Relation); stored.Object.IsConnected() {
+				f.sources = append(f.sources, &source{node: node, object: stored.Object})
+				f.status.Reading = true
+			} else {
+				f.inputs = append(f.inputs, &input{stored, node, scan.Columns, window.Start})
+			}
+		}
+	}
+	return f
+}
+
+// open makes the dataflow, and has the inputs wake the flow until stop is called.
+func (f *Flow) open(config Config, env *operator.Env) (stop func(), err error) {
+	for i, s := range f.sources {
+		if f.sources[i], err = config.openSource(s.node, s.object, f.graph.Nodes[s.node].Op.(*plan.Scan)); err != nil {
+			return nil, err
+		}
+	}
+	d, err := newDriver(env, config.Workers, f.outlet.write)
+	if err != nil {
+		return nil, err
+	}
+	d.around = f.aroundStep
+	f.setDriver(d)
+	var stops []func()
+	for _, in := range f.inputs {
+		stops = append(stops, in.Rows.Watch(f.wake))
+	}
+	return func() {
+		for _, stop := range stops {
+			stop()
+		}
+		for _, s := range f.sources {
+			s.close()
+		}
+		f.setDriver(nil)
+	}, nil
+}
+
+func (f *Flow) setDriver(d *driver) {
+	f.busy.Lock()
+	defer f.busy.Unlock()
+	f.driver = d
+}
+
+func (f *Flow) aroundStep(run func() error) error {
+	f.busy.Lock()
+	err := run()
+	f.busy.Unlock()
+	if err != nil {
+		return err
+	}
+	return f.outlet.publish(f.driver.dataflow.Progress())
+}
+
+// nextEpoch returns the next epoch to work on, once the inputs are whole up to it, or storage.Never.
+func (f *Flow) nextEpoch(ctx context.Context) (storage.Epoch, error) {
+	done := f.Status().Epoch
+	if done == 0 {
+		return f.began, f.awaitInputs(ctx, f.began)
+	}
+	durable := f.host.Epoch()
+	next, err := f.nextEntry(done)
+	if err != nil || next > durable {
+		return storage.Never, err
+	}
+	if err := f.awaitInputs(ctx, next); err != nil {
+		return 0, err
+	}
+	return f.nextEntry(done) // a view that was behind may have brought an earlier one
+}
+
+// sleep returns when an input has news, or the alarm rings.
+func (f *Flow) sleep(ctx context.Context, alarm <-chan time.Time) error {
+	select {
+	case <-f.wake:
+	case <-alarm:
+	case <-ctx.Done():
+	}
+	return context.Cause(ctx)
+}
+
+// stopped records and returns why the flow no longer runs: nil if it has ended.
+func (f *Flow) stopped(ctx context.Context, err error) error {
+	if errors.Is(err, context.Canceled) {
+		err = context.Cause(ctx)
+	}
+	f.update(func(s *Status) { s.Err, s.Ended, s.Reading = err, err == nil, false })
+	return err
+}

@@ -1,0 +1,94 @@
+package flow
+
+import (
+	"context"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/exec"
+	"github.com/streamsql/streamsql/exec/operator"
+	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/vector"
+)
+
+// A Query is a flow that a client follows. It runs at the client's pace, and nothing of it is stored.
+type Query struct {
+	*Flow
+	deliver  func([]*vector.Batch) error
+	emission []*vector.Batch
+}
+
+// NewQuery returns a query that begins at an epoch. deliver is given the rows of each step that has any.
+func NewQuery(host Host, graph *plan.Graph, began storage.Epoch, find func(catalog.ID) Stored, deliver func([]*vector.Batch) error) *Query {
+	q := &Query{Flow: newFlow(host, graph, began, find), deliver: deliver}
+	q.outlet = q
+	return q
+}
+
+func (q *Query) write(b *vector.Batch) error {
+	rows := b.Clone()
+	rows.Weights = nil
+	q.emission = append(q.emission, rows)
+	return nil
+}
+
+func (q *Query) publish(exec.Progress) error {
+	if len(q.emission) == 0 {
+		return nil
+	}
+	defer func() { q.emission = nil }()
+	return q.deliver(q.emission)
+}
+
+// Run returns when the query is cancelled, has sent its LIMIT, or its inputs have ended.
+func (q *Query) Run(ctx context.Context, config Config) (err error) {
+	defer func() { err = q.stopped(ctx, err) }()
+	defer sqlerr.Recover(&err)
+	stop, err := q.open(config, &operator.Env{Graph: q.graph})
+	if err != nil {
+		return err
+	}
+	defer stop()
+	var t *ticket
+	for {
+		epoch, err := q.nextQueryEpoch(ctx)
+		if err != nil {
+			return err
+		}
+		if !q.Status().Reading {
+			t = nil
+		} else if t, err = q.nextTicket(t); err != nil {
+			return err
+		}
+		if err := q.runEpoch(ctx, epoch, t); err != nil || q.finishEpoch(epoch) {
+			return err
+		}
+	}
+}
+
+// nextQueryEpoch waits for work, and fails if a view behind the query does.
+func (q *Query) nextQueryEpoch(ctx context.Context) (storage.Epoch, error) {
+	for {
+		durable := q.host.Epoch()
+		if err := q.awaitInputs(ctx, durable); err != nil {
+			return 0, err
+		}
+		epoch, err := q.nextEpoch(ctx)
+		if err == nil {
+			err = q.Failure(min(epoch, durable))
+		}
+		if err != nil || epoch != storage.Never {
+			return epoch, err
+		}
+		if status := q.Status(); status.Reading {
+			return status.Epoch, nil
+		}
+		if err := q.sleep(ctx, nil); err != nil {
+			return 0, err
+		}
+	}
+}
+
+// Holds returns the earliest epoch that the query may yet tell apart from those before it.
+func (q *Query) Holds() storage.Epoch { return max(q.began, q.Status().Epoch) }

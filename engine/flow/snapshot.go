@@ -1,0 +1,116 @@
+package flow
+
+import (
+	"context"
+	"time"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/relation"
+	"github.com/streamsql/streamsql/exec/operator"
+	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/vector"
+)
+
+// A Snapshot is one run of a graph over the rows that are there now.
+type Snapshot struct {
+	Config
+	Graph   *plan.Graph
+	Catalog *catalog.Catalog
+	// Scan returns the rows of a relation that has no connector.
+	Scan func(*catalog.Object, *plan.Scan) ([]relation.Chunk, error)
+	// Output borrows each batch of the result.
+	Output func(*vector.Batch) error
+}
+
+type snapshotInput struct {
+	node   int
+	chunks []relation.Chunk
+	source *source
+}
+
+// Run reads the inputs one after another, in the order of the graph.
+func (s *Snapshot) Run(ctx context.Context) error {
+	inputs, workers, err := s.open()
+	if err != nil {
+		return err
+	}
+	d, err := newDriver(&operator.Env{Graph: s.Graph}, workers, s.Output)
+	if err != nil {
+		return err
+	}
+	for _, input := range inputs {
+		if values, ok := s.Graph.Nodes[input.node].Op.(*plan.Values); ok {
+			d.addValues(input.node, values)
+		} else if err := d.feed(ctx, input); err != nil {
+			return err
+		}
+		d.dataflow.End(input.node)
+		d.step.Parallel = workers > 1 // an end releases what operators have kept
+		if err := d.run(ctx, false); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// open returns the inputs, and how many workers they are worth.
+func (s *Snapshot) open() (inputs []snapshotInput, workers int, err error) {
+	rows := 0
+	for node := range s.Graph.Nodes {
+		if len(s.Graph.Nodes[node].From) > 0 {
+			continue
+		}
+		input := snapshotInput{node: node}
+		if scan, ok := s.Graph.Nodes[node].Op.(*plan.Scan); ok {
+			if o := s.Catalog.ByID(scan.Relation); o.IsConnected() {
+				input.source, err = s.openSource(node, o, scan)
+				rows += stepRows
+			} else {
+				input.chunks, err = s.Scan(o, scan)
+			}
+		}
+		if err != nil {
+			return nil, 0, err
+		}
+		for _, chunk := range input.chunks {
+			rows += chunk.Len
+		}
+		inputs = append(inputs, input)
+	}
+	if rows < 2*parallelRows {
+		return inputs, 1, nil
+	}
+	return inputs, s.Workers, nil
+}
+
+// feed adds an input's rows for as long as they are wanted.
+func (d *driver) feed(ctx context.Context, input snapshotInput) error {
+	if input.source != nil {
+		return d.feedSource(ctx, input.source)
+	}
+	for _, chunk := range input.chunks {
+		if !d.add(input.node, chunk) {
+			continue
+		}
+		if err := d.run(ctx, false); err != nil || !d.dataflow.Wanted()[input.node] {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *driver) feedSource(ctx context.Context, s *source) error {
+	defer s.close()
+	listed, err := s.Partitions()
+	if err != nil {
+		return err
+	}
+	s.begin(listed)
+	s.inOrder = true
+	for now := time.Now(); !s.ended() && d.dataflow.Wanted()[s.node]; {
+		if _, err := d.readSources(ctx, []*source{s}, now); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,160 @@
+package flow
+
+import (
+	"context"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/relation"
+	"github.com/streamsql/streamsql/exec/operator"
+	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/window"
+)
+
+// Status says how a flow is doing.
+type Status struct {
+	Epoch     storage.Epoch // the last that it has finished, or zero
+	Watermark int64
+	LateRows  int64
+	StateRows int64
+	Reading   bool  // it has sources that have not ended
+	Ended     bool  // it will give nothing more
+	Err       error // why it has stopped
+}
+
+// Status returns how the flow is doing now.
+func (f *Flow) Status() Status {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.status
+}
+
+func (f *Flow) update(change func(*Status)) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	change(&f.status)
+	if f.changed != nil {
+		close(f.changed)
+		f.changed = nil
+	}
+}
+
+// waitUntil returns when done is true of the flow's status, or the flow has stopped.
+func (f *Flow) waitUntil(ctx context.Context, done func(Status) (bool, error)) error {
+	for {
+		f.mu.Lock()
+		if f.changed == nil {
+			f.changed = make(chan struct{})
+		}
+		status, changed := f.status, f.changed
+		f.mu.Unlock()
+		if status.Err != nil || status.Ended {
+			return status.Err
+		}
+		if ok, err := done(status); ok || err != nil {
+			return err
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// Await returns when the flow's output is whole up to a durable epoch. That costs nothing if its inputs have not changed.
+func (f *Flow) Await(ctx context.Context, epoch storage.Epoch) error {
+	if status := f.Status(); status.Epoch >= epoch && status.Err == nil {
+		return nil
+	}
+	if err := f.awaitInputs(ctx, epoch); err != nil {
+		return err
+	}
+	return f.waitUntil(ctx, func(s Status) (bool, error) {
+		if s.Epoch == 0 {
+			return false, nil
+		}
+		next, err := f.nextEntry(s.Epoch)
+		return next > epoch, err
+	})
+}
+
+// Drain returns when the flow has read its sources to their end.
+func (f *Flow) Drain(ctx context.Context) error {
+	return f.waitUntil(ctx, func(s Status) (bool, error) { return !s.Reading, nil })
+}
+
+func (f *Flow) awaitInputs(ctx context.Context, epoch storage.Epoch) error {
+	for _, in := range f.inputs {
+		if in.Flow != nil {
+			if err := in.Flow.Await(ctx, epoch); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// nextEntry returns the first epoch after the given one for which an input has an entry so far.
+func (f *Flow) nextEntry(after storage.Epoch) (storage.Epoch, error) {
+	next := storage.Never
+	for _, in := range f.inputs {
+		own, err := in.Rows.Log.Next(after)
+		if err != nil {
+			return 0, err
+		}
+		next = min(next, own)
+	}
+	return next, nil
+}
+
+// Failure returns an error that rows cause, as of an epoch that has been awaited, here or in the views behind.
+func (f *Flow) Failure(epoch storage.Epoch) error {
+	for _, in := range f.inputs {
+		if in.Flow != nil {
+			if err := in.Flow.Failure(epoch); err != nil {
+				return err
+			}
+		}
+	}
+	if rows, _ := f.failures.Log.Size(); rows == 0 {
+		return nil
+	}
+	chunks, err := relation.Scan([]int{0, 1, 2}, nil, relation.Layer{Relation: f.failures, Epoch: epoch})
+	for _, chunk := range chunks {
+		b, err := chunk.Read()
+		if err != nil {
+			return err
+		}
+		if b.Len > 0 {
+			return operator.FailureAt(b, 0)
+		}
+	}
+	return err
+}
+
+// Deadline returns the watermark that a stream needs, to close all that is open on it here and holds a row from
+// no later than horizon.
+func (f *Flow) Deadline(stream catalog.ID, horizon int64) (int64, error) {
+	lags := map[int]int64{}
+	for _, in := range f.inputs {
+		if in.Object.ID == stream || in.Flow != nil && in.Flow.Reads(stream) {
+			lags[in.node] = in.Object.Lag
+		}
+	}
+	f.busy.Lock()
+	defer f.busy.Unlock()
+	if f.driver == nil {
+		return window.Start, nil
+	}
+	return f.driver.dataflow.Deadline(lags, horizon)
+}
+
+// Reads reports whether the flow reads an object's log, itself or through views.
+func (f *Flow) Reads(id catalog.ID) bool {
+	for _, in := range f.inputs {
+		if in.Object.ID == id || in.Flow != nil && in.Flow.Reads(id) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,184 @@
+package flow
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/relation"
+	"github.com/streamsql/streamsql/exec"
+	"github.com/streamsql/streamsql/exec/operator"
+	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/window"
+)
+
+// ErrShutdown, as the cause of cancelling a View, has it save its work first.
+var ErrShutdown = sqlerr.New(pgerrcode.AdminShutdown, "the server is shutting down")
+
+// unsavedLimit is how much output a view holds in memory before it saves, whatever the time.
+const unsavedLimit = 64 << 20
+
+// A View is the flow of a materialized view or a sink. Its output goes to a log, and it saves itself.
+type View struct {
+	*Flow
+	// Rows is its output; a sink's is empty.
+	Rows *relation.Relation
+	// Tickets is the log that the journal keeps for it.
+	Tickets *relation.Relation
+
+	object *catalog.Object
+	store  *storage.Store
+	writer *storage.Writer
+	timed  bool // its watermark matters to readers
+
+	unsavedBytes int64
+	ticket       *ticket // the last that it issued
+}
+
+// NewView returns the flow of an object that was created at the given epoch, with its saved output.
+func NewView(host Host, store *storage.Store, o *catalog.Object, created storage.Epoch, find func(catalog.ID) Stored) *View {
+	v := &View{
+		Flow: newFlow(host, o.Plan, created, find), object: o, store: store,
+		Rows: relation.New(vector.Kinds(o.Shape())), Tickets: relation.New(TicketKinds),
+		writer: store.NewWriter(0, window.Start),
+		timed:  slices.ContainsFunc(o.Columns, func(c catalog.Column) bool { return c.Role != catalog.TimeRole{} }),
+	}
+	v.outlet = v
+	if len(v.sources) > 0 {
+		v.inputs = append(v.inputs, &input{Stored: Stored{Object: o, Rows: v.Tickets}, node: plan.None})
+	}
+	if saved := store.Saved(o.ID); saved != nil {
+		v.Rows.Log.Restore(saved.Lists[rowsList])
+		v.failures.Log.Restore(saved.Lists[failuresList])
+		_, v.writer.Watermark = v.Rows.Log.Latest()
+	}
+	return v
+}
+
+func (v *View) write(b *vector.Batch) error { return v.writer.Write(b) }
+
+func (v *View) publish(p exec.Progress) error {
+	segments := v.writer.Take()
+	if p.Watermark > v.writer.Watermark && (v.timed || p.Ended) {
+		v.writer.Watermark = p.Watermark
+		if len(segments) == 0 {
+			segments = append(segments, storage.NewSegment(vector.NewBatch(v.Rows.Kinds), v.writer.Epoch, p.Watermark))
+		}
+		last := len(segments) - 1
+		segments[last] = segments[last].At(v.writer.Epoch, p.Watermark)
+	}
+	for _, segment := range segments {
+		if v.unsavedBytes += segment.Bytes; v.unsavedBytes > unsavedLimit {
+			if err := v.store.Seal(segment); err != nil {
+				return err
+			}
+		}
+	}
+	v.Rows.Log.Append(segments...)
+	if failed := v.driver.env.Failures.Take(); failed != nil {
+		v.failures.Log.Append(storage.NewSegment(failed, v.writer.Epoch, window.Start))
+	}
+	return nil
+}
+
+// Run returns when the view's inputs have ended, it meets an error that is not a row's, or it is cancelled.
+// It saves when it has had unsaved work for interval. horizon gives the epoch up to which its log may be compacted.
+func (v *View) Run(ctx context.Context, config Config, interval time.Duration, horizon func() storage.Epoch) (err error) {
+	defer v.Rows.Announce()
+	defer func() { err = v.stopped(ctx, err) }()
+	defer sqlerr.Recover(&err)
+	stop, err := v.open(config, &operator.Env{
+		Graph: v.graph, Durable: true, Failures: new(operator.Failures),
+		OpenSink: func() (exec.Sink, error) { return config.OpenSink(v.object) },
+	})
+	if err != nil {
+		return err
+	}
+	defer stop()
+	if ended, err := v.restore(); ended || err != nil {
+		return err
+	}
+	for {
+		ended, between, err := v.work(ctx, interval)
+		shutdown := between && errors.Is(context.Cause(ctx), ErrShutdown)
+		if err == nil || shutdown && v.Status().Epoch > v.savedEpoch() {
+			err = errors.Join(v.save(ended, horizon()), err)
+		}
+		if ended || err != nil {
+			return err
+		}
+	}
+}
+
+// work runs epochs until it is time to save. between says that an error came between epochs, so the state is whole.
+func (v *View) work(ctx context.Context, interval time.Duration) (ended, between bool, err error) {
+	var due time.Time
+	var alarm <-chan time.Time
+	for due.IsZero() || time.Now().Before(due) && v.unsavedBytes < unsavedLimit {
+		epoch, err := v.nextViewEpoch(ctx)
+		if err == nil && epoch == storage.Never {
+			if err = v.sleep(ctx, alarm); err == nil {
+				continue
+			}
+		}
+		if err != nil {
+			return false, true, err
+		}
+		v.writer.Epoch = epoch
+		if err := v.runEpoch(ctx, epoch, nil); err != nil {
+			return false, false, err
+		}
+		ended := v.finishEpoch(epoch)
+		if v.Rows.Announce(); ended {
+			return true, true, nil
+		}
+		if due.IsZero() {
+			due, alarm = time.Now().Add(interval), time.After(interval)
+		}
+	}
+	return false, true, nil
+}
+
+// nextViewEpoch makes sure that a view which is reading sources has a ticket to come.
+func (v *View) nextViewEpoch(ctx context.Context) (storage.Epoch, error) {
+	if err := context.Cause(ctx); err != nil {
+		return 0, err
+	}
+	status := v.Status()
+	if last, _ := v.Tickets.Log.Latest(); status.Reading && last <= status.Epoch {
+		var err error
+		if v.ticket, err = v.nextTicket(v.ticket); err != nil {
+			return 0, err
+		}
+		row, err := v.ticket.row()
+		if err == nil {
+			err = v.host.Append(v.object.ID, row)
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	return v.nextEpoch(ctx)
+}
+
+// Holds returns the earliest epoch of its inputs that the view, after a crash too, may tell apart from those before it.
+func (v *View) Holds() storage.Epoch {
+	if v.Status().Ended {
+		return storage.Never
+	}
+	return max(v.began, v.savedEpoch())
+}
+
+func (v *View) savedEpoch() storage.Epoch {
+	if saved := v.store.Saved(v.object.ID); saved != nil {
+		return saved.Epoch
+	}
+	return 0
+}

@@ -1,0 +1,114 @@
+package relation
+
+import (
+	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/vector"
+)
+
+// A Chunk is about Len rows that any goroutine may read. They may not be changed.
+type Chunk struct {
+	Len  int
+	Read func() (*vector.Batch, error)
+}
+
+// A Layer is a relation as of an epoch. A transaction reads its own writes as a layer over the committed rows.
+type Layer struct {
+	*Relation
+	Epoch storage.Epoch
+}
+
+// Scan returns some columns of the rows that layers add up to, with no weights.
+// With a lookup, it may leave out the rows that are not in its ranges.
+func Scan(columns []int, lookup *plan.Lookup, layers ...Layer) ([]Chunk, error) {
+	if lookup == nil {
+		if chunks, plain, err := scanLogs(columns, layers); plain || err != nil {
+			return chunks, err
+		}
+	}
+	if len(layers) == 1 {
+		if chunks, current, err := layers[0].scanTally(columns, lookup); current || err != nil {
+			return chunks, err
+		}
+	}
+	sum := newTally(layers[0].Kinds, nil)
+	for _, layer := range layers {
+		if err := layer.addTo(sum, lookup); err != nil {
+			return nil, err
+		}
+	}
+	return sum.chunks(columns), nil
+}
+
+// scanLogs reads the logs themselves, if they are plain: if nothing in them is retracted.
+func scanLogs(columns []int, layers []Layer) (chunks []Chunk, plain bool, err error) {
+	for _, layer := range layers {
+		pieces, err := layer.Log.Between(0, layer.Epoch)
+		if err != nil {
+			return nil, false, err
+		}
+		for _, piece := range pieces {
+			if piece.MayRetract() {
+				return nil, false, nil
+			}
+			chunks = append(chunks, Chunk{piece.Len(), func() (*vector.Batch, error) {
+				b, err := ReadPiece(piece, columns)
+				if err != nil || len(b.Weights) == 0 {
+					return b, err
+				}
+				rows, flat := repeated(vector.Identity(b.Len), b.Weights), new(vector.Batch)
+				b.Weights = nil
+				flat.Gather(b, rows)
+				return flat, nil
+			}})
+		}
+	}
+	return chunks, true, nil
+}
+
+// ReadPiece returns some columns of a piece of a relation's log.
+func ReadPiece(piece storage.Piece, columns []int) (*vector.Batch, error) {
+	b, err := piece.Read()
+	if err != nil {
+		return nil, err
+	}
+	narrowed := b.With(b.Pick(columns, nil))
+	return &narrowed, nil
+}
+
+// scanTally reads the tally, if it is current: if it has taken in nothing later than the layer's epoch.
+func (l Layer) scanTally(columns []int, lookup *plan.Lookup) (chunks []Chunk, current bool, err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	t, later, err := l.tallyAndLater()
+	if err != nil || len(later) > 0 {
+		return nil, false, err
+	}
+	return t.chunksOf(t.matching(lookup), columns), true, nil
+}
+
+func (l Layer) addTo(sum *tally, lookup *plan.Lookup) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	t, later, err := l.tallyAndLater()
+	if err != nil {
+		return err
+	}
+	sum.apply(t.weighted(t.matching(lookup)), 1)
+	return sum.applyAll(later, -1)
+}
+
+// tallyAndLater returns the tally of whole rows, and the changes in it that are later than the layer's epoch.
+func (l Layer) tallyAndLater() (t *tally, later []storage.Piece, err error) {
+	if t, err = l.tallyOf(nil, l.Epoch); err == nil && t.epoch > l.Epoch {
+		later, err = l.Log.Between(l.Epoch, t.epoch)
+	}
+	return t, later, err
+}
+
+func (t *tally) matching(lookup *plan.Lookup) []int32 {
+	if lookup == nil {
+		return t.liveIDs()
+	}
+	return t.indexBy(lookup.Key).search(lookup.Ranges)
+}

@@ -1,0 +1,257 @@
+package runtime
+
+import (
+	"encoding/json"
+	"slices"
+	"sync"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/relation"
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/window"
+)
+
+// journalLimit is how far the journal grows before a checkpoint, whatever the time. It bounds memory and recovery.
+const journalLimit = 32 << 20
+
+// A Commit is all that a transaction changed.
+type Commit struct {
+	Changes []catalog.Change
+	Writes  []*Write
+
+	err  error
+	done chan struct{}
+}
+
+// A Write is a transaction's changes to one table or stream.
+type Write struct {
+	// Object is the definition that the rows fit, and Indexes those that they were checked against, as of Checked.
+	Object  *catalog.Object
+	Indexes []*catalog.Object
+	Checked storage.Epoch
+	// Own has the rows in epochs of its own. Their watermarks are as if the stream had had none before them.
+	Own relation.Layer
+	// Earliest is the least event time among them.
+	Earliest int64
+
+	// Committed is set by Commit to the rows as the log has them.
+	Committed []*storage.Segment
+}
+
+// commits lets whoever is waiting share one sync: one of them leads, and commits for all.
+type commits struct {
+	queueMu sync.Mutex
+	queue   []*Commit
+	leader  chan struct{} // full while someone leads
+
+	journalBytes int // since the last checkpoint began; the leader's
+	journalFull  chan struct{}
+}
+
+// Commit returns when the changes are durable and readable, or with an error and none of them made.
+func (r *Runtime) Commit(c *Commit) error {
+	for _, w := range c.Writes {
+		w.Committed = w.Own.Log.Segments()
+		if err := r.Store.Stage(w.Committed); err != nil {
+			return err
+		}
+	}
+	c.done = make(chan struct{})
+	r.queueMu.Lock()
+	r.queue = append(r.queue, c)
+	r.queueMu.Unlock()
+	select {
+	case <-c.done:
+	case r.leader <- struct{}{}:
+		r.lead()
+		<-r.leader
+	}
+	return c.err
+}
+
+// Append commits rows that need no checks.
+func (r *Runtime) Append(id catalog.ID, rows *vector.Batch) error {
+	return r.appendSegment(id, storage.NewSegment(rows, 1, window.Start))
+}
+
+func (r *Runtime) appendSegment(id catalog.ID, segment *storage.Segment) error {
+	o := r.State().Catalog.ByID(id)
+	if o == nil {
+		return catalog.ErrChanged
+	}
+	w := &Write{Object: o, Own: relation.Layer{Relation: new(relation.Relation)}, Earliest: window.End}
+	w.Own.Log.Append(segment)
+	return r.Commit(&Commit{Writes: []*Write{w}})
+}
+
+func (r *Runtime) lead() {
+	r.queueMu.Lock()
+	waiting := r.queue
+	r.queue = nil
+	r.queueMu.Unlock()
+
+	g := group{before: r.State(), catalog: r.State().Catalog}
+	var admitted []*Commit
+	for _, c := range waiting {
+		if c.err = g.admit(c); c.err == nil {
+			admitted = append(admitted, c)
+		}
+	}
+	if len(admitted) > 0 {
+		err := r.publish(&g)
+		for _, c := range admitted {
+			c.err = err
+		}
+	}
+	for _, c := range waiting {
+		close(c.done)
+	}
+}
+
+// A group is the commits of one epoch.
+type group struct {
+	before  *State
+	catalog *catalog.Catalog
+	changes []catalog.Change
+	writes  []*Write
+}
+
+// admit adds a commit to the group, unless what has been committed since it began conflicts with it.
+func (g *group) admit(c *Commit) (err error) {
+	defer sqlerr.Recover(&err)
+	next, err := g.catalog.Apply(c.Changes...)
+	if err != nil {
+		return err
+	}
+	for _, w := range c.Writes {
+		if err := g.check(w, next); err != nil {
+			return err
+		}
+	}
+	g.catalog, g.changes = next, append(g.changes, c.Changes...)
+	for _, w := range c.Writes {
+		g.stamp(w)
+		g.writes = append(g.writes, w)
+	}
+	return nil
+}
+
+func (g *group) check(w *Write, now *catalog.Catalog) error {
+	o := now.ByID(w.Object.ID)
+	if o == nil || len(o.Columns) != len(w.Object.Columns) {
+		return catalog.ErrChanged
+	}
+	if o.Plan != nil {
+		return nil
+	}
+	indexes := now.Indexes(o.ID)
+	if _, retractions := w.Own.Log.Size(); retractions == 0 && len(indexes) == 0 {
+		return nil
+	}
+	layers, stale := []relation.Layer{w.Own}, !slices.Equal(indexes, w.Indexes)
+	if e := g.before.entries[o.ID]; e != nil {
+		last, _ := e.journaled.Log.Latest()
+		layers, stale = append(layers, relation.Layer{Relation: e.journaled, Epoch: g.before.Epoch}), stale || last > w.Checked
+	}
+	for _, other := range g.writes {
+		if other.Object.ID == o.ID {
+			layers, stale = append(layers, other.Own), true
+		}
+	}
+	for i := 0; stale && i < len(w.Committed); i++ {
+		b, err := w.Committed[i].Read()
+		if err == nil {
+			err = relation.CheckChanges(o, indexes, b, layers)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// stamp puts a write in the group's epoch, after the watermark that the stream has by then.
+func (g *group) stamp(w *Write) {
+	watermark := int64(window.Start)
+	if e := g.before.entries[w.Object.ID]; e != nil {
+		_, watermark = e.journaled.Log.Latest()
+	}
+	for _, other := range slices.Backward(g.writes) {
+		if other.Object.ID == w.Object.ID {
+			watermark = other.Committed[len(other.Committed)-1].Watermark
+			break
+		}
+	}
+	for i, segment := range w.Committed {
+		w.Committed[i] = segment.At(g.before.Epoch+1, watermark)
+		if w.Earliest < watermark {
+			w.Committed[i].Floor = watermark
+		}
+	}
+}
+
+// publish makes a group durable, and only then lets anyone see it.
+func (r *Runtime) publish(g *group) (err error) {
+	record := storage.Entry{Epoch: g.before.Epoch + 1}
+	for _, w := range g.writes {
+		for _, segment := range w.Committed {
+			record.Additions = append(record.Additions, storage.Addition{Log: w.Object.ID, Segment: segment})
+		}
+	}
+	if len(g.changes) > 0 {
+		if record.Note, err = json.Marshal(noteOf(g.changes)); err != nil {
+			return err
+		}
+	}
+	next, err := r.advance(g.before, record.Epoch, g.changes)
+	if err != nil {
+		return err
+	}
+	size, err := r.Store.Journal(record)
+	if err != nil {
+		return err
+	}
+	next.add(record.Additions)
+	r.state.Store(next)
+	for _, w := range g.writes {
+		if e := next.entries[w.Object.ID]; e != nil {
+			e.journaled.Announce()
+		}
+	}
+	r.startAndStop(g.before, next, g.changes)
+	if r.journalBytes += size; r.journalBytes > journalLimit {
+		select {
+		case r.journalFull <- struct{}{}:
+		default:
+		}
+	}
+	return nil
+}
+
+func (s *State) add(additions []storage.Addition) {
+	for _, a := range additions {
+		if e := s.entries[a.Log]; e != nil {
+			e.journaled.Log.Append(a.Segment)
+		}
+	}
+}
+
+// startAndStop starts the flows of created objects, and stops those of dropped ones and the queries that read them.
+func (r *Runtime) startAndStop(before, after *State, changes []catalog.Change) {
+	for _, change := range changes {
+		if o := change.New; change.Old == nil && after.entries[o.ID] != nil {
+			r.start(o.ID, after.entries[o.ID])
+		}
+		if o := change.Old; change.New == nil && before.entries[o.ID] != nil {
+			dropped := sqlerr.New(pgerrcode.UndefinedTable, "%s %q was dropped", o.Noun(), o.Name)
+			if stop := before.entries[o.ID].stop; stop != nil {
+				stop(dropped)
+			}
+			r.cancelQueries(o.ID, dropped)
+		}
+	}
+}

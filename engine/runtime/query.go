@@ -1,0 +1,59 @@
+package runtime
+
+import (
+	"context"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/flow"
+	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/vector"
+)
+
+// Follow runs a continuous query from now on, on the caller's goroutine. deliver is given each emission.
+func (r *Runtime) Follow(ctx context.Context, graph *plan.Graph, deliver func([]*vector.Batch) error) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	q, err := r.register(graph, deliver, cancel)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		delete(r.queries, q)
+	}()
+	return q.Run(ctx, r.Config.Config)
+}
+
+func (r *Runtime) register(graph *plan.Graph, deliver func([]*vector.Batch) error, cancel context.CancelCauseFunc) (*flow.Query, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	s := r.State()
+	for _, node := range graph.Nodes {
+		if scan, ok := node.Op.(*plan.Scan); ok && s.Catalog.ByID(scan.Relation) == nil {
+			return nil, catalog.ErrChanged
+		}
+	}
+	q := flow.NewQuery(r, graph, s.Epoch, s.Stored, deliver)
+	r.queries[q] = cancel
+	return q, nil
+}
+
+// queriesOn returns the continuous queries that read an object, with what cancels each.
+func (r *Runtime) queriesOn(id catalog.ID) map[*flow.Query]context.CancelCauseFunc {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	queries := map[*flow.Query]context.CancelCauseFunc{}
+	for q, cancel := range r.queries {
+		if q.Reads(id) {
+			queries[q] = cancel
+		}
+	}
+	return queries
+}
+
+func (r *Runtime) cancelQueries(id catalog.ID, cause error) {
+	for _, cancel := range r.queriesOn(id) {
+		cancel(cause)
+	}
+}

@@ -1,0 +1,184 @@
+package runtime
+
+import (
+	"encoding/json"
+	"log/slog"
+	"strconv"
+	"time"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/storage"
+)
+
+// baseOwner owns the checkpoint that stands in for the journal: the catalog, and the logs that commits append to.
+const baseOwner = 0
+
+// baseFacts are the catalog in that checkpoint.
+type baseFacts struct {
+	LastID  catalog.ID
+	Objects []*catalog.Object
+	Created map[catalog.ID]storage.Epoch
+}
+
+// A note is the changes of definitions in a journal entry.
+type note []notedChange
+
+// A notedChange has no Object if it is a drop.
+type notedChange struct {
+	ID     catalog.ID
+	Object *catalog.Object
+}
+
+func noteOf(changes []catalog.Change) note {
+	n := make(note, len(changes))
+	for i, change := range changes {
+		if n[i].Object = change.New; change.New != nil {
+			n[i].ID = change.New.ID
+		} else {
+			n[i].ID = change.Old.ID
+		}
+	}
+	return n
+}
+
+// changes is the inverse of noteOf, given the catalog before.
+func (n note) changes(before *catalog.Catalog) []catalog.Change {
+	latest := map[catalog.ID]*catalog.Object{}
+	changes := make([]catalog.Change, len(n))
+	for i, noted := range n {
+		old, changed := latest[noted.ID]
+		if !changed {
+			old = before.ByID(noted.ID)
+		}
+		changes[i], latest[noted.ID] = catalog.Change{Old: old, New: noted.Object}, noted.Object
+	}
+	return changes
+}
+
+func logList(id catalog.ID) string { return strconv.FormatUint(id, 10) }
+
+// recover loads the base checkpoint and replays the journal after it.
+func (r *Runtime) recover() error {
+	s, err := r.loadBase()
+	if err != nil {
+		return err
+	}
+	err = r.Store.Replay(s.Epoch, func(record storage.Entry) (err error) {
+		var n note
+		if len(record.Note) > 0 {
+			if err := json.Unmarshal(record.Note, &n); err != nil {
+				return err
+			}
+		}
+		for _, noted := range n {
+			r.lastID.Store(max(r.lastID.Load(), noted.ID))
+		}
+		if s, err = r.advance(s, record.Epoch, n.changes(s.Catalog)); err == nil {
+			s.add(record.Additions)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	r.state.Store(s)
+	for _, owner := range r.Store.Owners() {
+		if owner != baseOwner && s.entries[owner] == nil {
+			if err := r.Store.Discard(owner); err != nil {
+				return err
+			}
+		}
+	}
+	r.Store.Sweep()
+	return nil
+}
+
+func (r *Runtime) loadBase() (*State, error) {
+	s := &State{Epoch: 1, Catalog: catalog.BuiltIn(), entries: map[catalog.ID]*entry{}}
+	r.lastID.Store(catalog.FirstUserID)
+	saved := r.Store.Saved(baseOwner)
+	if saved == nil {
+		return s, nil
+	}
+	var facts baseFacts
+	if err := json.Unmarshal(saved.Facts, &facts); err != nil {
+		return nil, err
+	}
+	r.lastID.Store(facts.LastID)
+	changes := make([]catalog.Change, len(facts.Objects))
+	for i, o := range facts.Objects {
+		changes[i].New = o
+	}
+	var err error
+	if s.Catalog, err = s.Catalog.Apply(changes...); err != nil {
+		return nil, err
+	}
+	s.Epoch = saved.Epoch
+	for _, o := range facts.Objects {
+		if r.addEntry(s, o, facts.Created[o.ID]); s.entries[o.ID] != nil {
+			s.entries[o.ID].journaled.Log.Restore(saved.Lists[logList(o.ID)])
+		}
+	}
+	return s, nil
+}
+
+func (r *Runtime) checkpointRegularly() {
+	ticker := time.NewTicker(r.CheckpointInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-r.ctx.Done():
+			return
+		case <-ticker.C:
+		case <-r.journalFull:
+		}
+		if err := r.checkpoint(); err != nil {
+			slog.Error("a checkpoint failed, so the journal is kept", "cause", err)
+		}
+	}
+}
+
+// checkpoint saves all that the journal holds, and truncates it. Views save themselves.
+func (r *Runtime) checkpoint() error {
+	if saved := r.Store.Saved(baseOwner); r.Epoch() == 1 || saved != nil && saved.Epoch == r.Epoch() {
+		return nil
+	}
+	for id, e := range r.State().entries {
+		if _, retractions := e.journaled.Log.Size(); retractions > 0 {
+			if err := e.journaled.Compact(r.Store, r.horizon(id)); err != nil {
+				return err
+			}
+		}
+	}
+	s, c := r.cut()
+	facts := baseFacts{LastID: r.lastID.Load(), Created: map[catalog.ID]storage.Epoch{}}
+	for _, o := range s.Catalog.Objects() {
+		if !o.IsBuiltIn() {
+			facts.Objects = append(facts.Objects, o)
+		}
+	}
+	for id, e := range s.entries {
+		facts.Created[id] = e.created
+	}
+	var err error
+	if c.Facts, err = json.Marshal(facts); err != nil {
+		return err
+	}
+	if err := r.Store.Save(baseOwner, c); err != nil {
+		return err
+	}
+	return r.Store.TruncateJournal(s.Epoch)
+}
+
+// cut returns the state and its logs between two commits.
+func (r *Runtime) cut() (*State, *storage.Checkpoint) {
+	r.leader <- struct{}{}
+	defer func() { <-r.leader }()
+	r.journalBytes = 0
+	s := r.State()
+	c := &storage.Checkpoint{Epoch: s.Epoch, Lists: map[string][]*storage.Segment{}}
+	for id, e := range s.entries {
+		c.Lists[logList(id)] = e.journaled.Log.Segments()
+	}
+	return s, c
+}

@@ -1,0 +1,206 @@
+// Package runtime commits writes in epochs, runs the views that follow them, and recovers both after a crash.
+package runtime
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/flow"
+	"github.com/streamsql/streamsql/engine/relation"
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/vector"
+)
+
+// Config says how a runtime works.
+type Config struct {
+	flow.Config
+	CheckpointInterval time.Duration
+}
+
+// A Runtime is the living state of a data directory. It is safe for concurrent use.
+type Runtime struct {
+	Config
+	Store *storage.Store
+
+	state  atomic.Pointer[State]
+	lastID atomic.Uint64
+	commits
+
+	mu      sync.Mutex
+	pins    map[storage.Epoch]int
+	queries map[*flow.Query]context.CancelCauseFunc
+
+	ctx     context.Context
+	stop    context.CancelCauseFunc
+	running sync.WaitGroup
+}
+
+// A State is all objects as of a durable epoch. It never changes, though the logs in it grow.
+type State struct {
+	Epoch   storage.Epoch
+	Catalog *catalog.Catalog
+	entries map[catalog.ID]*entry
+}
+
+// An entry is what a stored object has besides its definition.
+type entry struct {
+	created storage.Epoch
+	// journaled is what commits append to: a table's or stream's rows, or a view's tickets.
+	journaled *relation.Relation
+	view      *flow.View
+	stop      context.CancelCauseFunc
+}
+
+// Stored returns an object with its rows and flow, if it has any yet.
+func (s *State) Stored(id catalog.ID) flow.Stored {
+	stored := flow.Stored{Object: s.Catalog.ByID(id)}
+	if e := s.entries[id]; e != nil && e.view != nil {
+		stored.Rows, stored.Flow = e.view.Rows, e.view.Flow
+	} else if e != nil {
+		stored.Rows = e.journaled
+	}
+	return stored
+}
+
+// Flows returns the materialized views and sinks, each after those that it reads.
+func (s *State) Flows() []flow.Stored {
+	var flows []flow.Stored
+	for _, id := range slices.Sorted(maps.Keys(s.entries)) {
+		if s.entries[id].view != nil {
+			flows = append(flows, s.Stored(id))
+		}
+	}
+	return flows
+}
+
+// Open recovers what a store holds and starts its views, which catch up in the background. Close closes the store.
+func Open(store *storage.Store, config Config) (*Runtime, error) {
+	r := &Runtime{
+		Config: config, Store: store,
+		commits: commits{leader: make(chan struct{}, 1), journalFull: make(chan struct{}, 1)},
+		pins:    map[storage.Epoch]int{}, queries: map[*flow.Query]context.CancelCauseFunc{},
+	}
+	r.ctx, r.stop = context.WithCancelCause(context.Background())
+	if err := r.recover(); err != nil {
+		return nil, errors.Join(err, store.Close())
+	}
+	for id, e := range r.State().entries {
+		r.start(id, e)
+	}
+	r.running.Go(r.checkpointRegularly)
+	return r, nil
+}
+
+// Close stops the views and saves everything. No statement may be running.
+func (r *Runtime) Close() error {
+	r.stop(flow.ErrShutdown)
+	r.running.Wait()
+	return errors.Join(r.checkpoint(), r.Store.Close())
+}
+
+// State returns the latest. To read rows as of it, use Pin.
+func (r *Runtime) State() *State { return r.state.Load() }
+
+// Epoch returns the latest that is durable.
+func (r *Runtime) Epoch() storage.Epoch { return r.State().Epoch }
+
+// NewID returns an ID that no object has had.
+func (r *Runtime) NewID() catalog.ID { return r.lastID.Add(1) }
+
+// Pin returns the latest state, and keeps its rows readable until Unpin.
+func (r *Runtime) Pin() *State {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	s := r.State()
+	r.pins[s.Epoch]++
+	return s
+}
+
+// Unpin undoes a Pin.
+func (r *Runtime) Unpin(s *State) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.pins[s.Epoch]--; r.pins[s.Epoch] == 0 {
+		delete(r.pins, s.Epoch)
+	}
+}
+
+// horizon returns the epoch up to which nobody needs an object's history, only what it adds up to.
+func (r *Runtime) horizon(id catalog.ID) storage.Epoch {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	s := r.State()
+	horizon := s.Epoch
+	for epoch := range r.pins {
+		horizon = min(horizon, epoch)
+	}
+	for q := range r.queries {
+		if q.Reads(id) {
+			horizon = min(horizon, q.Holds())
+		}
+	}
+	for _, dependent := range s.Catalog.Dependents(id) {
+		if e := s.entries[dependent.ID]; e != nil && e.view != nil {
+			horizon = min(horizon, e.view.Holds())
+		}
+	}
+	return horizon
+}
+
+// start runs an entry's view, if it has one.
+func (r *Runtime) start(id catalog.ID, e *entry) {
+	if e.view == nil {
+		return
+	}
+	var ctx context.Context
+	ctx, e.stop = context.WithCancelCause(r.ctx)
+	r.running.Go(func() {
+		err := e.view.Run(ctx, r.Config.Config, r.CheckpointInterval, func() storage.Epoch { return r.horizon(id) })
+		if err != nil && sqlerr.From(err).Code == pgerrcode.InternalError {
+			slog.Error("a view has stopped", "id", id, "cause", err)
+		}
+		if <-ctx.Done(); r.State().entries[id] == nil {
+			if err := r.Store.Discard(id); err != nil {
+				slog.Error("cannot free a dropped view", "id", id, "cause", err)
+			}
+		}
+	})
+}
+
+// advance returns the state after an epoch's changes of definitions. Its new views are not started.
+func (r *Runtime) advance(s *State, epoch storage.Epoch, changes []catalog.Change) (*State, error) {
+	next := &State{Epoch: epoch, entries: s.entries}
+	var err error
+	if next.Catalog, err = s.Catalog.Apply(changes...); err != nil || len(changes) == 0 {
+		return next, err
+	}
+	next.entries = maps.Clone(s.entries)
+	for _, change := range changes {
+		if change.New == nil {
+			delete(next.entries, change.Old.ID)
+		} else if o := next.Catalog.ByID(change.New.ID); o != nil && change.Old == nil {
+			r.addEntry(next, o, epoch)
+		}
+	}
+	return next, nil
+}
+
+func (r *Runtime) addEntry(s *State, o *catalog.Object, created storage.Epoch) {
+	switch {
+	case o.Plan != nil:
+		view := flow.NewView(r, r.Store, o, created, s.Stored)
+		s.entries[o.ID] = &entry{created: created, journaled: view.Tickets, view: view}
+	case o.IsWritable():
+		s.entries[o.ID] = &entry{created: created, journaled: relation.New(vector.Kinds(o.Shape()))}
+	}
+}

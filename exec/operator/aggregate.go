@@ -1,0 +1,53 @@
+package operator
+
+import (
+	"github.com/streamsql/streamsql/exec"
+	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/vector"
+)
+
+// A finalAggregate keeps every group until its input ends.
+type finalAggregate struct {
+	groups   *groups
+	finisher finisher
+	keys     vector.Batch
+	result   vector.Batch
+}
+
+func newAggregate(env *Env, op *plan.Aggregate, input []vector.Kind, worker int) exec.Operator {
+	a := finalAggregate{groups: newGroups(input[:op.Keys], op.Aggregates), finisher: finisher{env: env}}
+	if op.Keys == 0 && worker == 0 {
+		a.groups.find(nil, 1)
+	}
+	if op.Updating {
+		return newUpdatingAggregate(env, op, a)
+	}
+	return &a
+}
+
+func (a *finalAggregate) Push(_ int, b *vector.Batch, _ exec.Emitter) error {
+	a.groups.combine(a.groups.find(b.Columns, b.Len), b)
+	return nil
+}
+
+func (a *finalAggregate) Advance(p exec.Progress, out exec.Emitter) error {
+	if !p.Ended {
+		return nil
+	}
+	for ids := range vector.Ranges(a.groups.len()) {
+		ids, err := a.finisher.finish(a.groups, ids, 1)
+		if err != nil {
+			return err
+		}
+		if err := out.Emit(a.rows(ids)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// rows returns the keys and results of the groups that were last finished.
+func (a *finalAggregate) rows(ids []int32) *vector.Batch {
+	a.keys.Gather(a.groups.table.Keys, ids)
+	return widened(&a.result, &a.keys, a.finisher.columns...)
+}

@@ -1,0 +1,183 @@
+package operator
+
+import (
+	"slices"
+
+	"github.com/streamsql/streamsql/exec/aggregate"
+	"github.com/streamsql/streamsql/exec/keytable"
+	"github.com/streamsql/streamsql/vector"
+)
+
+// groups is aggregate state by key. A group's number is its key's in the table.
+//
+// Its rows, which are exchanged and saved, are the keys and then the state of each aggregate.
+type groups struct {
+	table        *keytable.Table
+	specs        []aggregate.Spec
+	accumulators []aggregate.Accumulator
+	bounds       []int // aggregate i's state is the columns from bounds[i] to bounds[i+1]
+
+	// homes says where each group's state is in the accumulators. It is empty while that is the group's number.
+	homes []int32
+
+	ids, located []int32
+	exported     *vector.Batch
+}
+
+func newGroups(keys []vector.Kind, specs []aggregate.Spec) *groups {
+	g := &groups{table: keytable.New(keys), specs: specs, bounds: []int{len(keys)}}
+	kinds := slices.Clone(keys)
+	for _, spec := range specs {
+		kinds = append(kinds, spec.StateKinds()...)
+		g.accumulators = append(g.accumulators, spec.New())
+		g.bounds = append(g.bounds, len(kinds))
+	}
+	g.exported = vector.NewBatch(kinds)
+	return g
+}
+
+func (g *groups) len() int { return g.table.Len() }
+
+// key returns one column of all groups' keys.
+func (g *groups) key(i int) *vector.Vector { return g.table.Keys.Columns[i] }
+
+// find returns the group of each of n rows, whose leading columns are keys, and adds those that are new.
+func (g *groups) find(columns []*vector.Vector, n int) []int32 {
+	before := g.len()
+	g.ids = g.table.Insert(columns[:g.bounds[0]], n, g.ids)
+	if g.len() > before {
+		for _, accumulator := range g.accumulators {
+			accumulator.Resize(g.len())
+		}
+	}
+	return g.ids
+}
+
+func (g *groups) locate(ids []int32) []int32 {
+	if len(g.homes) == 0 {
+		return ids
+	}
+	g.extendHomes()
+	g.located = g.located[:0]
+	for _, id := range ids {
+		g.located = append(g.located, g.homes[id])
+	}
+	return g.located
+}
+
+func (g *groups) extendHomes() {
+	for len(g.homes) < g.len() {
+		g.homes = append(g.homes, int32(len(g.homes)))
+	}
+}
+
+// swap exchanges the states of two groups without copying them.
+func (g *groups) swap(a, b int32) {
+	g.extendHomes()
+	g.homes[a], g.homes[b] = g.homes[b], g.homes[a]
+}
+
+// combine adds the states in rows to the given groups.
+func (g *groups) combine(ids []int32, rows *vector.Batch) {
+	ids = g.locate(ids)
+	for i, accumulator := range g.accumulators {
+		accumulator.Combine(ids, rows.Columns[g.bounds[i]:g.bounds[i+1]])
+	}
+}
+
+func (g *groups) clear(ids []int32) {
+	ids = g.locate(ids)
+	for _, accumulator := range g.accumulators {
+		accumulator.Clear(ids)
+	}
+}
+
+// export returns the rows of the given groups. They last until the next call.
+func (g *groups) export(ids []int32) *vector.Batch {
+	for i := range g.bounds[0] {
+		g.exported.Columns[i].Gather(g.key(i), ids)
+	}
+	ids = g.locate(ids)
+	for i, accumulator := range g.accumulators {
+		accumulator.Export(ids, g.exported.Columns[g.bounds[i]:g.bounds[i+1]])
+	}
+	g.exported.Len = len(ids)
+	return g.exported
+}
+
+// exportAll passes on the rows of the given groups, a batch at a time.
+func (g *groups) exportAll(ids []int32, take func(*vector.Batch) error) error {
+	for chunk := range slices.Chunk(ids, vector.BatchRows) {
+		if err := take(g.export(chunk)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// replace gives groups the states in rows, and returns their numbers. A key may be in rows only once.
+func (g *groups) replace(rows *vector.Batch) []int32 {
+	ids := g.find(rows.Columns, rows.Len)
+	g.clear(ids)
+	g.combine(ids, rows)
+	return ids
+}
+
+// result puts one aggregate's value for the given groups in out.
+func (g *groups) result(aggregate int, ids []int32, out *vector.Vector) error {
+	out.Kind = g.specs[aggregate].ResultKind()
+	return g.accumulators[aggregate].Result(g.locate(ids), out)
+}
+
+func (g *groups) reset() {
+	g.table.Reset()
+	g.homes = g.homes[:0]
+	for _, accumulator := range g.accumulators {
+		accumulator.Resize(0)
+	}
+}
+
+// retain keeps only the given groups, and numbers them by their place in ids.
+func (g *groups) retain(ids []int32) {
+	kept := newGroups(g.table.Keys.Kinds(), g.specs)
+	for chunk := range slices.Chunk(ids, vector.BatchRows) {
+		rows := g.export(chunk)
+		kept.combine(kept.find(rows.Columns, rows.Len), rows)
+	}
+	*g = *kept
+}
+
+// wasteful reports whether so many groups are dead that retaining the live ones repays its cost.
+func (g *groups) wasteful(live int) bool { return g.len() > 2*live+vector.BatchRows }
+
+// A groupSet is a set of group numbers that can be listed in the time that it took to fill.
+type groupSet struct {
+	list    []int32
+	members vector.Bitmap
+}
+
+func (s *groupSet) add(ids ...int32) {
+	for _, id := range ids {
+		if !s.members.Has(int(id)) {
+			s.members.Add(int(id))
+			s.list = append(s.list, id)
+		}
+	}
+}
+
+func (s *groupSet) clear() {
+	for _, id := range s.list {
+		s.members.Remove(int(id))
+	}
+	s.list = s.list[:0]
+}
+
+// renumbered returns the members of set that are in kept, by their place there.
+func renumbered(set vector.Bitmap, kept []int32) (result groupSet) {
+	for id, old := range kept {
+		if set.Has(int(old)) {
+			result.add(int32(id))
+		}
+	}
+	return result
+}

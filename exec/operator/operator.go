@@ -1,0 +1,89 @@
+// Package operator carries out the nodes of a plan. Package plan says what each one does.
+package operator
+
+import (
+	"fmt"
+	"sync/atomic"
+
+	"github.com/streamsql/streamsql/exec"
+	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/datetime"
+)
+
+// An Env is what all the operators of a dataflow share.
+type Env struct {
+	Graph *plan.Graph
+	Zone  *datetime.Zone
+	// Failures, if set, takes the errors that rows cause, and the dataflow goes on without those rows.
+	Failures *Failures
+	// Durable says that state will be saved, so operators must track what changes.
+	Durable bool
+	// OpenSink connects one worker to the plan's sink.
+	OpenSink func() (exec.Sink, error)
+
+	// LateRows counts the rows that were left out for being late.
+	LateRows atomic.Int64
+}
+
+// Build makes one worker's operator for a node. It suits exec.Config.
+func (env *Env) Build(n *plan.Node, worker int) (exec.Operator, error) {
+	input := env.Graph.Nodes[n.From[0].Node].Kinds
+	switch op := n.Op.(type) {
+	case *plan.Project:
+		return newProject(env, op)
+	case *plan.Filter:
+		return newFilter(env, op)
+	case *plan.Union:
+		return union{}, nil
+	case *plan.MarkLate:
+		return &markLate{time: op.Time}, nil
+	case *plan.Sink:
+		return newSink(env)
+	case *plan.Series:
+		return newSeries(env, op, input), nil
+	case *plan.Limit:
+		return &limit{Limit: op}, nil
+	case *plan.Sort:
+		return newSort(op, input), nil
+	case *plan.Partial:
+		return newPartial(op, input), nil
+	case *plan.Aggregate:
+		return newAggregate(env, op, input, worker), nil
+	case *plan.AssignHop:
+		return newAssignHop(env, op, input), nil
+	case *plan.AssignSession:
+		return newAssignSession(env, op, input), nil
+	case *plan.HopAggregate:
+		return newHopAggregate(env, op, input, n.Kinds), nil
+	case *plan.SessionAggregate:
+		return newSessionAggregate(env, op, input, n.Kinds), nil
+	}
+	return nil, fmt.Errorf("no operator carries out %s", plan.Name(n.Op))
+}
+
+// stateless is embedded in operators that emit only when pushed.
+type stateless struct{}
+
+func (stateless) Advance(exec.Progress, exec.Emitter) error { return nil }
+
+// widened returns b's rows with more columns, reusing the memory of into.
+func widened(into, b *vector.Batch, added ...*vector.Vector) *vector.Batch {
+	*into = b.With(append(append(into.Columns[:0], b.Columns...), added...))
+	return into
+}
+
+// emitFull emits and empties a batch under construction once it is large enough.
+func emitFull(b *vector.Batch, out exec.Emitter) error {
+	if b.Len < vector.BatchRows {
+		return nil
+	}
+	return emitRest(b, out)
+}
+
+// emitRest emits and empties a batch under construction.
+func emitRest(b *vector.Batch, out exec.Emitter) error {
+	err := out.Emit(b)
+	b.Reset()
+	return err
+}

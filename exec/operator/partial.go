@@ -1,0 +1,67 @@
+package operator
+
+import (
+	"github.com/streamsql/streamsql/exec"
+	"github.com/streamsql/streamsql/exec/aggregate"
+	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/vector"
+)
+
+// partialGroups is how many groups a partial gathers before it passes them on, so that they stay in the cache.
+const partialGroups = 16 << 10
+
+type partial struct {
+	*plan.Partial
+	groups  *groups
+	columns []*vector.Vector
+	weights []int64
+}
+
+func newPartial(op *plan.Partial, input []vector.Kind) *partial {
+	keys := make([]vector.Kind, len(op.Keys))
+	for i, key := range op.Keys {
+		keys[i] = input[key]
+	}
+	specs := make([]aggregate.Spec, len(op.Calls))
+	for i, call := range op.Calls {
+		specs[i] = call.Spec
+	}
+	return &partial{Partial: op, groups: newGroups(keys, specs)}
+}
+
+func (p *partial) Push(_ int, b *vector.Batch, out exec.Emitter) error {
+	p.columns = b.Pick(p.Keys, p.columns)
+	ids := p.groups.find(p.columns, b.Len)
+	for i, call := range p.Calls {
+		p.columns = b.Pick(call.Columns, p.columns)
+		p.groups.accumulators[i].Add(ids, p.columns, p.weightsFor(call, b))
+	}
+	if p.groups.len() < partialGroups {
+		return nil
+	}
+	return p.Advance(exec.Progress{}, out)
+}
+
+// weightsFor gives a weight of zero to the rows that a call's filter leaves out.
+func (p *partial) weightsFor(call plan.Call, b *vector.Batch) []int64 {
+	if call.Filter == plan.None {
+		return b.Weights
+	}
+	passed := b.Columns[call.Filter].Words
+	if len(b.Weights) == 0 {
+		return passed
+	}
+	p.weights = p.weights[:0]
+	for row, weight := range b.Weights {
+		p.weights = append(p.weights, weight*passed[row])
+	}
+	return p.weights
+}
+
+func (p *partial) Advance(_ exec.Progress, out exec.Emitter) error {
+	if p.groups.len() == 0 {
+		return nil
+	}
+	defer p.groups.reset()
+	return p.groups.exportAll(vector.Identity(p.groups.len()), out.Emit)
+}

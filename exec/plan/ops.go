@@ -1,0 +1,166 @@
+package plan
+
+import (
+	"github.com/streamsql/streamsql/exec/aggregate"
+	"github.com/streamsql/streamsql/exec/expr"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/window"
+)
+
+var ops = []Op{
+	&Scan{}, &Values{}, &Project{}, &Filter{}, &Union{}, &MarkLate{}, &Series{}, &Limit{}, &Sort{}, &Sink{},
+	&Partial{}, &Aggregate{}, &AssignHop{}, &AssignSession{}, &HopAggregate{}, &SessionAggregate{},
+	&Join{}, &TopN{}, &Over{},
+}
+
+type isOp struct{}
+
+func (isOp) op() {}
+
+// None stands for no column, and for no limit.
+const None = -1
+
+// Scan reads some columns of a relation.
+type Scan struct {
+	isOp
+	Relation uint64
+	Columns  []int
+	// Lookup lets a snapshot leave out rows that a later Filter would drop.
+	Lookup *Lookup `json:"-"`
+}
+
+// A Lookup is ranges of an index, which may overlap.
+type Lookup struct {
+	Index  string
+	Key    []int // the relation's columns, in the order of the index
+	Ranges []Range
+}
+
+// A Range has its ends. Each is one value for each of some leading columns of the key.
+type Range struct{ Low, High []*vector.Vector }
+
+// Values gives constant rows, once.
+type Values struct {
+	isOp
+	Rows *vector.Batch
+}
+
+// Project computes each output column from the input's.
+type Project struct {
+	isOp
+	Exprs []*expr.Expr
+}
+
+// Filter passes the rows for which Condition is true, and of them the given columns.
+type Filter struct {
+	isOp
+	Condition *expr.Expr
+	Columns   []int
+}
+
+// Union passes the rows of all its inputs.
+type Union struct{ isOp }
+
+// MarkLate adds a column that says whether the row was late by its Time.
+type MarkLate struct {
+	isOp
+	Time int
+}
+
+// Series repeats each row for every value from its column Start to Stop by Step, which it adds.
+// With Ordinality it also adds the value's place in the series, from 1.
+type Series struct {
+	isOp
+	Start, Stop, Step int
+	Ordinality        bool `json:",omitempty"`
+}
+
+// Limit skips Offset rows and passes the next Count, in the order in which they arrive.
+type Limit struct {
+	isOp
+	Offset, Count int64
+}
+
+// Sort orders rows that are never retracted and passes the first Count, when its input ends.
+// With Stepwise it orders the rows of each step by themselves instead, and keeps nothing.
+type Sort struct {
+	isOp
+	Keys     []vector.SortKey
+	Count    int64
+	Stepwise bool `json:",omitempty"`
+}
+
+// Sink hands rows to a connector.
+type Sink struct{ isOp }
+
+// A Call is an aggregate of input columns, over the rows for which the column Filter, if any, is true.
+type Call struct {
+	aggregate.Spec
+	Columns []int `json:",omitempty"`
+	Filter  int
+}
+
+// Partial reduces one worker's rows to a row for each group: the keys, then the state of each call.
+// It keeps nothing from step to step.
+type Partial struct {
+	isOp
+	Keys  []int
+	Calls []Call
+}
+
+// Groups describes the output of a Partial to the operator that finishes its work.
+type Groups struct {
+	Keys       int // how many, not counting those that a window adds
+	Aggregates []aggregate.Spec
+}
+
+// Aggregate gives the keys and results of each group when its input ends. With no keys there is always one.
+//
+// If Updating, it gives the changes to them at the end of each epoch. Its first aggregate, which must be
+// count(*), is then left out of the results, and a group is kept while that is not zero.
+type Aggregate struct {
+	isOp
+	Groups
+	Updating bool `json:",omitempty"`
+}
+
+// Timing says how a window operator finds a row's time. A row whose time is NULL is dropped.
+type Timing struct {
+	Time int
+	// Watermarked applies the lateness rule.
+	Watermarked bool `json:",omitempty"`
+}
+
+// AssignHop adds the first and last window end of the pane that holds a row's time plus Shift.
+// With Expand it repeats the row for each window instead, and adds its start, end and time.
+type AssignHop struct {
+	isOp
+	Timing
+	window.Hop
+	Shift  int64 `json:",omitempty"`
+	Expand bool  `json:",omitempty"`
+}
+
+// AssignSession adds the end of the fragment that holds a row's time.
+type AssignSession struct {
+	isOp
+	Timing
+	window.Session
+}
+
+// HopAggregate takes partial groups whose last two keys are a pane, and whose first aggregate is the earliest
+// time. As each window closes it gives the keys, the window's start, end and time, and the other results.
+type HopAggregate struct {
+	isOp
+	Groups
+	window.Hop
+}
+
+// SessionAggregate takes partial groups whose last key is a fragment, and whose first two aggregates are the
+// earliest and latest time. Its output is like a HopAggregate's. If the third aggregate keeps rows, it gives
+// each of those in place of results.
+type SessionAggregate struct {
+	isOp
+	Groups
+	window.Session
+}

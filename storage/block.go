@@ -1,0 +1,69 @@
+package storage
+
+import (
+	"errors"
+	"log/slog"
+	"runtime"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/sqlerr"
+)
+
+// A block is an immutable value on disk. It is deleted when the garbage collector finds its handle
+// unreachable, which is how readers pin it and how an abandoned write cleans up after itself.
+type block struct {
+	id    uint64
+	store *Store
+}
+
+func (s *Store) track(id uint64) *block {
+	b := &block{id: id, store: s}
+	runtime.AddCleanup(b, s.deleteBlock, id)
+	return b
+}
+
+// writeBlock does not sync. The checkpoint or journal entry that names the block does.
+func (s *Store) writeBlock(value []byte) (*block, error) {
+	id := s.lastBlock.Add(1)
+	batch := s.data.NewBatchWithSize(len(value) + 64)
+	defer batch.Close()
+	err := errors.Join(batch.Set(key(blockPrefix, id), value, nil), batch.Set(key(directoryPrefix, id), nil, nil))
+	if err == nil {
+		err = batch.Commit(pebble.NoSync)
+	}
+	return s.track(id), err
+}
+
+func (b *block) read() ([]byte, error) {
+	defer runtime.KeepAlive(b)
+	value, closer, err := b.store.data.Get(key(blockPrefix, b.id))
+	if err != nil {
+		return nil, errBlock(b.id, err)
+	}
+	defer closer.Close()
+	return aligned(value), nil
+}
+
+func errBlock(id uint64, cause error) error {
+	return sqlerr.New(pgerrcode.DataCorrupted, "cannot read stored block %d: %v", id, cause)
+}
+
+// aligned returns a copy of value that starts on a word boundary, as Go's allocations of 16 bytes or more do.
+func aligned(value []byte) []byte { return append(make([]byte, 0, max(len(value), 16)), value...) }
+
+func (s *Store) deleteBlock(id uint64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return
+	}
+	err := s.data.Delete(key(blockPrefix, id), pebble.NoSync)
+	if err == nil {
+		err = s.data.Delete(key(directoryPrefix, id), pebble.NoSync)
+	}
+	if err != nil {
+		slog.Error("cannot free a block", "block", id, "cause", err)
+	}
+}

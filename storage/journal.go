@@ -1,0 +1,128 @@
+package storage
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
+)
+
+const journalPrefix = 'j'
+
+// An Entry is all that one epoch changed. It is stored as little-endian words:
+//
+//	count of additions | addition ... | Note
+//	addition = log | block | Summary | the batch, if block is zero
+type Entry struct {
+	Epoch     Epoch
+	Additions []Addition
+	Note      []byte // the caller's own
+}
+
+// An Addition is a segment for a log.
+type Addition struct {
+	Log     uint64
+	Segment *Segment
+}
+
+type additionHeader struct {
+	Log, Block uint64
+	Summary
+}
+
+// Journal makes an entry durable, and returns its size.
+func (s *Store) Journal(entry Entry) (int, error) {
+	value := binary.LittleEndian.AppendUint64(make([]byte, 0, 512), uint64(len(entry.Additions)))
+	var staged []*Segment
+	for _, a := range entry.Additions {
+		header := additionHeader{a.Log, a.Segment.blockID(), a.Segment.Summary}
+		var err error
+		if value, err = binary.Append(value, binary.LittleEndian, &header); err != nil {
+			return 0, err
+		}
+		if header.Block != 0 {
+			staged = append(staged, a.Segment)
+			continue
+		}
+		c, err := a.Segment.load()
+		if err != nil {
+			return 0, err
+		}
+		value = c.rows.Encode(value)
+	}
+	s.keepJournaled(staged)
+	value = append(value, entry.Note...)
+	return len(value), s.journal.Set(key(journalPrefix, uint64(entry.Epoch)), value, pebble.Sync)
+}
+
+// Stage makes segments fit to be journaled: a few rows travel in the entry, and more are put on disk first.
+func (s *Store) Stage(segments []*Segment) error {
+	var bytes int64
+	for _, segment := range segments {
+		bytes += segment.Bytes
+	}
+	if bytes < segmentBytes && !slices.ContainsFunc(segments, func(s *Segment) bool { return s.blockID() != 0 }) {
+		return nil
+	}
+	for _, segment := range segments {
+		if err := s.Seal(segment); err != nil {
+			return err
+		}
+	}
+	return s.data.LogData(nil, pebble.Sync)
+}
+
+func (s *Store) keepJournaled(segments []*Segment) {
+	if len(segments) > 0 {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.journaled = append(s.journaled, segments...)
+	}
+}
+
+// Replay visits the entries later than an epoch, in order. It may be called only before Sweep.
+func (s *Store) Replay(after Epoch, visit func(Entry) error) error {
+	return scan(s.journal, journalPrefix, func(epoch uint64, value []byte) error {
+		if Epoch(epoch) <= after {
+			return nil
+		}
+		entry, err := s.decodeEntry(aligned(value))
+		if err != nil {
+			return sqlerr.New(pgerrcode.DataCorrupted, "the journal is damaged at epoch %d: %v", epoch, err)
+		}
+		entry.Epoch = Epoch(epoch)
+		return visit(entry)
+	})
+}
+
+func (s *Store) decodeEntry(value []byte) (entry Entry, err error) {
+	var count uint64
+	n, err := binary.Decode(value, binary.LittleEndian, &count)
+	for value = value[n:]; err == nil && count > 0; count-- {
+		var header additionHeader
+		if n, err = binary.Decode(value, binary.LittleEndian, &header); err != nil {
+			break
+		}
+		segment := &Segment{header.Summary, &body{resident: new(chunk)}}
+		if value = value[n:]; header.Block == 0 {
+			segment.resident.rows, value, err = vector.DecodeBatch(value)
+		} else if segment, err = s.sealed(header.Summary, header.Block); err == nil {
+			s.keepJournaled([]*Segment{segment})
+		}
+		entry.Additions = append(entry.Additions, Addition{header.Log, segment})
+	}
+	entry.Note = value
+	return entry, err
+}
+
+// TruncateJournal forgets the entries up to an epoch that a checkpoint holds.
+func (s *Store) TruncateJournal(through Epoch) error {
+	s.mu.Lock()
+	s.journaled = slices.DeleteFunc(s.journaled, func(segment *Segment) bool { return segment.Last <= through })
+	s.mu.Unlock()
+	return s.journal.DeleteRange(key(journalPrefix, 0), key(journalPrefix, uint64(through)+1), pebble.NoSync)
+}

@@ -1,0 +1,191 @@
+package storage
+
+import (
+	"encoding/binary"
+	"sync"
+	"weak"
+
+	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/window"
+)
+
+// A Segment is immutable rows from a run of epochs. It is in memory until sealed, and then in a block.
+type Segment struct {
+	Summary
+	*body
+}
+
+// A Summary is what is known of a segment without reading it.
+type Summary struct {
+	First, Last       Epoch
+	Rows, Retractions int64
+	Bytes             int64
+	Watermark         int64 // after its last row
+	// Floor is a watermark that every row met, besides its own. It spares rewriting staged rows at commit.
+	Floor int64
+}
+
+type body struct {
+	mu       sync.Mutex
+	resident *chunk
+	block    *block
+	cached   weak.Pointer[chunk]
+}
+
+// A chunk is stored as its batch and then its marks.
+type chunk struct {
+	rows  *vector.Batch
+	marks []mark // used only if the segment spans epochs
+}
+
+// A mark is where one epoch's rows end.
+type mark struct {
+	Epoch          Epoch
+	End, Watermark int64
+}
+
+// NewSegment returns a segment that owns rows.
+func NewSegment(rows *vector.Batch, epoch Epoch, watermark int64) *Segment {
+	s := &Segment{
+		Summary{First: epoch, Last: epoch, Rows: int64(rows.Len), Bytes: int64(rows.Size()), Watermark: watermark, Floor: window.Start},
+		&body{resident: &chunk{rows: rows}},
+	}
+	for _, weight := range rows.Weights {
+		s.Retractions += vector.BoolWord(weight < 0)
+	}
+	return s
+}
+
+// At returns the same rows as part of one epoch, in a log that has reached the given watermark.
+func (s *Segment) At(epoch Epoch, watermark int64) *Segment {
+	moved := *s
+	moved.First, moved.Last, moved.Watermark = epoch, epoch, max(s.Watermark, watermark)
+	return &moved
+}
+
+// Seal writes a segment to a block, if it is not in one, and lets its memory go.
+func (s *Store) Seal(segment *Segment) error {
+	b := segment.body
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.block != nil {
+		return nil
+	}
+	value, err := binary.Append(b.resident.rows.Encode(make([]byte, 0, segment.Bytes+1024)), binary.LittleEndian, b.resident.marks)
+	if err != nil {
+		return err
+	}
+	written, err := s.writeBlock(value)
+	if err == nil {
+		b.block, b.cached, b.resident = written, weak.Make(b.resident), nil
+	}
+	return err
+}
+
+// blockID is zero until the segment is sealed.
+func (b *body) blockID() uint64 {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.block == nil {
+		return 0
+	}
+	return b.block.id
+}
+
+// sealed returns the segment in a block that was found at Open.
+func (s *Store) sealed(summary Summary, id uint64) (*Segment, error) {
+	if s.found[id] == nil {
+		return nil, errBlock(id, pebble.ErrNotFound)
+	}
+	return &Segment{summary, &body{block: s.found[id]}}, nil
+}
+
+func (b *body) load() (*chunk, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.resident != nil {
+		return b.resident, nil
+	}
+	if c := b.cached.Value(); c != nil {
+		return c, nil
+	}
+	value, err := b.block.read()
+	if err != nil {
+		return nil, err
+	}
+	rows, rest, err := vector.DecodeBatch(value)
+	if err != nil {
+		return nil, err
+	}
+	c := &chunk{rows: rows, marks: make([]mark, len(rest)/binary.Size(mark{}))}
+	b.cached = weak.Make(c)
+	_, err = binary.Decode(rest, binary.LittleEndian, c.marks)
+	return c, err
+}
+
+// Read returns all the rows, which may not be changed.
+func (s *Segment) Read() (*vector.Batch, error) {
+	c, err := s.load()
+	if err != nil {
+		return nil, err
+	}
+	if s.Floor == window.Start {
+		return c.rows, nil
+	}
+	rows := *c.rows
+	rows.Met = make([]int64, rows.Len)
+	for i := range rows.Met {
+		rows.Met[i] = s.Floor
+	}
+	for i, met := range c.rows.Met {
+		rows.Met[i] = max(met, s.Floor)
+	}
+	return &rows, nil
+}
+
+func (s *Segment) readMarks() ([]mark, error) {
+	if s.First == s.Last {
+		return []mark{{s.Last, s.Rows, s.Watermark}}, nil
+	}
+	c, err := s.load()
+	if err != nil {
+		return nil, err
+	}
+	return c.marks, nil
+}
+
+// merge returns one segment with the rows and epochs of several, or nil if their columns differ.
+func merge(segments []*Segment) (*Segment, error) {
+	var all *vector.Batch
+	var marks []mark
+	for _, s := range segments {
+		rows, err := s.Read()
+		if err != nil {
+			return nil, err
+		}
+		own, err := s.readMarks()
+		if err != nil {
+			return nil, err
+		}
+		if all == nil {
+			all = vector.NewBatch(rows.Kinds())
+		}
+		if len(rows.Columns) != len(all.Columns) {
+			return nil, nil
+		}
+		for _, m := range own {
+			if last := len(marks) - 1; last >= 0 && marks[last].Epoch == m.Epoch {
+				marks = marks[:last]
+			}
+			marks = append(marks, mark{m.Epoch, int64(all.Len) + m.End, m.Watermark})
+		}
+		all.AppendAll(rows)
+	}
+	last := segments[len(segments)-1]
+	merged := NewSegment(all, last.Last, last.Watermark)
+	merged.First, merged.resident.marks = segments[0].First, marks
+	merged.Bytes += int64(len(marks) * binary.Size(mark{}))
+	return merged, nil
+}
