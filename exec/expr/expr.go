@@ -3,6 +3,9 @@
 // A Builder makes typed trees by PostgreSQL's rules, inserting every cast. A tree is plain data:
 // stored views keep it as JSON, and name a function by its name and the kinds of its arguments.
 // Compile turns trees into a Program, which picks each kernel once.
+//
+// Package builtin defines the functions and casts, on the drivers of package kernel. A new kind needs
+// its category and order in builtin/kinds.go; it then has comparisons, IN, and casts to and from text.
 package expr
 
 import (

@@ -3,6 +3,7 @@ package expr
 import (
 	"slices"
 
+	"github.com/streamsql/streamsql/exec/expr/builtin"
 	"github.com/streamsql/streamsql/exec/expr/kernel"
 	"github.com/streamsql/streamsql/vector/datetime"
 )
@@ -41,6 +42,8 @@ func foldCall(original *Expr, zone *datetime.Zone) (*Expr, error) {
 		return nil, errNoKernel(e)
 	case !f.Is(kernel.SeesNulls) && slices.ContainsFunc(e.Args, (*Expr).isNull):
 		return Null(e.Type).at(e.Pos), nil
+	case e.Name == builtin.NullIf && slices.ContainsFunc(e.Args, (*Expr).isNull):
+		return e.Args[0], nil
 	case constants < len(e.Args) || f.Is(kernel.Volatile):
 		return e, nil
 	}

@@ -30,7 +30,7 @@ var conditionalForms = []string{
 var sorts = map[string]sort{
 	"b": {vector.Bool, []string{"t", "f"}, []string{
 		"<b> AND <b>", "<b> OR <b>", "<b> AND <b> AND <b>", "<b> OR <b> OR <b>", "NOT <b>", "<b> IS TRUE", "<b> IS FALSE", "<s> IS NULL",
-		"<i> < <i>", "<i> >= <l>", "<n> <= <l>", "<f> != <f>", "<s> = <s>", "<s> > <s>", "<n> IS DISTINCT FROM <n>", "<s> LIKE <s>",
+		"<i> < <i>", "<i> >= <l>", "<n> <= <l>", "<i> > <l> * 0.908", "<i> * 1.5 = <i>", "<f> != <f>", "<s> = <s>", "<s> > <s>", "<n> IS DISTINCT FROM <n>", "<s> LIKE <s>", "<s> ~ <s>",
 		"<i> IN (0, <i>, 2)", "<n> IN (1, 2, 3, 4, 5, 0.50, 1e30, NULL)", "<s> IN ('a', 'b', 'c', 'd', 'e', '', 'é')", "<s> IN ('a', NULL)",
 	}},
 	"i": {vector.Int4, []string{"0", "1", "2", "-1", "7", "2147483647", "-2147483648"}, []string{
@@ -46,8 +46,8 @@ var sorts = map[string]sort{
 		"<f> + <f>", "<f> * <i>", "<f> / <f>", "sqrt(<f>)",
 	}},
 	"s": {vector.Text, []string{"", "a", "é", "%a_", " banana ", "12"}, []string{
-		"<s> || <i>", "substr(<s>, <i>)", "btrim(<s>)", "replace(<s>, 'a', <s>)", "concat(<n>, <s>)", "<s>::varchar(2)::text",
-		"to_char(<t>, 'YYYY-MM-DD')", "to_char(<t>, <s>)",
+		"<s> || <i>", "substr(<s>, <i>)", "btrim(<s>)", "replace(<s>, 'a', <s>)", "upper(<s>)", "concat(<n>, <s>)", "<s>::varchar(2)::text",
+		"to_char(<t>, 'YYYY-MM-DD')", "to_char(<t>, <s>)", "regexp_replace(<s>, 'a', <s>, 'g')",
 	}},
 	"t": {vector.Timestamp, []string{"1999-12-31 23:59:59.5", "2000-01-01", "2000-01-01 19:30", "2024-02-29 08:00", "infinity"}, []string{
 		"<t> + interval '1 hour' * <i>", "date_trunc('day', <t>)", "<t>::date::timestamp",

@@ -41,11 +41,19 @@ func defineShorthands() shorthands {
 	s.define("current_date() date", "Today in the session's time zone.", readClock(expandNow))
 	s.define("age(timestamp) interval", "The age of the argument at the start of today.", readClock(expandAge))
 	s.define("age(timestamptz) interval", "The age of the argument at the start of today.", readClock(expandAge))
+	for _, params := range []string{"T, interval, T, interval", "T, interval, T, T", "T, T, T, interval"} {
+		timestamps := []vector.Kind{vector.Timestamp, vector.TimestampTZ}
+		s.expand(s.DefineFor(timestamps, "overlaps("+params+") bool", "OVERLAPS, with a length in place of an end.", 0, nil), expandOverlaps)
+	}
 	return s
 }
 
 func (s *shorthands) define(signature, doc string, expand expansion) {
-	for _, f := range s.Define(signature, doc, 0, nil).Functions {
+	s.expand(s.Define(signature, doc, 0, nil), expand)
+}
+
+func (s *shorthands) expand(defined kernel.Set, expand expansion) {
+	for _, f := range defined.Functions {
 		s.expansions[f] = expand
 	}
 }
@@ -76,17 +84,29 @@ func expandAge(b *Builder, call *Expr) (*Expr, error) {
 	return b.Call("age", false, []*Expr{Word(vector.Date, b.today()), call.Args[0]}, call.Pos)
 }
 
+func expandOverlaps(b *Builder, call *Expr) (_ *Expr, err error) {
+	for i, arg := range call.Args {
+		if arg.Type.Kind != vector.Interval {
+			continue
+		}
+		if call.Args[i], err = b.Call("+", true, []*Expr{call.Args[i-1], arg}, call.Pos); err != nil {
+			return nil, err
+		}
+	}
+	return call, nil
+}
+
 func expandNullIf(b *Builder, call *Expr) (*Expr, error) {
 	equal, err := b.Call("=", true, call.Args, call.Pos)
 	if err != nil {
 		return nil, err
 	}
-	// The result has the type in which = takes its left side, and PostgreSQL's = takes these as they are.
-	first, compared := call.Args[0], equal.Args[0].Type.Kind
+	// The result has the type in which = takes its left side, and PostgreSQL's = takes these unwidened.
+	first, compared := call.Args[0], equal.Args[0].Type
 	k := first.Type.Kind
-	if mixes := k.IsInteger() && compared.IsInteger() || k.IsFloat() || k == vector.Date || k.IsTimestamp(); !mixes {
-		first = equal.Args[0]
+	widened := k != compared.Kind && k != vector.Unknown
+	if widened && (compared.Kind.IsInteger() || compared.Kind.IsTimestamp() || k.IsFloat()) {
+		return b.Case([]*Expr{equal}, []*Expr{Null(first.Type)}, first)
 	}
-	args := append([]*Expr{first}, equal.Args...)
-	return &Expr{Op: OpCall, Type: first.Type, Name: builtin.NullIf, Args: args, Pos: call.Pos}, nil
+	return &Expr{Op: OpCall, Type: compared, Name: builtin.NullIf, Args: equal.Args, Pos: call.Pos}, nil
 }

@@ -18,7 +18,7 @@ func Functions() []*kernel.Function {
 	for _, define := range []func(*kernel.Set){
 		defineLogic, defineComparisons, defineMembership,
 		defineIntegers, defineBits, defineFloats, defineTrigonometry, defineNumerics, defineBuckets, defineRandom,
-		defineStrings, defineSubstrings, defineFormatting, defineLike,
+		defineStrings, defineSubstrings, defineFormatting, defineNumberTemplates, defineLike, defineRegexps,
 		defineTimeArithmetic, defineTimeFields, defineTimeConstructors, defineTimePatterns,
 	} {
 		define(&s)
@@ -35,4 +35,12 @@ func errParameter(format string, args ...any) *sqlerr.Error {
 // defineKeyword adds a function that SQL spells with keywords, under a name that no call can have.
 func defineKeyword(s *kernel.Set, name, signature string, traits kernel.Traits, k kernel.Kernel) {
 	s.Define("_"+signature, "", traits|kernel.Internal, k).Functions[0].Name = name
+}
+
+// unlessNull returns value, and makes the row NULL if ok is false.
+func unlessNull[T any](c *kernel.Call, value T, ok bool) T {
+	if !ok {
+		c.SetNull()
+	}
+	return value
 }

@@ -3,11 +3,15 @@ package builtin
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 	"unicode/utf8"
 )
 
-// highBits has the top bit of each byte, which is clear only in ASCII.
-const highBits = 0x8080808080808080
+// The bottom and the top bit of each byte of a word. The top one is clear only in ASCII.
+const (
+	lowBits  = 0x0101010101010101
+	highBits = 0x8080808080808080
+)
 
 // countCharacters counts eight bytes at a time: all but those that continue a character, 10xxxxxx.
 func countCharacters(s []byte) int {
@@ -80,13 +84,41 @@ func toUpper(b byte) byte {
 	return b
 }
 
-func appendLower(dst, s []byte) []byte { return appendMapped(dst, s, toLower) }
+func appendLower(dst, s []byte) []byte { return appendRecased(dst, s, 'A') }
+func appendUpper(dst, s []byte) []byte { return appendRecased(dst, s, 'a') }
 
-func appendMapped(dst, s []byte, change func(byte) byte) []byte {
-	dst = append(dst, s...)
-	added := dst[len(dst)-len(s):]
-	for i, b := range added {
-		added[i] = change(b)
+// appendRecased appends s with the other case for the 26 letters that begin with first.
+func appendRecased(dst, s []byte, first uint64) []byte {
+	end := len(dst) + len(s)
+	dst = append(append(dst, s...), make([]byte, 7)...) // so that the last word is whole
+	for rest := dst[end-len(s):]; len(rest) >= 8; rest = rest[8:] {
+		word := binary.LittleEndian.Uint64(rest)
+		low := word &^ highBits
+		letters := (low + (0x80-first)*lowBits) &^ (low + (0x80-26-first)*lowBits) &^ word & highBits
+		binary.LittleEndian.PutUint64(rest, word^letters>>2)
 	}
-	return dst
+	return dst[:end]
+}
+
+// appendWithout appends s, which is at least a word long, less every occurrence of one byte. A word
+// with one occurrence or none takes no branch that the processor could mispredict.
+func appendWithout(dst, s []byte, dropped byte) []byte {
+	end, pattern := len(dst), uint64(dropped)*lowBits
+	dst = slices.Grow(dst, len(s)+8)[:end+len(s)+8]
+	for i := 0; i < len(s); i += 8 {
+		at := min(i, len(s)-8)
+		word := binary.LittleEndian.Uint64(s[at:]) >> (8 * (i - at) & 63) // what is shifted in is NUL, which is never dropped
+		found := ^((word^pattern)&^highBits + ^uint64(highBits) | (word ^ pattern)) & highBits
+		size := 8 - (i - at) - int((found>>7)*lowBits>>56)
+		for {
+			before := (found&-found)>>7 - 1
+			word = word&before | word>>8&^before
+			if found = found & (found - 1) >> 8; found == 0 {
+				break
+			}
+		}
+		binary.LittleEndian.PutUint64(dst[end:], word)
+		end += size
+	}
+	return dst[:end]
 }

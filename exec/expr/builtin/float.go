@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"math"
+	"strconv"
 
 	"github.com/jackc/pgerrcode"
 
@@ -9,6 +10,8 @@ import (
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 )
+
+const smallestNormal = 0x1p-1022
 
 var (
 	errOverflow  = sqlerr.New(pgerrcode.NumericValueOutOfRange, "value out of range: overflow")
@@ -123,12 +126,20 @@ func power(c *kernel.Call) (float64, error) {
 		return 0, errPower("zero raised to a negative power is undefined")
 	case x < 0 && y != math.Floor(y):
 		return 0, errPower("a negative number raised to a non-integer power yields a complex result")
-	case x == 10 && y == math.Floor(y) && math.Abs(y) <= 308: // math.Pow is a digit off for some of these
-		return math.Pow10(int(y)), nil
+	case x == 10 && y == math.Floor(y) && math.Abs(y) <= 308:
+		return powerOfTen(y), nil
+	case x > 0 && x < smallestNormal && math.Abs(y) < 1: // see ln
+		return math.Exp(y * ln(x)), nil
 	default:
 		result := math.Pow(x, y)
 		return result, checkProduct(result, x, y)
 	}
+}
+
+// powerOfTen is the nearest float to 10^n, which math.Pow and math.Pow10 often miss by a digit.
+func powerOfTen(n float64) float64 {
+	f, _ := strconv.ParseFloat("1e"+strconv.Itoa(int(n)), 64)
+	return f
 }
 
 func errPower(message string) error {
@@ -150,7 +161,7 @@ func logarithm(log func(float64) float64) kernel.Kernel {
 
 // ln scales a subnormal number first, because math.Log on amd64 misreads its exponent.
 func ln(x float64) float64 {
-	if x < 0x1p-1022 {
+	if x < smallestNormal {
 		return math.Log(x*0x1p54) - 54*math.Ln2
 	}
 	return math.Log(x)
@@ -159,7 +170,7 @@ func ln(x float64) float64 {
 // log10 is exact for powers of ten, so that floor(log(1000)) is 3. math.Log10 is not.
 func log10(x float64) float64 {
 	result := ln(x) / math.Ln10
-	if whole := math.Round(result); !isInf(whole) && math.Pow10(int(whole)) == x {
+	if whole := math.Round(result); math.Abs(result-whole) < 1e-9 && powerOfTen(whole) == x {
 		return whole
 	}
 	return result

@@ -13,7 +13,7 @@ const (
 	IsFalse          = "IS FALSE"
 	NotDistinct      = "IS NOT DISTINCT FROM"
 	In               = "IN"
-	NullIf           = "NULLIF" // the result, then the two sides of the comparison
+	NullIf           = "NULLIF"
 	RestrictInterval = "INTERVAL FIELDS"
 )
 
@@ -26,7 +26,7 @@ func defineLogic(s *kernel.Set) {
 	defineKeyword(s, IsFalse, "(bool) bool", nullAware, isFalse)
 	defineKeyword(s, IsNull, "(any) bool", nullAware, countNulls)
 	defineKeyword(s, NotDistinct, "(any, any) bool", nullAware, notDistinct)
-	defineKeyword(s, NullIf, "(any, any, any) any", nullAware, nullIf)
+	defineKeyword(s, NullIf, "(any, any) any", nullAware, nullIf)
 
 	s.Define("num_nulls(any...) int4", "How many of the arguments are NULL.", nullAware, countNulls)
 	s.Define("num_nonnulls(any...) int4", "How many of the arguments are not NULL.", nullAware, countNonNulls)
@@ -86,9 +86,9 @@ func notDistinct(c *kernel.Call) error {
 }
 
 func nullIf(c *kernel.Call) error {
-	value, x, y := c.Args[0], c.Args[1], c.Args[2]
+	x, y := c.Args[0], c.Args[1]
 	compare(c.Out.Words, x, y, equal)
-	c.Out.Nulls.Union(value.Nulls)
+	c.Out.Nulls.Union(x.Nulls)
 	for row, same := range c.Out.Words {
 		if same != 0 && !y.IsNull(row) {
 			c.Out.Nulls.Add(row)
@@ -99,21 +99,16 @@ func nullIf(c *kernel.Call) error {
 
 // extreme picks the argument that compares to all others with the given sign, and the first among equals.
 func extreme(sign int) kernel.Kernel {
-	return func(c *kernel.Call) error {
+	return kernel.Once(func(c *kernel.Call) kernel.Kernel {
 		order := c.Type.Kind.Comparer()
-		for row := range c.Rows() {
-			var best *vector.Vector
-			for _, arg := range c.Args {
-				if !arg.IsNull(row) && (best == nil || order(arg, row, best, row)*sign > 0) {
+		return kernel.Words(func(c *kernel.Call) (int64, error) {
+			best := c.Args[0]
+			for _, arg := range c.Args[1:] {
+				if !arg.IsNull(c.Row) && (best.IsNull(c.Row) || order(arg, c.Row, best, c.Row)*sign > 0) {
 					best = arg
 				}
 			}
-			if best == nil {
-				c.SetNull()
-			} else {
-				c.Out.Words[row] = c.Out.Store(best, row)
-			}
-		}
-		return nil
-	}
+			return unlessNull(c, c.Out.Store(best, c.Row), !best.IsNull(c.Row)), nil
+		})
+	})
 }

@@ -26,8 +26,7 @@ func defineStrings(s *kernel.Set) {
 	s.Define("bit_length(text) int4", "The number of bits.", 0,
 		inRange(kernel.Words(func(c *kernel.Call) (int64, error) { return 8 * int64(len(c.Text(0))), nil })))
 	s.Define("lower casefold(text) text", "ASCII letters in lower case.", kernel.Safe, mapTexts(appendLower))
-	s.Define("upper(text) text", "ASCII letters in upper case.", kernel.Safe,
-		mapTexts(func(dst, s []byte) []byte { return appendMapped(dst, s, toUpper) }))
+	s.Define("upper(text) text", "ASCII letters in upper case.", kernel.Safe, mapTexts(appendUpper))
 	s.Define("initcap(text) text", "Each word's first letter in upper case, and the rest in lower.", kernel.Safe, mapTexts(appendCapitalized))
 	s.Define("reverse(text) text", "The characters in reverse order.", kernel.Safe, mapTexts(appendReversed))
 	s.Define("md5(text) text", "The MD5 hash, in hexadecimal.", kernel.Safe, mapTexts(func(dst, s []byte) []byte {
@@ -59,6 +58,15 @@ func concatenate(dst []byte, c *kernel.Call) ([]byte, error) {
 }
 
 func lengths(c *kernel.Call) error {
+	var total int
+	for row, word := range c.Args[0].Words[:c.Out.Len()] {
+		_, size := vector.SpanOf(word)
+		c.Out.Words[row], total = int64(size), total+size
+	}
+	// One pass over a buffer that is mostly these texts is quicker than a short pass for each.
+	if data := c.Args[0].Data; len(data) <= 3*total && isASCII(data) {
+		return nil
+	}
 	for row := range c.Out.Words {
 		c.Out.Words[row] = int64(countCharacters(c.Args[0].Bytes(row)))
 	}
@@ -139,6 +147,9 @@ func replace(dst []byte, c *kernel.Call) ([]byte, error) {
 	s, from, to := c.Text(0), c.Text(1), c.Text(2)
 	if len(from) == 0 {
 		return append(dst, s...), nil
+	}
+	if len(from) == 1 && len(to) == 0 && len(s) >= 8 {
+		return appendWithout(dst, s, from[0]), nil
 	}
 	if growth := len(to) - len(from); len(s)+len(s)*growth > vector.MaxValueSize &&
 		len(s)+bytes.Count(s, from)*growth > vector.MaxValueSize {

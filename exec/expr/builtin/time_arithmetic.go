@@ -30,6 +30,7 @@ func defineTimeArithmetic(s *kernel.Set) {
 		kernel.Intervals(func(c *kernel.Call) (datetime.Interval, error) { return datetime.Age(c.Int(0), c.Int(1), zoneOf(c, 0)) }))
 	s.DefineFor(timestamps, "date_bin(interval, T, T) T", "Rounds down to a whole number of strides from an origin.", 0,
 		kernel.Words(func(c *kernel.Call) (int64, error) { return datetime.Bin(c.Interval(0), c.Int(1), c.Int(2)) }))
+	s.DefineFor(timestamps, "overlaps(T, T, T, T) bool", "Whether two periods, each without its end, have a moment in common.", nullAware, kernel.Bools(overlaps))
 	defineIntervalArithmetic(s)
 }
 

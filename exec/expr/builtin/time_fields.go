@@ -34,25 +34,17 @@ func isField(constant *vector.Vector, k vector.Kind) bool {
 	return err == nil
 }
 
-// unlessNull makes the row NULL if ok is false.
-func unlessNull[T any](c *kernel.Call, value T, ok bool) (T, error) {
-	if !ok {
-		c.SetNull()
-	}
-	return value, nil
-}
-
 func prepareExtract(c *kernel.Call) (kernel.Kernel, error) {
 	field, err := datetime.NewExtractor(string(c.Text(0)), timeTypes[c.Args[1].Kind], c.Zone)
 	if c.Args[1].Kind == vector.Interval {
 		return kernel.Numerics(func(c *kernel.Call) (numeric.Value, error) {
 			v, ok := field.IntervalNumeric(c.Interval(1))
-			return unlessNull(c, v, ok)
+			return unlessNull(c, v, ok), nil
 		}), err
 	}
 	general := kernel.Numerics(func(c *kernel.Call) (numeric.Value, error) {
 		v, ok := field.Numeric(c.Int(1))
-		return unlessNull(c, v, ok)
+		return unlessNull(c, v, ok), nil
 	})
 	return func(c *kernel.Call) error {
 		if extractWords(c.Singles(1), field) {
@@ -79,7 +71,7 @@ func prepareDatePart(c *kernel.Call) (kernel.Kernel, error) {
 	if k == vector.Interval {
 		return kernel.Floats(func(c *kernel.Call) (float64, error) {
 			f, ok := field.IntervalFloat(c.Interval(1))
-			return unlessNull(c, f, ok)
+			return unlessNull(c, f, ok), nil
 		}), err
 	}
 	return kernel.Floats(func(c *kernel.Call) (float64, error) {
@@ -88,7 +80,7 @@ func prepareDatePart(c *kernel.Call) (kernel.Kernel, error) {
 			return 0, err
 		}
 		f, ok := field.Float(t)
-		return unlessNull(c, f, ok)
+		return unlessNull(c, f, ok), nil
 	}), err
 }
 

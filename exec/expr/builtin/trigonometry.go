@@ -53,6 +53,9 @@ func defineTrigonometry(s *kernel.Set) {
 
 // sinDegrees is exact where the sine is 0, ½ or 1.
 func sinDegrees(angle float64) float64 {
+	if angle == 0 {
+		return angle
+	}
 	angle = math.Remainder(angle, 360)
 	size := math.Abs(angle)
 	size = min(size, 180-size)

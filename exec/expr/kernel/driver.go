@@ -11,11 +11,15 @@ import (
 	"github.com/streamsql/streamsql/vector/numeric"
 )
 
+// The drivers are not inlined, because the compiler would then leave calls in the copy of their loop.
+
 // ErrTooLong refuses a value of more than vector.MaxValueSize bytes.
 var ErrTooLong = sqlerr.New(pgerrcode.ProgramLimitExceeded, "requested length too large")
 
 // Words makes a kernel from a rule that gives a row's word: an integer, date or timestamp, or what
 // it stored in c.Out.
+//
+//go:noinline
 func Words(rule func(c *Call) (int64, error)) Kernel {
 	return func(c *Call) error {
 		for row := range c.Rows() {
@@ -30,6 +34,8 @@ func Words(rule func(c *Call) (int64, error)) Kernel {
 }
 
 // Bools makes a kernel from a test.
+//
+//go:noinline
 func Bools(rule func(c *Call) bool) Kernel {
 	return func(c *Call) error {
 		for row := range c.Rows() {
@@ -40,6 +46,8 @@ func Bools(rule func(c *Call) bool) Kernel {
 }
 
 // Floats makes a kernel from a rule that gives a float.
+//
+//go:noinline
 func Floats(rule func(c *Call) (float64, error)) Kernel {
 	return Words(func(c *Call) (int64, error) {
 		f, err := rule(c)
@@ -48,6 +56,8 @@ func Floats(rule func(c *Call) (float64, error)) Kernel {
 }
 
 // Numerics makes a kernel from a rule that gives a numeric.
+//
+//go:noinline
 func Numerics(rule func(c *Call) (numeric.Value, error)) Kernel {
 	return Words(func(c *Call) (int64, error) {
 		n, err := rule(c)
@@ -56,6 +66,8 @@ func Numerics(rule func(c *Call) (numeric.Value, error)) Kernel {
 }
 
 // Intervals makes a kernel from a rule that gives an interval.
+//
+//go:noinline
 func Intervals(rule func(c *Call) (datetime.Interval, error)) Kernel {
 	return Words(func(c *Call) (int64, error) {
 		i, err := rule(c)
@@ -65,6 +77,8 @@ func Intervals(rule func(c *Call) (datetime.Interval, error)) Kernel {
 
 // Texts makes a kernel from a rule that appends a row's text to dst. A rule whose result may be
 // many times the size of its arguments returns ErrTooLong itself, before it allocates.
+//
+//go:noinline
 func Texts(rule func(dst []byte, c *Call) ([]byte, error)) Kernel {
 	const maxData = 1<<34 - 1 // as far as a span can point
 	return func(c *Call) error {
@@ -87,6 +101,8 @@ func Texts(rule func(dst []byte, c *Call) ([]byte, error)) Kernel {
 
 // Parts makes a kernel from a rule that gives the bounds of a part of its first argument, s.
 // The result points into that argument.
+//
+//go:noinline
 func Parts(rule func(s []byte, c *Call) (start, end int, err error)) Kernel {
 	return func(c *Call) error {
 		src := c.Args[0]
