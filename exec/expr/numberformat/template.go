@@ -2,6 +2,7 @@
 package numberformat
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -79,23 +80,24 @@ func cutQuoted(text string) (next item, rest string) {
 	return item{literal: string(literal)}, strings.TrimPrefix(text, `"`)
 }
 
-// conflicts lists, for each keyword, those that may not come before it.
-var conflicts = map[string]struct{ earlier, message string }{
-	"9":  {"PR", `"9" must be ahead of "PR"`},
-	"0":  {"PR", `"0" must be ahead of "PR"`},
-	".":  {". V", `cannot use a decimal point together with "V" or another`},
-	"V":  {".", `cannot use "V" and decimal point together`},
-	"S":  {"S PL MI SG PR", `cannot use "S" and "S"/"PL"/"MI"/"SG"/"PR" together`},
-	"MI": {"S", `cannot use "S" and "MI" together`},
-	"PL": {"S", `cannot use "S" and "PL" together`},
-	"SG": {"S", `cannot use "S" and "SG" together`},
-	"PR": {"S PL MI SG", `cannot use "PR" and "S"/"PL"/"MI"/"SG" together`},
+// conflicts lists keywords that may not come after others.
+var conflicts = []struct{ later, earlier, message string }{
+	{"9", "PR", `"9" must be ahead of "PR"`},
+	{"0", "PR", `"0" must be ahead of "PR"`},
+	{".", ".", "multiple decimal points"},
+	{".", "V", `cannot use "V" and decimal point together`},
+	{"V", ".", `cannot use "V" and decimal point together`},
+	{"S", "S", `cannot use "S" twice`},
+	{"S", "PL MI SG PR", `cannot use "S" and "PL"/"MI"/"SG"/"PR" together`},
+	{"MI", "S", `cannot use "S" and "MI" together`},
+	{"PL", "S", `cannot use "S" and "PL" together`},
+	{"SG", "S", `cannot use "S" and "SG" together`},
+	{"PR", "S PL MI SG", `cannot use "PR" and "S"/"PL"/"MI"/"SG" together`},
 }
 
 func (t *Template) add(next item) error {
-	conflict := conflicts[next.keyword]
-	for earlier := range strings.FieldsSeq(conflict.earlier) {
-		if t.has[earlier] {
+	for _, conflict := range conflicts {
+		if conflict.later == next.keyword && slices.ContainsFunc(strings.Fields(conflict.earlier), func(k string) bool { return t.has[k] }) {
 			return sqlerr.New(pgerrcode.SyntaxError, "%s", conflict.message)
 		}
 	}
