@@ -55,6 +55,8 @@ type TopN struct {
 	Keys          []vector.SortKey
 	Offset, Count int64
 	WithTies      bool `json:",omitempty"`
+	// Numbered adds each row's place in its group, from 1 and counting the Offset, as an Int8.
+	Numbered bool `json:",omitempty"`
 }
 
 // Over adds a column for each window function. Rows are partitioned by their first Partition columns and ordered by
