@@ -1,6 +1,7 @@
 package session
 
 import (
+	"errors"
 	"io"
 
 	"github.com/streamsql/streamsql/sqlerr"
@@ -22,6 +23,10 @@ type Client interface {
 	// CopyIn asks for the text of a COPY FROM STDIN that has so many columns.
 	CopyIn(columns int) (io.Reader, error)
 }
+
+// ErrEnough is what Rows returns when the client wants no more of them. The statement then ends without
+// failing: its writes and its transaction stand.
+var ErrEnough = errors.New("the client has enough rows")
 
 // A Description says what a statement takes and returns.
 type Description struct {
