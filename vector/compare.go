@@ -13,16 +13,45 @@ type Comparer func(a *Vector, i int, b *Vector, j int) int
 // Comparer returns the order of the kind's values.
 func (k Kind) Comparer() Comparer {
 	switch {
-	case k.IsFloat():
-		return func(a *Vector, i int, b *Vector, j int) int { return CompareFloats(a.Floats()[i], b.Floats()[j]) }
-	case k == Numeric:
-		return func(a *Vector, i int, b *Vector, j int) int { return numeric.Compare(a.Numeric(i), b.Numeric(j)) }
-	case k == Interval:
-		return func(a *Vector, i int, b *Vector, j int) int { return a.Interval(i).Compare(b.Interval(j)) }
-	case k.UsesData():
+	case k.OrderedByWord():
+		return func(a *Vector, i int, b *Vector, j int) int { return cmp.Compare(a.Words[i], b.Words[j]) }
+	case k.OrderedByBytes():
 		return func(a *Vector, i int, b *Vector, j int) int { return bytes.Compare(a.Bytes(i), b.Bytes(j)) }
 	}
-	return func(a *Vector, i int, b *Vector, j int) int { return cmp.Compare(a.Words[i], b.Words[j]) }
+	return Compare
+}
+
+// Compare is the Comparer of every kind.
+func Compare(a *Vector, i int, b *Vector, j int) int {
+	switch k := a.Kind; {
+	case k.IsFloat():
+		return CompareFloats(a.Floats()[i], b.Floats()[j])
+	case k == Numeric:
+		return numeric.Compare(a.Numeric(i), b.Numeric(j))
+	case k == Interval:
+		return a.Interval(i).Compare(b.Interval(j))
+	case k == Char:
+		return bytes.Compare(a.Unpadded(i), b.Unpadded(j))
+	case k.IsArray():
+		return compareArrays(a.Elements(i), b.Elements(j))
+	case k.UsesData():
+		return bytes.Compare(a.Bytes(i), b.Bytes(j))
+	}
+	return cmp.Compare(a.Words[i], b.Words[j])
+}
+
+// compareArrays goes by the first elements that differ, with NULL above all others, and then by length.
+func compareArrays(a, b Vector) int {
+	for i := range min(a.Len(), b.Len()) {
+		order := int(BoolWord(a.IsNull(i)) - BoolWord(b.IsNull(i)))
+		if order == 0 && !a.IsNull(i) {
+			order = Compare(&a, i, &b, i)
+		}
+		if order != 0 {
+			return order
+		}
+	}
+	return cmp.Compare(a.Len(), b.Len())
 }
 
 // OrderedByWord reports whether comparing words, as integers, compares the kind's values.
@@ -37,7 +66,7 @@ func Identical(a *Vector, i int, b *Vector, j int) bool {
 		return false
 	}
 	switch x, y := a.Words[i], b.Words[j]; {
-	case kinds[a.Kind].layout == inData:
+	case a.Kind.layout() == inData:
 		return bytes.Equal(a.Bytes(i), b.Bytes(j))
 	case a.Kind == Numeric && numeric.IsWide(x) && numeric.IsWide(y):
 		return bytes.Equal(a.Numeric(i).Text, b.Numeric(j).Text)
@@ -46,5 +75,7 @@ func Identical(a *Vector, i int, b *Vector, j int) bool {
 	}
 }
 
-// orderedByBytes reports whether comparing spans, byte by byte, compares the kind's values.
-func (k Kind) orderedByBytes() bool { return k.IsText() }
+// OrderedByBytes reports whether comparing spans, byte by byte, compares the kind's values.
+func (k Kind) OrderedByBytes() bool {
+	return k.IsText() || k == Bytea || k == UUID || k == JSON || k == JSONB
+}

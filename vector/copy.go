@@ -65,7 +65,7 @@ func (v *Vector) AppendRow(src *Vector, row int) {
 // Store copies what a row of src keeps in Data, and returns the word for it in v.
 func (v *Vector) Store(src *Vector, row int) int64 {
 	word := src.Words[row]
-	switch layout := kinds[v.Kind].layout; {
+	switch layout := v.Kind.layout(); {
 	case layout == inWord || word == 0:
 		return word
 	case layout == inData:

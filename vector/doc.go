@@ -8,7 +8,11 @@
 //	Date                    days since 2000-01-01
 //	Timestamp, TimestampTZ  microseconds since 2000-01-01 00:00
 //	Text, Varchar, Unknown  a span of Data:  offset (34 bits) | length (30 bits)
-//	Interval                a span of 16 bytes
+//	Char, Bytea, JSON       likewise; a Char keeps its padding
+//	JSONB                   a span, in the form of package jsonb
+//	Time                    microseconds since midnight
+//	any array               a span, in the form of package array
+//	UUID, Interval          a span of 16 bytes
 //	Numeric                 a numeric.Value's word; if wide: offset (34) | length (24) | 111111
 //
 // The word of a NULL is zero, so a kernel that cannot fail may run over NULLs without looking.

@@ -35,7 +35,7 @@ func (v *Vector) mixInto(hashes []uint64) {
 		for i, word := range v.Words[:len(hashes)] {
 			hashes[i] = mix(hashes[i], uint64(word))
 		}
-	case v.Kind.orderedByBytes():
+	case v.Kind.OrderedByBytes():
 		for i := range hashes {
 			hashes[i] = mix(hashes[i], xxh3.Hash(v.Bytes(i)))
 		}
@@ -48,18 +48,30 @@ func (v *Vector) mixInto(hashes []uint64) {
 
 // canonicalWord gives one word to values that are equal but spelled differently, such as 1.0 and 1.00.
 func (v *Vector) canonicalWord(row int) uint64 {
-	switch v.Kind {
-	case Numeric:
+	switch k := v.Kind; {
+	case k.IsFloat():
+		return floatOrder(v.Floats()[row])
+	case k == Numeric:
 		n := numeric.Normalize(v.Numeric(row))
 		if numeric.IsWide(n.Word) {
 			return xxh3.Hash(n.Text)
 		}
 		return uint64(n.Word)
-	case Interval:
+	case k == Interval:
 		days, micros := v.Interval(row).Span()
 		return mix(uint64(days), hashSeed) ^ uint64(micros)
+	case k == Char:
+		return xxh3.Hash(v.Unpadded(row))
+	case k.IsArray():
+		elements, hash := v.Elements(row), uint64(hashSeed)
+		for i := range elements.Len() {
+			hash = mix(hash, elements.canonicalWord(i))
+		}
+		return hash
+	case k.UsesData():
+		return xxh3.Hash(v.Bytes(row))
 	}
-	return floatOrder(v.Floats()[row])
+	return uint64(v.Words[row])
 }
 
 // floatOrder maps floats to integers in the order of CompareFloats.
@@ -85,8 +97,8 @@ func Equal(a *Vector, i int, b *Vector, j int) bool {
 		return a.IsNull(i) == b.IsNull(j)
 	case a.Kind.OrderedByWord():
 		return a.Words[i] == b.Words[j]
-	case a.Kind.orderedByBytes():
+	case a.Kind.OrderedByBytes():
 		return bytes.Equal(a.Bytes(i), b.Bytes(j))
 	}
-	return Identical(a, i, b, j) || a.Kind.Comparer()(a, i, b, j) == 0
+	return Identical(a, i, b, j) || Compare(a, i, b, j) == 0
 }

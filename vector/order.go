@@ -69,11 +69,14 @@ func (key SortKey) abbreviateFrom(v *Vector, row, skip int) uint64 {
 		short = uint64(v.Words[row]) ^ 1<<63
 	case v.Kind.IsFloat():
 		short = floatOrder(v.Floats()[row])
-	case v.Kind.orderedByBytes():
-		var padded [8]byte
-		text := v.Bytes(row)
-		copy(padded[:], text[min(skip, len(text)):])
-		short = binary.BigEndian.Uint64(padded[:])
+	case v.Kind.OrderedByBytes():
+		short = bytesFrom(v.Bytes(row), skip)
+	case v.Kind == Char:
+		short = bytesFrom(v.Unpadded(row), 0)
+	case v.Kind.IsArray():
+		if elements := v.Elements(row); elements.Len() > 0 {
+			short = SortKey{}.Abbreviate(&elements, 0)
+		}
 	case v.Kind == Numeric:
 		short = floatOrder(approximate(v.Numeric(row)))
 	}
@@ -81,6 +84,12 @@ func (key SortKey) abbreviateFrom(v *Vector, row, skip int) uint64 {
 		return ^short
 	}
 	return short
+}
+
+func bytesFrom(text []byte, skip int) uint64 {
+	var padded [8]byte
+	copy(padded[:], text[min(skip, len(text)):])
+	return binary.BigEndian.Uint64(padded[:])
 }
 
 // approximate returns the nearest float, even to a number that no float can hold.

@@ -104,7 +104,7 @@ func (s *sorter) sortTies(o Order, rows []int32, offset, skip int) {
 	switch {
 	case !column.Kind.UsesData() || !slices.ContainsFunc(rows, differs):
 		s.sort(o.rest(), rows, offset)
-	case column.Kind.orderedByBytes() && len(rows) >= fewRows && skip < longestPrefix:
+	case column.Kind.OrderedByBytes() && len(rows) >= fewRows && skip < longestPrefix:
 		s.sortValues(o, rows, offset, skip)
 	default:
 		s.compareAll(o, rows)

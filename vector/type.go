@@ -1,6 +1,10 @@
 package vector
 
-import "fmt"
+import (
+	"fmt"
+	"iter"
+	"strings"
+)
 
 // A Kind is a SQL type without its modifier. The numbers are stored on disk: add new ones last.
 type Kind uint8
@@ -21,7 +25,16 @@ const (
 	Timestamp
 	TimestampTZ
 	Interval
+	Time
+	UUID
+	Bytea
+	Char // char(n): padded with spaces, which comparisons ignore
+	JSON
+	JSONB
 )
+
+// arrayFlag is added to a kind to give that of its arrays. Numbers from twice this up are no kind.
+const arrayFlag Kind = 64
 
 type layout uint8
 
@@ -33,29 +46,47 @@ const (
 
 var kinds = [...]struct {
 	name, sqlName string
-	oid           uint32
+	oid, arrayOID uint32
 	size          int16
 	layout        layout
 }{
-	Unknown:     {"unknown", "unknown", 705, -2, inData},
-	Bool:        {"bool", "boolean", 16, 1, inWord},
-	Int2:        {"int2", "smallint", 21, 2, inWord},
-	Int4:        {"int4", "integer", 23, 4, inWord},
-	Int8:        {"int8", "bigint", 20, 8, inWord},
-	Float4:      {"float4", "real", 700, 4, inWord},
-	Float8:      {"float8", "double precision", 701, 8, inWord},
-	Numeric:     {"numeric", "numeric", 1700, -1, inWordOrData},
-	Text:        {"text", "text", 25, -1, inData},
-	Varchar:     {"varchar", "character varying", 1043, -1, inData},
-	Date:        {"date", "date", 1082, 4, inWord},
-	Timestamp:   {"timestamp", "timestamp without time zone", 1114, 8, inWord},
-	TimestampTZ: {"timestamptz", "timestamp with time zone", 1184, 8, inWord},
-	Interval:    {"interval", "interval", 1186, 16, inData},
+	Unknown:     {"unknown", "unknown", 705, 0, -2, inData},
+	Bool:        {"bool", "boolean", 16, 1000, 1, inWord},
+	Int2:        {"int2", "smallint", 21, 1005, 2, inWord},
+	Int4:        {"int4", "integer", 23, 1007, 4, inWord},
+	Int8:        {"int8", "bigint", 20, 1016, 8, inWord},
+	Float4:      {"float4", "real", 700, 1021, 4, inWord},
+	Float8:      {"float8", "double precision", 701, 1022, 8, inWord},
+	Numeric:     {"numeric", "numeric", 1700, 1231, -1, inWordOrData},
+	Text:        {"text", "text", 25, 1009, -1, inData},
+	Varchar:     {"varchar", "character varying", 1043, 1015, -1, inData},
+	Date:        {"date", "date", 1082, 1182, 4, inWord},
+	Timestamp:   {"timestamp", "timestamp without time zone", 1114, 1115, 8, inWord},
+	TimestampTZ: {"timestamptz", "timestamp with time zone", 1184, 1185, 8, inWord},
+	Interval:    {"interval", "interval", 1186, 1187, 16, inData},
+	Time:        {"time", "time without time zone", 1083, 1183, 8, inWord},
+	UUID:        {"uuid", "uuid", 2950, 2951, 16, inData},
+	Bytea:       {"bytea", "bytea", 17, 1001, -1, inData},
+	Char:        {"bpchar", "character", 1042, 1014, -1, inData},
+	JSON:        {"json", "json", 114, 199, -1, inData},
+	JSONB:       {"jsonb", "jsonb", 3802, 3807, -1, inData},
 }
 
-// KindNamed finds a kind by its name in pg_type, such as "int4".
+// AllKinds yields every kind, each followed by that of its arrays.
+func AllKinds() iter.Seq[Kind] {
+	return func(yield func(Kind) bool) {
+		for k := range Kind(len(kinds)) {
+			if !yield(k) || k != Unknown && !yield(k.Array()) {
+				return
+			}
+		}
+	}
+}
+
+// KindNamed finds a kind by its name in pg_type, such as "int4", or "_int4" for its arrays.
 func KindNamed(name string) (Kind, bool) {
-	return findKind(func(k Kind) bool { return k.Name() == name })
+	element, isArray := strings.CutPrefix(name, "_")
+	return findKind(func(k Kind) bool { return k.IsArray() == isArray && k.Element().Name() == element })
 }
 
 // KindWithOID finds a kind by its OID in pg_type.
@@ -64,7 +95,7 @@ func KindWithOID(oid uint32) (Kind, bool) {
 }
 
 func findKind(matches func(Kind) bool) (Kind, bool) {
-	for k := range Kind(len(kinds)) {
+	for k := range AllKinds() {
 		if matches(k) {
 			return k, true
 		}
@@ -73,16 +104,65 @@ func findKind(matches func(Kind) bool) (Kind, bool) {
 }
 
 // Name is the kind's name in pg_type.
-func (k Kind) Name() string { return kinds[k].name }
+func (k Kind) Name() string {
+	if k.IsArray() {
+		return "_" + k.Element().Name()
+	}
+	return kinds[k].name
+}
 
 // String is the kind's name in messages, such as "double precision".
-func (k Kind) String() string { return kinds[k].sqlName }
+func (k Kind) String() string {
+	if k.IsArray() {
+		return k.Element().String() + "[]"
+	}
+	return kinds[k].sqlName
+}
 
 // OID is the kind's OID in pg_type.
-func (k Kind) OID() uint32 { return kinds[k].oid }
+func (k Kind) OID() uint32 {
+	if k.IsArray() {
+		return kinds[k.Element()].arrayOID
+	}
+	return kinds[k].oid
+}
 
 // Size is the kind's typlen.
-func (k Kind) Size() int16 { return kinds[k].size }
+func (k Kind) Size() int16 {
+	if k.IsArray() {
+		return -1
+	}
+	return kinds[k].size
+}
+
+func (k Kind) layout() layout {
+	if k.IsArray() {
+		return inData
+	}
+	return kinds[k].layout
+}
+
+// IsArray reports whether k is the kind of arrays. They have one dimension, and start at 1.
+func (k Kind) IsArray() bool { return k/arrayFlag == 1 }
+
+// Array returns the kind of arrays of k. There are no arrays of arrays: for an array it is k.
+func (k Kind) Array() Kind {
+	if k == Unknown {
+		k = Text
+	}
+	return k | arrayFlag
+}
+
+// Element returns the kind of an array's elements, and any other kind as it is.
+func (k Kind) Element() Kind {
+	if k.IsArray() {
+		return k - arrayFlag
+	}
+	return k
+}
+
+// Comparable reports whether SQL may group and order by the kind. The engine itself can by any.
+func (k Kind) Comparable() bool { return k.Element() != JSON }
 
 // IsInteger reports whether k is Int2, Int4 or Int8.
 func (k Kind) IsInteger() bool { return k == Int2 || k == Int4 || k == Int8 }
@@ -90,19 +170,20 @@ func (k Kind) IsInteger() bool { return k == Int2 || k == Int4 || k == Int8 }
 // IsFloat reports whether k is Float4 or Float8.
 func (k Kind) IsFloat() bool { return k == Float4 || k == Float8 }
 
-// IsText reports whether k holds characters.
+// IsText reports whether k holds characters that all count, which those of a Char do not.
 func (k Kind) IsText() bool { return k == Text || k == Varchar || k == Unknown }
 
 // IsTimestamp reports whether k is Timestamp or TimestampTZ.
 func (k Kind) IsTimestamp() bool { return k == Timestamp || k == TimestampTZ }
 
 // UsesData reports whether words of this kind may point into a vector's Data.
-func (k Kind) UsesData() bool { return kinds[k].layout != inWord }
+func (k Kind) UsesData() bool { return k.layout() != inWord }
 
 // Type returns the kind with no modifier.
 func (k Kind) Type() Type { return Type{Kind: k} }
 
 // A Type is a kind and its modifier, as in varchar(20), numeric(10,2) or timestamp(3).
+// The modifier of an array is that of its elements.
 type Type struct {
 	Kind      Kind
 	Modified  bool  `json:",omitempty"`
@@ -110,14 +191,29 @@ type Type struct {
 	Scale     int32 `json:",omitempty"`
 }
 
+// Array returns the type of arrays of t.
+func (t Type) Array() Type {
+	t.Kind = t.Kind.Array()
+	return t
+}
+
+// Element returns the type of an array's elements, and any other type as it is.
+func (t Type) Element() Type {
+	t.Kind = t.Kind.Element()
+	return t
+}
+
 func (t Type) String() string {
 	switch {
+	case t.Kind.IsArray():
+		return t.Element().String() + "[]"
 	case !t.Modified:
 		return t.Kind.String()
 	case t.Kind == Numeric:
 		return fmt.Sprintf("numeric(%d,%d)", t.Precision, t.Scale)
-	case t.Kind.IsTimestamp():
-		return fmt.Sprintf("timestamp(%d)%s", t.Precision, t.Kind.String()[len("timestamp"):])
+	case t.Kind.IsTimestamp() || t.Kind == Time:
+		name, zone, _ := strings.Cut(t.Kind.String(), " ")
+		return fmt.Sprintf("%s(%d) %s", name, t.Precision, zone)
 	}
 	return fmt.Sprintf("%s(%d)", t.Kind, t.Precision)
 }
@@ -128,9 +224,11 @@ func (t Type) Typmod() int32 {
 	switch {
 	case !t.Modified:
 		return -1
+	case t.Kind.IsArray():
+		return t.Element().Typmod()
 	case t.Kind == Numeric:
 		return (t.Precision<<16 | t.Scale&0x7ff) + header
-	case t.Kind == Varchar:
+	case t.Kind == Varchar || t.Kind == Char:
 		return t.Precision + header
 	case t.Kind == Interval:
 		return allIntervalFields<<16 | t.Precision

@@ -1,11 +1,15 @@
 package vector
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"slices"
 	"unsafe"
 
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector/datetime"
 	"github.com/streamsql/streamsql/vector/numeric"
 )
@@ -83,6 +87,19 @@ func (v *Vector) Bytes(row int) []byte {
 	return v.Data[offset : offset+length]
 }
 
+// Unpadded returns a row's text without trailing spaces: what counts of a Char.
+func (v *Vector) Unpadded(row int) []byte { return bytes.TrimRight(v.Bytes(row), " ") }
+
+// Elements returns a row's array as a vector that points into v, and may not be changed. For a NULL it is empty.
+func (v *Vector) Elements(row int) Vector {
+	d, elements := decoder{src: v.Bytes(row)}, Vector{Kind: v.Kind.Element()}
+	if len(d.src) > 0 {
+		elements.Words, elements.Nulls = decodeList[int64](&d), decodeList[uint64](&d)
+		elements.Borrow(d.src)
+	}
+	return elements
+}
+
 // Numeric returns a row's number. A wide one points into the vector.
 func (v *Vector) Numeric(row int) numeric.Value {
 	word := v.Words[row]
@@ -110,6 +127,14 @@ func (v *Vector) Interval(row int) datetime.Interval {
 func (v *Vector) StoreBytes(b []byte) int64 {
 	v.Data = append(v.Data, b...)
 	return Span(len(v.Data)-len(b), len(b))
+}
+
+// SpanFrom returns the word for what has been appended to Data since it had the given length.
+func (v *Vector) SpanFrom(start int) (int64, error) {
+	if len(v.Data)-start > MaxValueSize {
+		return 0, sqlerr.New(pgerrcode.ProgramLimitExceeded, "a value exceeds the limit of 1 GB")
+	}
+	return Span(start, len(v.Data)-start), nil
 }
 
 // StoreNumeric returns the word for n, copying it into Data if it is wide.

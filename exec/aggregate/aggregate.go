@@ -17,6 +17,10 @@ type Spec struct {
 	Distinct bool          `json:",omitempty"`
 	// Retractable is set if weights may be negative. Without it min and max keep one value a group.
 	Retractable bool `json:",omitempty"`
+	// Order is the call's ORDER BY. Its columns are the arguments and then further ones, of the OrderKinds,
+	// which Add takes after them. Ties break on the arguments. An aggregate that no order affects ignores both.
+	Order      []vector.SortKey `json:",omitempty"`
+	OrderKinds []vector.Kind    `json:",omitempty"`
 }
 
 // An Accumulator keeps one aggregate's state for groups numbered from zero.

@@ -16,6 +16,7 @@ type Function struct {
 	Args        []vector.Kind
 	Result      vector.Kind
 	Description string
+	OrderedSet  bool
 
 	build          builder
 	takesNulls     bool // otherwise a row with a NULL argument is left out
@@ -37,6 +38,10 @@ func Functions() []Function { return slices.Clone(functions) }
 
 // Exists reports whether SQL has an aggregate of this name.
 func Exists(name string) bool { return byName[name] != nil }
+
+// IsOrderedSet reports whether the aggregate is called with WITHIN GROUP. It is resolved with its direct
+// arguments, which are constant within a group, and then the ordered one, which its Spec's Order names.
+func IsOrderedSet(name string) bool { return Exists(name) && byName[name][0].OrderedSet }
 
 func (s Spec) function() *Function {
 	if s.Name == keepRows.Name {

@@ -57,6 +57,7 @@ func (e *Expr) function() *kernel.Function {
 				return f
 			}
 		}
+		return e.quantifiedFunction()
 	}
 	return nil
 }

@@ -42,6 +42,8 @@ func (env *Env) Build(n *plan.Node, worker int) (exec.Operator, error) {
 		return newSink(env)
 	case *plan.Series:
 		return newSeries(env, op, input), nil
+	case *plan.Unnest:
+		return newUnnest(op, input), nil
 	case *plan.Limit:
 		return &limit{Limit: op}, nil
 	case *plan.Sort:

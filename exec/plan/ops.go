@@ -8,7 +8,7 @@ import (
 )
 
 var ops = []Op{
-	&Scan{}, &Values{}, &Project{}, &Filter{}, &Union{}, &MarkLate{}, &Series{}, &Limit{}, &Sort{}, &Sink{},
+	&Scan{}, &Values{}, &Project{}, &Filter{}, &Union{}, &MarkLate{}, &Series{}, &Unnest{}, &Limit{}, &Sort{}, &Sink{},
 	&Partial{}, &Aggregate{}, &AssignHop{}, &AssignSession{}, &HopAggregate{}, &SessionAggregate{},
 	&Join{}, &TopN{}, &Over{},
 }
@@ -73,6 +73,14 @@ type Series struct {
 	isOp
 	Start, Stop, Step int
 	Ordinality        bool `json:",omitempty"`
+}
+
+// Unnest repeats each row for every place in the longest of its Arrays, and adds the element that each has
+// there, or NULL. With Ordinality it also adds the place, from 1.
+type Unnest struct {
+	isOp
+	Arrays     []int
+	Ordinality bool `json:",omitempty"`
 }
 
 // Limit skips Offset rows and passes the next Count, in the order in which they arrive.

@@ -24,6 +24,8 @@ var kinds = [...]forms{
 	vector.Timestamp:   timestampCodec(parseTimestamp, appendTimestamp, timestampColumnParser),
 	vector.TimestampTZ: timestampCodec(datetime.ParseTimestampTZ, datetime.AppendTimestampTZ, nil),
 	vector.Interval:    intervalCodec,
+	vector.JSON:        textCodec,
+	vector.JSONB:       textCodec,
 }
 
 var boolCodec = &codec[int64]{

@@ -14,6 +14,9 @@ const (
 	NotDistinct      = "IS NOT DISTINCT FROM"
 	In               = "IN"
 	NullIf           = "NULLIF"
+	Array            = "ARRAY"
+	Subscript        = "SUBSCRIPT"
+	Slice            = "SLICE"
 	RestrictInterval = "INTERVAL FIELDS"
 )
 

@@ -16,12 +16,13 @@ type Traits uint8
 
 // The traits.
 const (
-	Safe      Traits = 1 << iota // it raises no error
-	Cheap                        // it takes a few nanoseconds a row: less than picking out the rows that need it
-	SeesNulls                    // a NULL argument does not make the result NULL
-	Volatile                     // equal arguments may give different results
-	Listed                       // it reads constant arguments from Call.Constants only, so they are not broadcast
-	Internal                     // it has no name in SQL, and no entry in the manual
+	Safe       Traits = 1 << iota // it raises no error
+	Cheap                         // it takes a few nanoseconds a row: less than picking out the rows that need it
+	SeesNulls                     // a NULL argument does not make the result NULL
+	Volatile                      // equal arguments may give different results
+	Listed                        // it reads constant arguments from Call.Constants only, so they are not broadcast
+	Internal                      // it has no name in SQL, and no entry in the manual
+	ReturnsSet                    // its result is an array, whose elements SQL sees as rows
 
 	Trivial = Safe | Cheap
 )
@@ -50,6 +51,8 @@ type Function struct {
 	// SafeIf, if set, reports whether these constant arguments (nil for the others) rule out an error.
 	SafeIf func(constants []*vector.Vector) bool
 	Kernel Kernel
+	// Columns, if set, are what a function that ReturnsSet gives in place of its own result.
+	Columns []Column
 }
 
 // Is reports whether the function has all of the traits.

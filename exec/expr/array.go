@@ -1,0 +1,75 @@
+package expr
+
+import (
+	"slices"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/exec/expr/builtin"
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/array"
+)
+
+// Array returns ARRAY[elements].
+func (b *Builder) Array(elements []*Expr, pos sqlerr.Pos) (*Expr, error) {
+	if len(elements) == 0 {
+		return nil, sqlerr.New(pgerrcode.IndeterminateDatatype, "cannot determine type of empty array").
+			WithHint("Explicitly cast to the desired type, for example ARRAY[]::integer[].").At(pos)
+	}
+	t, err := CommonType("ARRAY", elements)
+	if err != nil {
+		return nil, err
+	}
+	return b.ArrayOf(elements, t.Array(), pos)
+}
+
+// ArrayOf returns ARRAY[elements]::t, in which each element is cast by itself, and there may be none.
+func (b *Builder) ArrayOf(elements []*Expr, t vector.Type, pos sqlerr.Pos) (_ *Expr, err error) {
+	if len(elements) == 0 {
+		return b.Cast(Word(t.Kind, 0).at(pos), t, Explicit, pos)
+	}
+	e := &Expr{Op: OpCall, Type: t, Name: builtin.Array, Args: slices.Clone(elements), Pos: pos}
+	for i, element := range elements {
+		if element.Type.Kind.IsArray() {
+			return nil, array.ErrDimensions.At(pos)
+		}
+		if e.Args[i], err = b.Cast(element, t.Element(), Explicit, element.Pos); err != nil {
+			return nil, err
+		}
+	}
+	return e, nil
+}
+
+// Subscript returns array[index].
+func (b *Builder) Subscript(array, index *Expr, pos sqlerr.Pos) (*Expr, error) {
+	return b.subscripted(builtin.Subscript, array.Type.Element(), pos, array, index)
+}
+
+// Slice returns array[low:high]. A bound that is left out is nil.
+func (b *Builder) Slice(array, low, high *Expr, pos sqlerr.Pos) (*Expr, error) {
+	if low == nil {
+		low = Word(vector.Int4, 1)
+	}
+	if high == nil {
+		return b.subscripted(builtin.Slice, array.Type, pos, array, low)
+	}
+	return b.subscripted(builtin.Slice, array.Type, pos, array, low, high)
+}
+
+// subscripted takes an array and then its subscripts.
+func (b *Builder) subscripted(name string, result vector.Type, pos sqlerr.Pos, args ...*Expr) (_ *Expr, err error) {
+	pos = leftmost(pos, args)
+	if k := args[0].Type.Kind; !k.IsArray() {
+		return nil, sqlerr.New(pgerrcode.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", k).At(pos)
+	}
+	for i, index := range args[1:] {
+		if !CanCast(index.Type.Kind, vector.Int4, Assignment) {
+			return nil, sqlerr.New(pgerrcode.DatatypeMismatch, "array subscript must have type integer").At(index.Pos)
+		}
+		if args[i+1], err = b.Cast(index, vector.Int4.Type(), Assignment, index.Pos); err != nil {
+			return nil, err
+		}
+	}
+	return &Expr{Op: OpCall, Type: result, Name: name, Args: args, Pos: pos}, nil
+}
