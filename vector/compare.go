@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 
+	"github.com/streamsql/streamsql/vector/jsonb"
 	"github.com/streamsql/streamsql/vector/numeric"
 )
 
@@ -30,6 +31,8 @@ func Compare(a *Vector, i int, b *Vector, j int) int {
 		return numeric.Compare(a.Numeric(i), b.Numeric(j))
 	case k == Interval:
 		return a.Interval(i).Compare(b.Interval(j))
+	case k == JSONB:
+		return jsonb.Compare(a.JSONB(i), b.JSONB(j))
 	case k == Char:
 		return bytes.Compare(a.Unpadded(i), b.Unpadded(j))
 	case k.IsArray():
@@ -77,5 +80,5 @@ func Identical(a *Vector, i int, b *Vector, j int) bool {
 
 // OrderedByBytes reports whether comparing spans, byte by byte, compares the kind's values.
 func (k Kind) OrderedByBytes() bool {
-	return k.IsText() || k == Bytea || k == UUID || k == JSON || k == JSONB
+	return k.IsText() || k == Bytea || k == UUID || k == JSON
 }

@@ -60,6 +60,8 @@ func (v *Vector) canonicalWord(row int) uint64 {
 	case k == Interval:
 		days, micros := v.Interval(row).Span()
 		return mix(uint64(days), hashSeed) ^ uint64(micros)
+	case k == JSONB:
+		return v.JSONB(row).Hash()
 	case k == Char:
 		return xxh3.Hash(v.Unpadded(row))
 	case k.IsArray():

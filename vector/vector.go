@@ -11,6 +11,7 @@ import (
 
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector/datetime"
+	"github.com/streamsql/streamsql/vector/jsonb"
 	"github.com/streamsql/streamsql/vector/numeric"
 )
 
@@ -99,6 +100,9 @@ func (v *Vector) Elements(row int) Vector {
 	}
 	return elements
 }
+
+// JSONB returns a row's jsonb without copying it.
+func (v *Vector) JSONB(row int) jsonb.Value { return v.Bytes(row) }
 
 // Numeric returns a row's number. A wide one points into the vector.
 func (v *Vector) Numeric(row int) numeric.Value {

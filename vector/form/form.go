@@ -1,7 +1,7 @@
 // Package form converts values to and from PostgreSQL's text and binary forms.
 //
 // Each kind has one entry in the table of kinds.go. Every function returned here is picked once for a
-// column, keeps no state, and may be shared between goroutines.
+// column, keeps no state, and may be shared between goroutines. A JSONWriter gives any kind as JSON.
 package form
 
 import (

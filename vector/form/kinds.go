@@ -24,8 +24,8 @@ var kinds = [...]forms{
 	vector.Timestamp:   timestampCodec(parseTimestamp, appendTimestamp, timestampColumnParser),
 	vector.TimestampTZ: timestampCodec(datetime.ParseTimestampTZ, datetime.AppendTimestampTZ, nil),
 	vector.Interval:    intervalCodec,
-	vector.JSON:        textCodec,
-	vector.JSONB:       textCodec,
+	vector.JSON:        jsonCodec,
+	vector.JSONB:       jsonbForms{},
 }
 
 var boolCodec = &codec[int64]{

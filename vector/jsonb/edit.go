@@ -127,7 +127,7 @@ func (e *Edit) Apply(dst []byte, v Value) ([]byte, error) {
 // descend adds v, which the first level steps of the path have led to.
 func (e *Edit) descend(b *builder, v Value, level int) error {
 	if e.Path[level] == nil {
-		return sqlerr.New(pgerrcode.NullValueNotAllowed, "path element at position %d is null", level+1)
+		return sqlerr.New(pgerrcode.NullValueNotAllowedDataException, "path element at position %d is null", level+1)
 	}
 	if !v.Type().IsContainer() {
 		b.add(v)
