@@ -22,6 +22,7 @@ type Dataflow struct {
 type node struct {
 	plan.Node
 	stage    int
+	gathered bool // only the first worker has its rows
 	progress Progress
 	moved    bool   // progress has news in this step
 	tasks    []task // one for each worker
@@ -75,8 +76,13 @@ func (d *Dataflow) build(n *node, config Config) (err error) {
 // connect joins a node to its inputs, and puts it in the first stage that they allow.
 func (d *Dataflow) connect(index int) {
 	n := &d.nodes[index]
+	n.gathered = len(n.From) > 0
 	for input, edge := range n.From {
 		from := &d.nodes[edge.Node]
+		n.gathered = n.gathered && (edge.Exchange == plan.Gather || edge.Exchange == plan.Forward && from.gathered)
+		if edge.Exchange == plan.Gather && from.gathered && len(n.From) == 1 {
+			edge.Exchange = plan.Forward // saves a copy, and lets a limit stop an operator that would never end
+		}
 		n.stage = max(n.stage, from.stage)
 		if edge.Exchange != plan.Forward && len(d.workers) > 1 {
 			n.stage = max(n.stage, from.stage+1)

@@ -52,6 +52,10 @@ func (env *Env) Build(n *plan.Node, worker int) (exec.Operator, error) {
 		return newPartial(op, input), nil
 	case *plan.Aggregate:
 		return newAggregate(env, op, input, worker), nil
+	case *plan.Join:
+		return newJoin(env, n, op)
+	case *plan.Recursion:
+		return newRecursion(env, n, op, worker), nil
 	case *plan.AssignHop:
 		return newAssignHop(env, op, input), nil
 	case *plan.AssignSession:

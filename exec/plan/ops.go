@@ -10,7 +10,7 @@ import (
 var ops = []Op{
 	&Scan{}, &Values{}, &Project{}, &Filter{}, &Union{}, &MarkLate{}, &Series{}, &Unnest{}, &Limit{}, &Sort{}, &Sink{},
 	&Partial{}, &Aggregate{}, &AssignHop{}, &AssignSession{}, &HopAggregate{}, &SessionAggregate{},
-	&Join{}, &TopN{}, &Over{},
+	&Join{}, &TopN{}, &Over{}, &Recursion{}, &Feed{},
 }
 
 type isOp struct{}

@@ -1,0 +1,208 @@
+package operator
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/streamsql/streamsql/exec/keytable"
+	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/vector"
+)
+
+// A saveLedger knows what the earlier saves hold of one input of a join.
+//
+// Saved rows are picked rows whose weights add up. Tallies are not saved, but counted again by Resume.
+type saveLedger struct {
+	// Netted rows change in place.
+	weights []int64
+	changed groupSet
+	// Others never change, so it is enough to know how many there were.
+	rows int
+}
+
+// unsaved yields the rows that may differ from what was saved, a batch's worth at a time.
+func (l *saveLedger) unsaved(rows *chainedRows, whole bool) iter.Seq[[]int32] {
+	switch {
+	case whole:
+		return vector.Ranges(rows.len())
+	case rows.netted:
+		return slices.Chunk(l.changed.list, vector.BatchRows)
+	}
+	return func(yield func([]int32) bool) {
+		for ids := range vector.Ranges(rows.len() - l.rows) {
+			for i := range ids {
+				ids[i] += int32(l.rows)
+			}
+			if !yield(ids) {
+				return
+			}
+		}
+	}
+}
+
+func (l *saveLedger) weight(id int32) int64 {
+	if len(l.weights) == 0 {
+		return 0
+	}
+	return l.weights[id]
+}
+
+// catchUp records that all the rows are saved.
+func (l *saveLedger) catchUp(rows *chainedRows) {
+	for _, id := range l.changed.list {
+		l.weights[id] = rows.weights[id]
+	}
+	l.changed.clear()
+	l.rows = rows.len()
+}
+
+// A joinReader reads back some stored rows of one input.
+type joinReader struct {
+	in   *joinInput
+	keys *keytable.Table
+
+	ids, keyIDs        []int32
+	weights            []int64
+	rows, keyRows, all vector.Batch
+}
+
+// choose keeps the rows that weigh says to keep, with the weights that it gives. It reports whether there are any.
+func (r *joinReader) choose(ids []int32, weigh func(id int32) (weight int64, keep bool)) bool {
+	r.ids, r.weights = r.ids[:0], r.weights[:0]
+	for _, id := range ids {
+		if weight, keep := weigh(id); keep {
+			r.ids, r.weights = append(r.ids, id), append(r.weights, weight)
+		}
+	}
+	return len(r.ids) > 0
+}
+
+func (r *joinReader) numbered() *vector.Batch {
+	if r.rows.Columns == nil {
+		r.rows = *vector.NewBatch(r.in.kinds)
+	}
+	for c, column := range r.rows.Columns {
+		r.in.rows.gather(column, c, r.ids)
+	}
+	r.rows.Len, r.rows.Weights = len(r.ids), unlessAllOne(r.weights)
+	return &r.rows
+}
+
+func (r *joinReader) picked() *vector.Batch {
+	rows := r.numbered()
+	r.keyIDs = r.keyIDs[:0]
+	for _, key := range keyNumbers(rows) {
+		r.keyIDs = append(r.keyIDs, int32(key))
+	}
+	r.keyRows.Gather(r.keys.Keys, r.keyIDs)
+	picked := widened(&r.all, &r.keyRows, rows.Columns[:len(rows.Columns)-1]...)
+	picked.Weights = rows.Weights
+	return picked
+}
+
+func (j *symmetricJoin) StateRows() int {
+	return j.inputs[leftInput].rows.live + j.inputs[rightInput].rows.live
+}
+
+func (j *symmetricJoin) Save(whole bool, write func(int, *vector.Batch) error) error {
+	for input := range j.inputs {
+		reader, rows, ledger := joinReader{in: &j.inputs[input], keys: j.keys}, &j.inputs[input].rows, &j.ledgers[input]
+		change := func(id int32) (int64, bool) {
+			weight := rows.weight(id)
+			if !whole {
+				weight -= ledger.weight(id)
+			}
+			return weight, weight != 0
+		}
+		for ids := range ledger.unsaved(rows, whole) {
+			if !reader.choose(ids, change) {
+				continue
+			}
+			if err := write(input, reader.picked()); err != nil {
+				return err
+			}
+		}
+		ledger.catchUp(rows)
+	}
+	j.compact()
+	return nil
+}
+
+func (j *symmetricJoin) Load(input int, b *vector.Batch) error {
+	j.noteChanges(input, j.store(input, j.number(b, true)))
+	return nil
+}
+
+func (j *symmetricJoin) Resume(int64) error {
+	for input := range j.inputs {
+		j.ledgers[input].catchUp(&j.inputs[input].rows)
+	}
+	if j.Kind != plan.Inner {
+		if err := j.recount(); err != nil {
+			return err
+		}
+	}
+	j.compact()
+	return nil
+}
+
+// recount rebuilds the tallies in silence: their rows, and the pairs' failures, were given before the save.
+func (j *symmetricJoin) recount() error {
+	if j.condition != nil && j.env.Failures != nil {
+		j.condition.env = &Env{Zone: j.env.Zone, Failures: new(Failures)}
+		defer func() { j.condition.env = j.env }()
+	}
+	reader, rows := joinReader{in: &j.inputs[leftInput]}, &j.inputs[leftInput].rows
+	ignore := func(*pairs) error { return nil }
+	for ids := range vector.Ranges(rows.len()) {
+		if !reader.choose(ids, func(id int32) (int64, bool) { return rows.weight(id), rows.weight(id) != 0 }) {
+			continue
+		}
+		if err := j.matchAndTally(leftInput, reader.numbered(), reader.ids, ignore); err != nil {
+			return err
+		}
+	}
+	return j.settle(ignore)
+}
+
+// compact drops dead rows and their keys, once they are so many that it repays its cost. It runs between epochs.
+func (j *symmetricJoin) compact() {
+	stored, needed := 0, j.StateRows()
+	for input := range j.inputs {
+		stored, needed = stored+j.inputs[input].rows.len(), needed+len(j.ledgers[input].changed.list)
+	}
+	if j.Mode != plan.Retracting || stored <= 2*needed+vector.BatchRows {
+		return
+	}
+	keys := j.keys
+	j.keys = keytable.New(keys.Keys.Kinds())
+	j.rebuild(leftInput, keys)
+	j.rebuild(rightInput, keys)
+}
+
+// rebuild stores afresh the rows that are live, or whose end the next save must record.
+func (j *symmetricJoin) rebuild(input int, oldKeys *keytable.Table) {
+	old, oldTally, oldLedger := j.inputs[input], j.tallies[input], j.ledgers[input]
+	j.forget(input)
+	reader, tally, ledger := joinReader{in: &old, keys: oldKeys}, j.tallies[input], &j.ledgers[input]
+	needed := func(id int32) (int64, bool) {
+		return old.rows.weight(id), old.rows.weight(id) != 0 || oldLedger.weight(id) != 0
+	}
+	for ids := range vector.Ranges(old.rows.len()) {
+		if !reader.choose(ids, needed) {
+			continue
+		}
+		for i, id := range j.store(input, j.number(reader.picked(), true)) {
+			was := reader.ids[i]
+			if tally != nil {
+				tally.matches[id], tally.shown[id] = oldTally.matches[was], oldTally.shown[was]
+			}
+			if j.env.Durable {
+				ledger.weights[id] = oldLedger.weights[was]
+			}
+			if oldLedger.changed.members.Has(int(was)) {
+				ledger.changed.add(id)
+			}
+		}
+	}
+}
