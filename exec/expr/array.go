@@ -43,11 +43,17 @@ func (b *Builder) ArrayOf(elements []*Expr, t vector.Type, pos sqlerr.Pos) (_ *E
 
 // Subscript returns array[index].
 func (b *Builder) Subscript(array, index *Expr, pos sqlerr.Pos) (*Expr, error) {
+	if array.Type.Kind == vector.JSONB {
+		return b.subscriptJSONB(array, index, pos)
+	}
 	return b.subscripted(builtin.Subscript, array.Type.Element(), pos, array, index)
 }
 
 // Slice returns array[low:high]. A bound that is left out is nil.
 func (b *Builder) Slice(array, low, high *Expr, pos sqlerr.Pos) (*Expr, error) {
+	if array.Type.Kind == vector.JSONB {
+		return nil, sqlerr.New(pgerrcode.DatatypeMismatch, "jsonb subscript does not support slices").At(pos)
+	}
 	if low == nil {
 		low = Word(vector.Int4, 1)
 	}

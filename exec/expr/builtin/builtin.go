@@ -16,7 +16,7 @@ import (
 func Functions() []*kernel.Function {
 	var s kernel.Set
 	for _, define := range []func(*kernel.Set){
-		defineLogic, defineComparisons, defineMembership,
+		defineLogic, defineComparisons, defineMembership, defineJSON,
 		defineIntegers, defineBits, defineFloats, defineTrigonometry, defineNumerics, defineBuckets, defineRandom,
 		defineStrings, defineSubstrings, defineFormatting, defineNumberTemplates, defineLike, defineRegexps,
 		defineTimeArithmetic, defineTimeFields, defineTimeConstructors, defineTimePatterns,

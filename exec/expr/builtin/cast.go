@@ -33,6 +33,7 @@ type castTable map[[2]vector.Kind]cast
 
 var casts = sync.OnceValue(func() castTable {
 	t := castTable{}
+	t.defineJSONCasts()
 	t.defineNumberCasts()
 	t.defineTimeCasts()
 	t.define(kinds{vector.Int4}, kinds{vector.Bool}, Explicit, kernel.Trivial, func(c *kernel.Call) error {

@@ -72,15 +72,18 @@ func floatToInteger(c *kernel.Call) (int64, error) {
 }
 
 func numericToInteger(c *kernel.Call) (int64, error) {
-	v := c.Numeric(0)
+	return roundToInteger(c.Numeric(0), c.Type.Kind)
+}
+
+func roundToInteger(v numeric.Value, k vector.Kind) (int64, error) {
 	n, err := v.Int()
 	switch {
 	case err == nil:
 		return n, nil
 	case v.IsNaN():
-		return 0, sqlerr.New(pgerrcode.FeatureNotSupported, "cannot convert NaN to %s", c.Type.Kind)
+		return 0, sqlerr.New(pgerrcode.FeatureNotSupported, "cannot convert NaN to %s", k)
 	case v.IsInf():
-		return 0, sqlerr.New(pgerrcode.FeatureNotSupported, "cannot convert infinity to %s", c.Type.Kind)
+		return 0, sqlerr.New(pgerrcode.FeatureNotSupported, "cannot convert infinity to %s", k)
 	}
-	return 0, errOutOfRange(c.Type.Kind)
+	return 0, errOutOfRange(k)
 }

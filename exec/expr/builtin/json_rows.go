@@ -1,0 +1,100 @@
+package builtin
+
+import (
+	"github.com/streamsql/streamsql/exec/expr/kernel"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/array"
+	"github.com/streamsql/streamsql/vector/jsonb"
+)
+
+func defineJSONRows(s *kernel.Set) {
+	defineJSONRowsOf[jsonb.Text](s, vector.JSON,
+		func(name string) refusal {
+			return refusal{"cannot call " + name + " on a scalar", "cannot call " + name + " on a non-array"}
+		},
+		func(string) refusal {
+			return refusal{"cannot deconstruct a scalar", "cannot deconstruct an array as an object"}
+		})
+	defineJSONRowsOf[jsonb.Value](s, vector.JSONB,
+		func(string) refusal {
+			return refusal{"cannot extract elements from a scalar", "cannot extract elements from an object"}
+		},
+		func(name string) refusal {
+			message := "cannot call " + name + " on a non-object"
+			return refusal{message, message}
+		})
+}
+
+// defineJSONRowsOf takes how each function, by its name, refuses what is no array or no object.
+func defineJSONRowsOf[D jsonb.Document[D]](s *kernel.Set, k vector.Kind, noArray, noObject func(name string) refusal) {
+	define := func(name string, result vector.Kind, doc string, rows kernel.Kernel) kernel.Set {
+		return s.DefineRows(name+"("+k.Name()+") "+result.Array().Name(), doc, 0, rows)
+	}
+	for _, values := range []struct {
+		suffix, doc string
+		kind        vector.Kind
+	}{{"", ".", k}, {"_text", ", as text.", vector.Text}} {
+		name := k.Name() + "_array_elements" + values.suffix
+		elements := jsonMembers[D]{jsonb.Array, noArray(name)}.column(false)
+		s.Column(define(name, values.kind, "A row for each element of an array"+values.doc, elements), "value", values.kind.Array().Name(), elements)
+
+		name = k.Name() + "_each" + values.suffix
+		fields := jsonMembers[D]{jsonb.Object, noObject(name)}
+		each := define(name, values.kind, "A row of key and value for each field of an object"+values.doc, fields.column(false))
+		s.Column(each, "key", "_text", fields.column(true))
+		s.Column(each, "value", values.kind.Array().Name(), fields.column(false))
+	}
+	name := k.Name() + "_object_keys"
+	fields := jsonMembers[D]{jsonb.Object, refusal{"cannot call " + name + " on a scalar", "cannot call " + name + " on an array"}}
+	define(name, vector.Text, "A row for each key of an object.", fields.column(true))
+}
+
+// jsonMembers lists the members of one type of container.
+type jsonMembers[D jsonb.Document[D]] struct {
+	container jsonb.Type
+	refusal   refusal
+}
+
+// column returns the kernel that gives the keys or the values as an array, of the call's type.
+func (m jsonMembers[D]) column(keys bool) kernel.Kernel {
+	return kernel.Once(func(c *kernel.Call) kernel.Kernel {
+		list := vector.New(c.Type.Kind.Element())
+		return kernel.Words(func(c *kernel.Call) (int64, error) {
+			if err := m.collect(list, D(c.Text(0)), keys); err != nil {
+				return 0, err
+			}
+			return array.StoreAll(&c.Out, list)
+		})
+	})
+}
+
+func (m jsonMembers[D]) collect(list *vector.Vector, d D, keys bool) error {
+	if d.Type() != m.container {
+		return m.refusal.of(d.Type())
+	}
+	if list.Kind == vector.Text {
+		if err := d.CheckEscapes(); err != nil {
+			return err
+		}
+	}
+	list.Reset()
+	for key, member := range d.Members() {
+		if keys {
+			member = key
+		}
+		switch start := len(list.Data); {
+		case list.Kind != vector.Text:
+			list.AppendBytes(member)
+		case member.Type() == jsonb.Null:
+			list.AppendNull()
+		default:
+			list.Data = member.AppendUnquoted(list.Data)
+			word, err := list.SpanFrom(start)
+			if err != nil {
+				return err
+			}
+			list.AppendWord(word)
+		}
+	}
+	return nil
+}
