@@ -48,6 +48,10 @@ func (env *Env) Build(n *plan.Node, worker int) (exec.Operator, error) {
 		return &limit{Limit: op}, nil
 	case *plan.Sort:
 		return newSort(op, input), nil
+	case *plan.TopN:
+		return newTopN(env, op, input), nil
+	case *plan.Over:
+		return newOver(env, op, input, n.Kinds)
 	case *plan.Partial:
 		return newPartial(op, input), nil
 	case *plan.Aggregate:

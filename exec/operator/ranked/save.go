@@ -1,0 +1,101 @@
+package ranked
+
+import "github.com/streamsql/streamsql/vector"
+
+// unsaved is the net change to each row's count since the last save.
+type unsaved struct {
+	tracked  bool
+	changes  []int64 // by ID
+	changed  []ID    // may repeat, and list rows whose change is back to zero
+	departed []ID    // are kept only so that the next save can retract them
+}
+
+func (u *unsaved) add(id ID, change int64) {
+	if !u.tracked {
+		return
+	}
+	if int(id) >= len(u.changes) {
+		u.changes = extended(u.changes, int(id)+1)
+	}
+	if u.changes[id] == 0 {
+		u.changed = append(u.changed, id)
+	}
+	u.changes[id] += change
+}
+
+// holdBack reports whether the next save needs a retired row, and if so takes charge of it.
+func (u *unsaved) holdBack(id ID) bool {
+	if !u.tracked || u.changes[id] == 0 {
+		return false
+	}
+	u.departed = append(u.departed, id)
+	return true
+}
+
+// StateRows is how many distinct rows there were when the epoch began.
+func (r *Rows) StateRows() int { return r.distinct }
+
+// Save writes, between epochs, weighted rows that Add restores: all of them, or the changes since the last Save.
+func (r *Rows) Save(whole bool, write func(part int, b *vector.Batch) error) error {
+	w := rowWriter{rows: r, write: write, batch: vector.NewBatch(r.kinds)}
+	if whole {
+		for partition := range r.roots {
+			r.Walk(int32(partition), w.visit)
+		}
+	} else {
+		for _, id := range r.unsaved.changed {
+			w.add(id, r.unsaved.changes[id])
+			r.unsaved.changes[id] = 0
+		}
+	}
+	w.flush()
+	r.MarkSaved()
+	return w.err
+}
+
+// MarkSaved says that earlier saves hold every settled change.
+func (r *Rows) MarkSaved() {
+	u := &r.unsaved
+	for _, id := range u.changed {
+		u.changes[id] = 0
+	}
+	for _, id := range u.departed {
+		r.release(id)
+	}
+	u.changed, u.departed = u.changed[:0], u.departed[:0]
+}
+
+// A rowWriter saves rows a batch at a time, until it meets an error.
+type rowWriter struct {
+	rows    *Rows
+	write   func(part int, b *vector.Batch) error
+	batch   *vector.Batch
+	ids     []ID
+	weights []int64
+	err     error
+}
+
+func (w *rowWriter) visit(e *Entry, _, _ int64) bool {
+	if e.IsRow() {
+		w.add(e.ID, e.Count)
+	}
+	return w.err == nil
+}
+
+func (w *rowWriter) add(id ID, weight int64) {
+	if weight != 0 {
+		w.ids, w.weights = append(w.ids, id), append(w.weights, weight)
+	}
+	if len(w.ids) == vector.BatchRows {
+		w.flush()
+	}
+}
+
+func (w *rowWriter) flush() {
+	if len(w.ids) > 0 && w.err == nil {
+		w.rows.Read(w.ids, w.batch)
+		w.batch.Weights = append(w.batch.Weights, w.weights...)
+		w.err = w.write(0, w.batch)
+	}
+	w.ids, w.weights = w.ids[:0], w.weights[:0]
+}
