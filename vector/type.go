@@ -33,7 +33,7 @@ const (
 	JSONB
 )
 
-// arrayFlag is added to a kind to give that of its arrays. Numbers from twice this up are no kind.
+// arrayFlag is added to a kind to give that of its arrays. Numbers from three times this up are no kind.
 const arrayFlag Kind = 64
 
 type layout uint8
@@ -143,14 +143,14 @@ func (k Kind) layout() layout {
 }
 
 // IsArray reports whether k is the kind of arrays. They have one dimension, and start at 1.
-func (k Kind) IsArray() bool { return k/arrayFlag == 1 }
+func (k Kind) IsArray() bool { return k >= arrayFlag && k < 3*arrayFlag }
 
-// Array returns the kind of arrays of k. There are no arrays of arrays: for an array it is k.
+// Array returns the kind of arrays of k. No SQL value is an array of arrays, but a set function's rows may be.
 func (k Kind) Array() Kind {
 	if k == Unknown {
 		k = Text
 	}
-	return k | arrayFlag
+	return k + arrayFlag
 }
 
 // Element returns the kind of an array's elements, and any other kind as it is.

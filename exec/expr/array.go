@@ -21,6 +21,9 @@ func (b *Builder) Array(elements []*Expr, pos sqlerr.Pos) (*Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if t.Kind.IsArray() {
+		return nil, array.ErrDimensions.At(pos)
+	}
 	return b.ArrayOf(elements, t.Array(), pos)
 }
 

@@ -42,6 +42,10 @@ func (b *binder) bind(tree ast.Expr) (*expr.Expr, error) {
 	case *ast.Param:
 		return b.Param(n.Number-1, n.Pos), nil
 	case *ast.Call:
+		if expr.IsSetFunction(n.Name) { // as the array of its first column
+			columns, _, err := b.SetFunction(n.Name, args, n.Pos)
+			return append(columns, nil)[0], err
+		}
 		if n.ArgNames != nil {
 			return b.CallNamed(n.Name, args, n.ArgNames, n.Pos)
 		}
@@ -62,6 +66,15 @@ func (b *binder) bind(tree ast.Expr) (*expr.Expr, error) {
 		return expr.And(args...), nil
 	case *ast.In:
 		return b.In(args[0], args[1:], n.Pos)
+	case *ast.Array:
+		return b.Array(args, n.Pos)
+	case *ast.Quantified:
+		return b.Quantified(n.Operator, n.All, args[0], args[1], n.Pos)
+	case *ast.Subscript:
+		if n.Slice {
+			return b.Slice(args[0], args[1], append(args, nil)[2], n.Pos)
+		}
+		return b.Subscript(args[0], args[1], n.Pos)
 	case *ast.Case:
 		arms := len(n.Whens)
 		return b.Case(args[:arms], args[arms:2*arms], append(args, nil)[2*arms])
@@ -88,6 +101,12 @@ func operands(tree ast.Expr) []ast.Expr {
 		}
 	case *ast.In:
 		return append([]ast.Expr{n.Arg}, n.List...)
+	case *ast.Array:
+		return n.Elements
+	case *ast.Quantified:
+		return []ast.Expr{n.Left, n.Array}
+	case *ast.Subscript:
+		return slices.DeleteFunc([]ast.Expr{n.Arg, n.Low, n.High}, func(e ast.Expr) bool { return e == nil })
 	case *ast.Case:
 		var conditions, results []ast.Expr
 		for _, when := range n.Whens {
@@ -117,7 +136,10 @@ func (b *binder) cast(n *ast.Cast, arg *expr.Expr) (*expr.Expr, error) {
 	k, _ := vector.KindNamed(n.Type.Name)
 	modifiers := append(slices.Clone(n.Type.Modifiers), 0, 0)
 	t := vector.Type{Kind: k, Modified: len(n.Type.Modifiers) > 0, Precision: int32(modifiers[0]), Scale: int32(modifiers[1])}
-	if k == vector.Interval {
+	if n.Type.Array {
+		t = t.Array()
+	}
+	if t.Kind == vector.Interval {
 		return b.CastInterval(arg, t, n.Type.FirstField, n.Type.LastField, n.Pos)
 	}
 	return b.Cast(arg, t, expr.Explicit, n.Pos)

@@ -17,6 +17,9 @@ import (
 func (b *Builder) Call(name string, operator bool, args []*Expr, pos sqlerr.Pos) (*Expr, error) {
 	kinds := kindsOf(args)
 	best := resolve(name, operator, kinds)
+	if len(best) == 1 && best[0].Is(kernel.ReturnsSet) {
+		return nil, sqlerr.New(pgerrcode.FeatureNotSupported, "set-valued function called in context that cannot accept a set").At(pos)
+	}
 	if len(best) == 1 {
 		e, err := b.apply(best[0], args, leftmost(pos, args))
 		if err != nil {
@@ -119,14 +122,11 @@ func (b *Builder) apply(f *kernel.Function, args []*Expr, pos sqlerr.Pos) (*Expr
 	if b.Continuous && f.Is(kernel.Volatile) {
 		return nil, errContinuous(f.Name)
 	}
-	common, err := commonOfSame(f, args)
+	common, err := tiedType(f, args)
 	if err != nil {
 		return nil, err
 	}
-	e := &Expr{Op: OpCall, Type: f.Result.Type(), Name: f.Name, Args: make([]*Expr, len(args)), Pos: pos}
-	if f.Result == kernel.Same {
-		e.Type = common
-	}
+	e := &Expr{Op: OpCall, Type: settle(f.Result, common), Name: f.Name, Args: make([]*Expr, len(args)), Pos: pos}
 	for i, arg := range args {
 		if e.Args[i], err = b.pass(arg, f.Param(i), common); err != nil {
 			return nil, err
@@ -136,20 +136,6 @@ func (b *Builder) apply(f *kernel.Function, args []*Expr, pos sqlerr.Pos) (*Expr
 		return expand(b, e)
 	}
 	return e, nil
-}
-
-// commonOfSame returns the type that kernel.Same stands for in this call, if f has such parameters.
-func commonOfSame(f *kernel.Function, args []*Expr) (vector.Type, error) {
-	var same []*Expr
-	for i, arg := range args {
-		if f.Param(i) == kernel.Same {
-			same = append(same, arg)
-		}
-	}
-	if same == nil {
-		return vector.Type{}, nil
-	}
-	return CommonType(strings.ToUpper(f.Name), same)
 }
 
 // pass casts an argument for a parameter.
@@ -162,10 +148,8 @@ func (b *Builder) pass(arg *Expr, param vector.Kind, common vector.Type) (*Expr,
 		return arg, nil
 	case kernel.AsText:
 		return b.Cast(arg, vector.Text.Type(), Assignment, arg.Pos)
-	case kernel.Same:
-		return b.Cast(arg, common, Implicit, arg.Pos)
 	}
-	return b.Cast(arg, param.Type(), Implicit, arg.Pos)
+	return b.Cast(arg, settle(param, common), Implicit, arg.Pos)
 }
 
 func errContinuous(name string) error {

@@ -101,8 +101,8 @@ func (b *Builder) deduce(param *Expr, k vector.Kind) (*Expr, error) {
 }
 
 func (b *Builder) parseLiteral(text []byte, k vector.Kind) (*Expr, error) {
-	if k == vector.Date || k.IsTimestamp() {
-		if moment, ok := b.namedMoment(strings.ToLower(strings.TrimSpace(string(text)))); ok {
+	if builtin.CategoryOf(k) == builtin.DateTimes {
+		if moment, ok := b.namedMoment(strings.ToLower(strings.TrimSpace(string(text)))); ok && CanCast(moment.Type.Kind, k, Explicit) {
 			converted, err := b.convert(moment, k, 0)
 			if err != nil {
 				return nil, err

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/streamsql/streamsql/exec/expr/builtin"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
 	"github.com/streamsql/streamsql/vector/form"
@@ -56,6 +57,14 @@ func formatCall(name string, args, operands []string) (text string, compound boo
 		return operands[0] + " " + name, true
 	case name == NameIn:
 		return operands[0] + " IN (" + strings.Join(args[1:], ", ") + ")", true
+	case strings.HasSuffix(name, suffixAny) || strings.HasSuffix(name, suffixAll):
+		return operands[0] + " " + name + " (" + args[1] + ")", true
+	case name == builtin.Array:
+		return "ARRAY[" + strings.Join(args, ", ") + "]", false
+	case name == builtin.Subscript:
+		return operands[0] + "[" + args[1] + "]", false
+	case name == builtin.Slice:
+		return operands[0] + "[" + args[1] + ":" + strings.Join(args[2:], "") + "]", false
 	case name == NameNotDistinct || isOperator && len(args) == 2:
 		return operands[0] + " " + name + " " + operands[1], true
 	case isOperator:

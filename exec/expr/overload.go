@@ -7,7 +7,6 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/exec/expr/builtin"
-	"github.com/streamsql/streamsql/exec/expr/kernel"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 )
@@ -50,9 +49,7 @@ func bestOverloads(candidates [][]vector.Kind, args []vector.Kind) []int {
 }
 
 func acceptsAll(params, args []vector.Kind) bool {
-	return slices.EqualFunc(params, args, func(param, arg vector.Kind) bool {
-		return kernel.IsPolymorphic(param) || CanCast(arg, param, Implicit)
-	})
+	return slices.EqualFunc(params, args, accepts) && elementsAgree(params, args)
 }
 
 // keepMost keeps the candidates with the most known arguments that match.

@@ -70,6 +70,7 @@ func takesAsTheyAre(f *kernel.Function, args []*Expr) bool {
 		param, kind := f.Param(i), arg.Type.Kind
 		switch {
 		case param == kind, param == kernel.Any, param == kernel.Same:
+		case takesArrays(param) && kind.IsArray():
 		case kind.IsText() && (param == vector.Text || param == kernel.AsText):
 		default:
 			return false

@@ -38,12 +38,13 @@ func defineShorthands() shorthands {
 	s.define("now transaction_timestamp statement_timestamp() timestamptz", "The time at which the statement began.", readClock(expandNow))
 	s.define("current_timestamp(int4?) timestamptz", "now(), rounded to so many digits of a second.", readClock(expandNow))
 	s.define("localtimestamp(int4?) timestamp", "now() in the session's time zone, rounded to so many digits of a second.", readClock(expandNow))
+	s.define("localtime(int4?) time", "The time of day in the session's time zone, rounded to so many digits of a second.", readClock(expandNow))
 	s.define("current_date() date", "Today in the session's time zone.", readClock(expandNow))
 	s.define("age(timestamp) interval", "The age of the argument at the start of today.", readClock(expandAge))
 	s.define("age(timestamptz) interval", "The age of the argument at the start of today.", readClock(expandAge))
 	for _, params := range []string{"T, interval, T, interval", "T, interval, T, T", "T, T, T, interval"} {
-		timestamps := []vector.Kind{vector.Timestamp, vector.TimestampTZ}
-		s.expand(s.DefineFor(timestamps, "overlaps("+params+") bool", "OVERLAPS, with a length in place of an end.", 0, nil), expandOverlaps)
+		moments := []vector.Kind{vector.Time, vector.Timestamp, vector.TimestampTZ}
+		s.expand(s.DefineFor(moments, "overlaps("+params+") bool", "OVERLAPS, with a length in place of an end.", 0, nil), expandOverlaps)
 	}
 	return s
 }

@@ -74,10 +74,10 @@ func (c *codec[T]) columnParser(t vector.Type, zone *datetime.Zone) ColumnParser
 func (c *codec[T]) binaryParser(t vector.Type) Parser {
 	return func(dst *vector.Vector, b []byte) (int64, error) {
 		if len(b) < c.binarySize {
-			return 0, sqlerr.New(pgerrcode.ProtocolViolation, "insufficient data left in message")
+			return 0, errShortMessage
 		}
 		if c.binarySize > 0 && len(b) > c.binarySize {
-			return 0, sqlerr.New(pgerrcode.InvalidBinaryRepresentation, "incorrect binary data format")
+			return 0, errBinaryFormat
 		}
 		value, err := c.parseBinary(b)
 		if err != nil {
@@ -121,6 +121,11 @@ func spanned(data []byte, span int64) []byte {
 
 // whitespace is what may surround a number or a boolean.
 const whitespace = " \t\n\v\f\r"
+
+var (
+	errShortMessage = sqlerr.New(pgerrcode.ProtocolViolation, "insufficient data left in message")
+	errBinaryFormat = sqlerr.New(pgerrcode.InvalidBinaryRepresentation, "incorrect binary data format")
+)
 
 func errSyntax(k vector.Kind, text []byte) error {
 	return sqlerr.New(pgerrcode.InvalidTextRepresentation, `invalid input syntax for type %s: "%s"`, k, text)

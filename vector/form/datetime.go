@@ -16,9 +16,8 @@ var dateCodec = &codec[int64]{
 	appendText: func(dst []byte, d int64, _ *datetime.Zone) []byte { return datetime.AppendDate(dst, d) },
 	binarySize: 4,
 	parseBinary: func(b []byte) (int64, error) {
-		const minDate, endDate = datetime.MinTimestamp / datetime.MicrosPerDay, 2_145_031_949 // 5874898-01-01
 		d := readSigned(b)
-		if (d < minDate || d >= endDate) && d != datetime.DateInfinity && d != datetime.DateNegativeInfinity {
+		if !datetime.DateInRange(d) && !datetime.IsDateInfinite(d) {
 			return 0, sqlerr.New(pgerrcode.DatetimeFieldOverflow, "date out of range")
 		}
 		return d, nil
@@ -37,16 +36,34 @@ func timestampCodec(
 		binarySize: 8,
 		parseBinary: func(b []byte) (int64, error) {
 			t := readSigned(b)
-			if (t < datetime.MinTimestamp || t >= datetime.EndTimestamp) && t != datetime.Infinity && t != datetime.NegativeInfinity {
+			if !datetime.InRange(t) && !datetime.IsInfinite(t) {
 				return 0, sqlerr.New(pgerrcode.DatetimeFieldOverflow, "timestamp out of range")
 			}
 			return t, nil
 		},
-		appendBinary: func(dst []byte, t int64) []byte { return appendSigned(dst, t, 8) },
-		fit: func(micros int64, t vector.Type, _ bool) (int64, error) {
-			return datetime.RoundMicros(micros, int(t.Precision)), nil
-		},
+		appendBinary: appendMicros, fit: fitMicros,
 	}
+}
+
+var timeCodec = &codec[int64]{
+	load: loadWord, store: storeWord,
+	parse:      func(text []byte, _ *datetime.Zone) (int64, error) { return datetime.ParseTime(text) },
+	appendText: func(dst []byte, t int64, _ *datetime.Zone) []byte { return datetime.AppendTime(dst, t) },
+	binarySize: 8,
+	parseBinary: func(b []byte) (int64, error) {
+		t := readSigned(b)
+		if t < 0 || t > datetime.MicrosPerDay {
+			return 0, sqlerr.New(pgerrcode.DatetimeFieldOverflow, "time out of range")
+		}
+		return t, nil
+	},
+	appendBinary: appendMicros, fit: fitMicros,
+}
+
+func appendMicros(dst []byte, t int64) []byte { return appendSigned(dst, t, 8) }
+
+func fitMicros(micros int64, t vector.Type, _ bool) (int64, error) {
+	return datetime.RoundMicros(micros, int(t.Precision)), nil
 }
 
 func parseTimestamp(text []byte, _ *datetime.Zone) (int64, error) {

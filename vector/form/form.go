@@ -1,6 +1,6 @@
 // Package form converts values to and from PostgreSQL's text and binary forms.
 //
-// Each kind has one entry in the table of kinds.go. Every function returned here is picked once for a
+// Each kind but the arrays has one entry in the table of kinds.go. Every function returned here is picked once for a
 // column, keeps no state, and may be shared between goroutines. A JSONWriter gives any kind as JSON.
 package form
 
@@ -25,28 +25,32 @@ type Formatter func(dst []byte, v *vector.Vector, row int) []byte
 type Fitter func(dst, src *vector.Vector, row int) (word int64, err error)
 
 // TextParser returns the reader of a type's text form.
-func TextParser(t vector.Type, zone *datetime.Zone) Parser { return kinds[t.Kind].textParser(t, zone) }
+func TextParser(t vector.Type, zone *datetime.Zone) Parser {
+	return formsOf(t.Kind).textParser(t, zone)
+}
 
 // TextColumnParser returns a faster TextParser, for many values in one buffer.
 func TextColumnParser(t vector.Type, zone *datetime.Zone) ColumnParser {
-	return kinds[t.Kind].columnParser(t, zone)
+	return formsOf(t.Kind).columnParser(t, zone)
 }
 
 // BinaryParser returns the reader of a type's binary form.
-func BinaryParser(t vector.Type) Parser { return kinds[t.Kind].binaryParser(t) }
+func BinaryParser(t vector.Type) Parser { return formsOf(t.Kind).binaryParser(t) }
 
 // TextFormatter returns the writer of a kind's text form.
-func TextFormatter(k vector.Kind, zone *datetime.Zone) Formatter { return kinds[k].textFormatter(zone) }
+func TextFormatter(k vector.Kind, zone *datetime.Zone) Formatter {
+	return formsOf(k).textFormatter(zone)
+}
 
 // BinaryFormatter returns the writer of a kind's binary form.
-func BinaryFormatter(k vector.Kind) Formatter { return kinds[k].binaryFormatter() }
+func BinaryFormatter(k vector.Kind) Formatter { return formsOf(k).binaryFormatter() }
 
 // ModifierFitter returns nil if t has no modifier. An explicit cast cuts a long varchar; an assignment refuses it.
 func ModifierFitter(t vector.Type, explicit bool) Fitter {
 	if !t.Modified {
 		return nil
 	}
-	return kinds[t.Kind].fitter(t, explicit)
+	return formsOf(t.Kind).fitter(t, explicit)
 }
 
 // Format returns a row's text form, or "null", for a message.

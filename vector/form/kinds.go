@@ -24,8 +24,19 @@ var kinds = [...]forms{
 	vector.Timestamp:   timestampCodec(parseTimestamp, appendTimestamp, timestampColumnParser),
 	vector.TimestampTZ: timestampCodec(datetime.ParseTimestampTZ, datetime.AppendTimestampTZ, nil),
 	vector.Interval:    intervalCodec,
+	vector.Time:        timeCodec,
+	vector.UUID:        uuidCodec,
+	vector.Bytea:       byteaCodec,
+	vector.Char:        charCodec,
 	vector.JSON:        jsonCodec,
 	vector.JSONB:       jsonbForms{},
+}
+
+func formsOf(k vector.Kind) forms {
+	if k.IsArray() {
+		return arrayForms{formsOf(k.Element())}
+	}
+	return kinds[k]
 }
 
 var boolCodec = &codec[int64]{

@@ -19,7 +19,8 @@ func Functions() []*kernel.Function {
 		defineLogic, defineComparisons, defineMembership, defineJSON,
 		defineIntegers, defineBits, defineFloats, defineTrigonometry, defineNumerics, defineBuckets, defineRandom,
 		defineStrings, defineSubstrings, defineFormatting, defineNumberTemplates, defineLike, defineRegexps,
-		defineTimeArithmetic, defineTimeFields, defineTimeConstructors, defineTimePatterns,
+		defineTimeArithmetic, defineTimeFields, defineTimeConstructors, defineTimePatterns, defineTimesOfDay,
+		defineChars, defineByteas, defineEncodings, defineUUIDs, defineArrays, defineArraySearches, defineArrayTexts,
 	} {
 		define(&s)
 	}

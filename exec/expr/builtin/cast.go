@@ -36,12 +36,15 @@ var casts = sync.OnceValue(func() castTable {
 	t.defineJSONCasts()
 	t.defineNumberCasts()
 	t.defineTimeCasts()
+	t.defineTimeOfDayCasts()
+	t.defineCharCasts()
+	t.defineByteaCasts()
 	t.define(kinds{vector.Int4}, kinds{vector.Bool}, Explicit, kernel.Trivial, func(c *kernel.Call) error {
 		c.Singles(0).Map(func(x int64) int64 { return vector.BoolWord(x != 0) })
 		return nil
 	})
 	t.relabel(vector.Bool, vector.Int4, Explicit)
-	t.define(kinds{vector.Bool}, kinds{vector.Text, vector.Varchar}, Assignment, kernel.Safe,
+	t.define(kinds{vector.Bool}, kinds{vector.Text, vector.Varchar, vector.Char}, Assignment, kernel.Safe,
 		kernel.Texts(func(dst []byte, c *kernel.Call) ([]byte, error) { return strconv.AppendBool(dst, c.Int(0) != 0), nil }))
 	t.relabel(vector.Text, vector.Varchar, Implicit)
 	t.relabel(vector.Varchar, vector.Text, Implicit)
@@ -71,6 +74,8 @@ func findCast(from, to vector.Kind) cast {
 	switch {
 	case from == vector.Unknown:
 		return cast{Implicit, fromText}
+	case from.IsArray() && to.IsArray():
+		return elementwise(findCast(from.Element(), to.Element()))
 	case CategoryOf(to) == Strings:
 		return cast{Assignment, toText}
 	case CategoryOf(from) == Strings:

@@ -70,6 +70,8 @@ func isLower(b byte) bool { return b-'a' < 26 }
 func isUpper(b byte) bool { return b-'A' < 26 }
 func isDigit(b byte) bool { return b-'0' < 10 }
 
+func isAlphanumeric(b byte) bool { return isLower(b) || isUpper(b) || isDigit(b) }
+
 func toLower(b byte) byte {
 	if isUpper(b) {
 		b += 'a' - 'A'

@@ -27,7 +27,7 @@ func (r relation) mirrored() relation { return r&equal | r&less<<2 | r&greater>>
 
 func defineComparisons(s *kernel.Set) {
 	define := func(name, doc string, r relation) {
-		s.DefineFor(ordered, name+"(T, T) bool", doc, kernel.Trivial, func(c *kernel.Call) error {
+		s.DefineFor(ordered, name+"(T, T) bool", doc, kernel.Trivial|kernel.Compares, func(c *kernel.Call) error {
 			compare(c.Out.Words, c.Args[0], c.Args[1], r)
 			return nil
 		})
@@ -48,7 +48,7 @@ func compare(out []int64, x, y *vector.Vector, r relation) {
 		compareWords(pairs, r)
 	case k.IsFloat():
 		pairs.Map(func(x, y int64) int64 { return r.holds(vector.CompareFloats(toFloat(x), toFloat(y))) })
-	case k.IsText():
+	case k.OrderedByBytes():
 		compareTexts(out, x, y, r)
 	case k == vector.Numeric && compareNumericWords(pairs, r):
 	default:

@@ -1,6 +1,9 @@
 package builtin
 
-import "github.com/streamsql/streamsql/vector"
+import (
+	"github.com/streamsql/streamsql/exec/expr/kernel"
+	"github.com/streamsql/streamsql/vector"
+)
 
 type kinds = []vector.Kind
 
@@ -12,6 +15,7 @@ var (
 	ordered = kinds{
 		vector.Bool, vector.Int2, vector.Int4, vector.Int8, vector.Float4, vector.Float8, vector.Numeric,
 		vector.Text, vector.Date, vector.Timestamp, vector.TimestampTZ, vector.Interval,
+		vector.Time, vector.UUID, vector.Bytea, vector.Char, kernel.AnyArray,
 	}
 )
 
@@ -20,9 +24,11 @@ type Category byte
 
 // The categories.
 const (
+	Arrays    Category = 'A'
 	Booleans  Category = 'B'
 	DateTimes Category = 'D'
 	Numbers   Category = 'N'
+	Pseudo    Category = 'P'
 	Strings   Category = 'S'
 	Timespans Category = 'T'
 	Others    Category = 'U'
@@ -38,12 +44,18 @@ func CategoryOf(k vector.Kind) Category {
 		return Booleans
 	case vector.Int2, vector.Int4, vector.Int8, vector.Float4, vector.Float8, vector.Numeric:
 		return Numbers
-	case vector.Text, vector.Varchar:
+	case vector.Text, vector.Varchar, vector.Char:
 		return Strings
-	case vector.Date, vector.Timestamp, vector.TimestampTZ:
+	case vector.Date, vector.Time, vector.Timestamp, vector.TimestampTZ:
 		return DateTimes
 	case vector.Interval:
 		return Timespans
+	}
+	if k.IsArray() {
+		return Arrays
+	}
+	if kernel.IsPolymorphic(k) {
+		return Pseudo
 	}
 	return Others
 }

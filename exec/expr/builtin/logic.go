@@ -33,8 +33,8 @@ func defineLogic(s *kernel.Set) {
 
 	s.Define("num_nulls(any...) int4", "How many of the arguments are NULL.", nullAware, countNulls)
 	s.Define("num_nonnulls(any...) int4", "How many of the arguments are not NULL.", nullAware, countNonNulls)
-	s.Define("greatest(anycompatible...) anycompatible", "The largest argument, ignoring NULLs.", kernel.Safe|kernel.SeesNulls, extreme(1))
-	s.Define("least(anycompatible...) anycompatible", "The smallest argument, ignoring NULLs.", kernel.Safe|kernel.SeesNulls, extreme(-1))
+	s.Define("greatest(anycompatible...) anycompatible", "The largest argument, ignoring NULLs.", kernel.Safe|kernel.SeesNulls|kernel.Compares, extreme(1))
+	s.Define("least(anycompatible...) anycompatible", "The smallest argument, ignoring NULLs.", kernel.Safe|kernel.SeesNulls|kernel.Compares, extreme(-1))
 }
 
 // identity gives the first argument.

@@ -21,15 +21,15 @@ func defineStrings(s *kernel.Set) {
 		s.Define("||("+operands+") text", "Concatenation.", 0, kernel.Texts(concatenate))
 	}
 	s.Define("length char_length character_length(text) int4", "The number of characters.", kernel.Safe, lengths)
-	s.Define("octet_length(text) int4", "The number of bytes.", kernel.Trivial,
-		kernel.Words(func(c *kernel.Call) (int64, error) { return int64(len(c.Text(0))), nil }))
-	s.Define("bit_length(text) int4", "The number of bits.", 0,
+	textOrBytes := kinds{vector.Text, vector.Bytea}
+	s.DefineFor(textOrBytes, "octet_length(T) int4", "The number of bytes.", kernel.Trivial, kernel.Words(countBytes))
+	s.DefineFor(textOrBytes, "bit_length(T) int4", "The number of bits.", 0,
 		inRange(kernel.Words(func(c *kernel.Call) (int64, error) { return 8 * int64(len(c.Text(0))), nil })))
 	s.Define("lower casefold(text) text", "ASCII letters in lower case.", kernel.Safe, mapTexts(appendLower))
 	s.Define("upper(text) text", "ASCII letters in upper case.", kernel.Safe, mapTexts(appendUpper))
 	s.Define("initcap(text) text", "Each word's first letter in upper case, and the rest in lower.", kernel.Safe, mapTexts(appendCapitalized))
 	s.Define("reverse(text) text", "The characters in reverse order.", kernel.Safe, mapTexts(appendReversed))
-	s.Define("md5(text) text", "The MD5 hash, in hexadecimal.", kernel.Safe, mapTexts(func(dst, s []byte) []byte {
+	s.DefineFor(textOrBytes, "md5(T) text", "The MD5 hash, in hexadecimal.", kernel.Safe, mapTexts(func(dst, s []byte) []byte {
 		sum := md5.Sum(s)
 		return hex.AppendEncode(dst, sum[:])
 	}))
@@ -81,7 +81,7 @@ func appendCapitalized(dst, s []byte) []byte {
 		} else {
 			dst = append(dst, toUpper(b))
 		}
-		inWord = isLower(b) || isUpper(b) || isDigit(b)
+		inWord = isAlphanumeric(b)
 	}
 	return dst
 }

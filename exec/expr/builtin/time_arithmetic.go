@@ -6,16 +6,18 @@ import (
 	"github.com/streamsql/streamsql/vector/datetime"
 )
 
+// defineSum adds + with its operands in either order.
+func defineSum(s *kernel.Set, left, right, result, doc string, k func(left, right int) kernel.Kernel) {
+	s.Define("+("+left+", "+right+") "+result, doc, 0, k(0, 1))
+	s.Define("+("+right+", "+left+") "+result, doc, 0, k(1, 0))
+}
+
 func defineTimeArithmetic(s *kernel.Set) {
-	defineSum := func(left, right, result, doc string, k func(left, right int) kernel.Kernel) {
-		s.Define("+("+left+", "+right+") "+result, doc, 0, k(0, 1))
-		s.Define("+("+right+", "+left+") "+result, doc, 0, k(1, 0))
-	}
-	defineSum("date", "int4", "date", "So many days later.", func(date, days int) kernel.Kernel {
+	defineSum(s, "date", "int4", "date", "So many days later.", func(date, days int) kernel.Kernel {
 		return kernel.Words(func(c *kernel.Call) (int64, error) { return datetime.AddDays(c.Int(date), c.Int(days)) })
 	})
 	for _, kinds := range [][2]string{{"date", "timestamp"}, {"timestamp", "timestamp"}, {"timestamptz", "timestamptz"}} {
-		defineSum(kinds[0], "interval", kinds[1], "Later by an interval.", func(t, i int) kernel.Kernel { return shift(datetime.AddInterval, t, i) })
+		defineSum(s, kinds[0], "interval", kinds[1], "Later by an interval.", func(t, i int) kernel.Kernel { return shift(datetime.AddInterval, t, i) })
 		s.Define("-("+kinds[0]+", interval) "+kinds[1], "Earlier by an interval.", 0, shift(datetime.SubInterval, 0, 1))
 	}
 	s.Define("date_add(timestamptz, interval, text?) timestamptz", "Later by an interval, on the calendar of a time zone.", 0, shiftInZone(datetime.AddInterval))
@@ -30,7 +32,7 @@ func defineTimeArithmetic(s *kernel.Set) {
 		kernel.Intervals(func(c *kernel.Call) (datetime.Interval, error) { return datetime.Age(c.Int(0), c.Int(1), zoneOf(c, 0)) }))
 	s.DefineFor(timestamps, "date_bin(interval, T, T) T", "Rounds down to a whole number of strides from an origin.", 0,
 		kernel.Words(func(c *kernel.Call) (int64, error) { return datetime.Bin(c.Interval(0), c.Int(1), c.Int(2)) }))
-	s.DefineFor(timestamps, "overlaps(T, T, T, T) bool", "Whether two periods, each without its end, have a moment in common.", nullAware, kernel.Bools(overlaps))
+	s.DefineFor(kinds{vector.Time, vector.Timestamp, vector.TimestampTZ}, "overlaps(T, T, T, T) bool", "Whether two periods, each without its end, have a moment in common.", nullAware, kernel.Bools(overlaps))
 	defineIntervalArithmetic(s)
 }
 

@@ -9,18 +9,20 @@ import (
 
 var timeTypes = map[vector.Kind]datetime.Type{
 	vector.Date:        datetime.DateType,
+	vector.Time:        datetime.TimeType,
 	vector.Timestamp:   datetime.TimestampType,
 	vector.TimestampTZ: datetime.TimestampTZType,
 	vector.Interval:    datetime.IntervalType,
 }
 
 func defineTimeFields(s *kernel.Set) {
-	for _, k := range (kinds{vector.Date, vector.Timestamp, vector.TimestampTZ, vector.Interval}) {
+	for _, k := range (kinds{vector.Date, vector.Time, vector.Timestamp, vector.TimestampTZ, vector.Interval}) {
 		s.DefineFor(kinds{k}, "extract(text, T) numeric", "A field, such as year, dow, hour or epoch.", 0, kernel.Prepared(prepareExtract, 0)).
 			SafeIf(func(constants []*vector.Vector) bool { return isField(constants[0], k) })
 		s.DefineFor(kinds{k}, "date_part(text, T) float8", "As extract, in floating point.", 0, kernel.Prepared(prepareDatePart, 0))
-		s.DefineFor(kinds{k}, "isfinite(T) bool", "Whether the argument is no infinity.", kernel.Trivial, kernel.Bools(isFinite))
 	}
+	s.DefineFor(kinds{vector.Date, vector.Timestamp, vector.TimestampTZ, vector.Interval}, "isfinite(T) bool",
+		"Whether the argument is no infinity.", kernel.Trivial, kernel.Bools(isFinite))
 	truncate := kernel.Prepared(prepareTruncate, 0, 2)
 	s.DefineFor(kinds{vector.Timestamp, vector.Interval}, "date_trunc(text, T) T", "Rounds down to a unit, such as hour, week or month.", 0, truncate)
 	s.Define("date_trunc(text, timestamptz, text?) timestamptz", "Rounds down to a unit, in the given time zone or the session's.", 0, truncate)

@@ -24,6 +24,7 @@ type Call struct {
 
 	first, end int // the rows that the kernel is to compute
 	prepared   *preparations
+	elements   vector.Vector // of the array that is being built
 }
 
 // Rows yields the rows to compute, which are not yet NULL, and makes each the current Row.
@@ -78,6 +79,9 @@ func (c *Call) Numeric(i int) numeric.Value { return c.Args[i].Numeric(c.Row) }
 
 // Interval returns argument i.
 func (c *Call) Interval(i int) datetime.Interval { return c.Args[i].Interval(c.Row) }
+
+// Elements returns those of argument i, an array, which must not be changed or kept.
+func (c *Call) Elements(i int) vector.Vector { return c.Args[i].Elements(c.Row) }
 
 // SetNull makes the result NULL, whatever the rule then returns.
 func (c *Call) SetNull() { c.Out.Nulls.Add(c.Row) }

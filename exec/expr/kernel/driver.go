@@ -7,6 +7,7 @@ import (
 
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/array"
 	"github.com/streamsql/streamsql/vector/datetime"
 	"github.com/streamsql/streamsql/vector/numeric"
 )
@@ -97,6 +98,18 @@ func Texts(rule func(dst []byte, c *Call) ([]byte, error)) Kernel {
 		c.Out.Data = data
 		return nil
 	}
+}
+
+// Arrays makes a kernel from a rule that appends the elements of a row's array to dst, which is empty.
+func Arrays(rule func(dst *vector.Vector, c *Call) error) Kernel {
+	return Words(func(c *Call) (int64, error) {
+		c.elements.Reset()
+		c.elements.Kind = c.Type.Kind.Element()
+		if err := rule(&c.elements, c); err != nil {
+			return 0, err
+		}
+		return array.StoreAll(&c.Out, &c.elements)
+	})
 }
 
 // Parts makes a kernel from a rule that gives the bounds of a part of its first argument, s.

@@ -12,7 +12,7 @@ import "github.com/streamsql/streamsql/vector"
 type Kernel func(c *Call) error
 
 // Traits are what the planner and the evaluator may assume of a function.
-type Traits uint8
+type Traits uint16
 
 // The traits.
 const (
@@ -23,15 +23,18 @@ const (
 	Listed                        // it reads constant arguments from Call.Constants only, so they are not broadcast
 	Internal                      // it has no name in SQL, and no entry in the manual
 	ReturnsSet                    // its result is an array, whose elements SQL sees as rows
+	Compares                      // its polymorphic arguments must be Comparable
 
 	Trivial = Safe | Cheap
 )
 
 // Parameters that take more than one kind. They never are the kind of a value.
 const (
-	Any    vector.Kind = 255 - iota // any kind, as it is
-	AsText                          // any kind, which is cast to text first
-	Same                            // any kind: all such arguments are cast to their common type, which may be the result's
+	Any       vector.Kind = 255 - iota // any kind, as it is
+	AsText                             // any kind but an array, which is cast to text first
+	AnyArray                           // any array: all such arguments are of one kind, which may be the result's
+	SameArray                          // any array, whose elements count as Same
+	Same                               // any kind: all such arguments are cast to their common type, which may be the result's
 )
 
 // IsPolymorphic reports whether k stands for more than one kind.

@@ -6,7 +6,9 @@ import (
 	"github.com/streamsql/streamsql/vector"
 )
 
-var polymorphicNames = map[vector.Kind]string{Any: "any", AsText: "anynonarray", Same: "anycompatible"}
+var polymorphicNames = map[vector.Kind]string{
+	Any: "any", AsText: "anynonarray", Same: "anycompatible", AnyArray: "anyarray", SameArray: "anycompatiblearray",
+}
 
 // A Set collects functions as they are defined.
 type Set struct{ Functions []*Function }
@@ -68,6 +70,9 @@ func parseKind(name string, t vector.Kind) vector.Kind {
 	if name == "T" {
 		return t
 	}
+	if element, isArray := strings.CutPrefix(name, "_"); isArray {
+		return parseKind(element, t).Array()
+	}
 	if k, ok := vector.KindNamed(name); ok {
 		return k
 	}
@@ -98,7 +103,23 @@ func (f *Function) Signature() string {
 		list.WriteString(", ...")
 	}
 	list.WriteString(strings.Repeat("]", f.Optional))
-	return f.Name + "(" + strings.TrimSpace(list.String()) + ") → " + kindName(f.Result)
+	return f.Name + "(" + strings.TrimSpace(list.String()) + ") → " + f.resultName()
+}
+
+func (f *Function) resultName() string {
+	switch {
+	case !f.Is(ReturnsSet):
+		return kindName(f.Result)
+	case f.Result == AnyArray:
+		return "setof anyelement"
+	case f.Columns == nil:
+		return "setof " + kindName(f.Result.Element())
+	}
+	columns := make([]string, len(f.Columns))
+	for i, column := range f.Columns {
+		columns[i] = column.Name + " " + kindName(column.Function.Result.Element())
+	}
+	return "setof (" + strings.Join(columns, ", ") + ")"
 }
 
 func kindName(k vector.Kind) string {
