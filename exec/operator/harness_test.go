@@ -60,6 +60,8 @@ type trialRun struct {
 	inputs []int // nodes
 	tables [][]row
 	result bag
+	// lastEpoch is when the second input, if there is one, ends, as a bounded source does. It may never come.
+	lastEpoch int
 
 	env   *operator.Env
 	flow  *exec.Dataflow
@@ -116,7 +118,9 @@ func (r *trialRun) runSnapshot() {
 }
 
 func (r *trialRun) runEpochs() {
-	for r.epoch = range cmp.Or(r.epochs, 12) {
+	epochs := cmp.Or(r.epochs, 12)
+	r.lastEpoch = r.rand.IntN(3 * epochs)
+	for r.epoch = range epochs {
 		r.must(r.runEpoch())
 		if failures := r.env.Failures.Take(); failures != nil {
 			for i := range failures.Len {
@@ -155,7 +159,7 @@ func (r *trialRun) runEpoch() error {
 	}
 	for s, step := range steps {
 		for input, node := range r.inputs {
-			if r.mode == plan.Once && lastSteps[input] == s {
+			if (r.mode == plan.Once || r.endsBy(input, r.epoch)) && lastSteps[input] == s {
 				r.flow.End(node)
 			}
 		}
@@ -168,8 +172,13 @@ func (r *trialRun) runEpoch() error {
 	return nil
 }
 
+func (r *trialRun) endsBy(input, epoch int) bool { return input == 1 && r.lastEpoch <= epoch }
+
 // drawChanges changes an input, and returns the changes in any order: a row may be retracted before it is added.
 func (r *trialRun) drawChanges(input int) (changes []change) {
+	if r.endsBy(input, r.epoch-1) {
+		return nil
+	}
 	table := r.tables[input]
 	retractions := r.rand.Float64() // so that tables both grow and run empty
 	for range r.rand.IntN(cmp.Or(r.changes, 12) + 1) {
@@ -211,6 +220,11 @@ func (r *trialRun) restart() {
 	r.start()
 	for _, s := range r.saved {
 		r.must(r.flow.Load(s.node, s.part, s.rows))
+	}
+	for input, node := range r.inputs {
+		if r.endsBy(input, r.epoch) {
+			r.flow.End(node)
+		}
 	}
 	r.must(r.flow.Resume())
 }

@@ -172,7 +172,7 @@ func TestLargeJoin(t *testing.T) {
 		{plan.Once, plan.Left, 3, 1, 500, 1},
 		{plan.Once, plan.Anti, 3, 1, 1000, 1},
 		{plan.Appending, plan.Full, 1, 3, 25000, 30000},
-		{plan.Retracting, plan.Full, 2, 16, 2500, 2000},
+		{plan.Retracting, plan.Full, 3, 16, 2500, 2000},
 		{plan.Retracting, plan.Semi, 2, 16, 2500, 2000},
 	} {
 		tr := joinCases(c.kind, c.mode)["two keys"].trial()

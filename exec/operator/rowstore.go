@@ -89,21 +89,28 @@ func (l *rowLog) gather(dst *vector.Vector, column int, ids []int32) {
 		return
 	}
 	dst.Kind = l.kinds[column]
-	words, usesData := dst.Resize(len(ids)), dst.Kind.UsesData()
-	for i, id := range ids {
+	words := dst.Resize(len(ids))
+	for i, id := range ids { // a loop by itself, so that its cache misses overlap
 		if id == noRow {
 			dst.SetNull(i)
-			continue
-		}
-		switch src, row := &l.chunks[id>>logChunkBits][column], int(id&(logChunkRows-1)); {
-		case src.IsNull(row):
+		} else if src, row := l.locate(column, id); src.IsNull(row) {
 			dst.SetNull(i)
-		case usesData:
-			words[i] = dst.Store(src, row)
-		default:
+		} else {
 			words[i] = src.Words[row]
 		}
 	}
+	if !dst.Kind.UsesData() {
+		return
+	}
+	for i, id := range ids {
+		if words[i] != 0 {
+			words[i] = dst.Store(l.locate(column, id))
+		}
+	}
+}
+
+func (l *rowLog) locate(column int, id int32) (chunk *vector.Vector, row int) {
+	return &l.chunks[id>>logChunkBits][column], int(id & (logChunkRows - 1))
 }
 
 func inOneChunk(ids []int32) bool {
