@@ -64,7 +64,7 @@ func tiedType(f *kernel.Function, args []*Expr) (vector.Type, error) {
 		return vector.Type{}, nil
 	}
 	if slices.Contains(f.Params, kernel.AnyArray) && !slices.ContainsFunc(tied, func(e *Expr) bool { return e.Type.Kind != vector.Unknown }) {
-		return vector.Type{}, sqlerr.New(pgerrcode.DatatypeMismatch, "could not determine polymorphic type because input has type unknown")
+		return vector.Type{}, kernel.ErrUnknownArgument
 	}
 	t, err := CommonType(strings.ToUpper(f.Name), tied)
 	if err == nil && f.Is(kernel.Compares) && !t.Kind.Comparable() {

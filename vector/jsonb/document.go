@@ -9,6 +9,7 @@ import (
 // A Document is a json or a jsonb. What its methods return is a slice of it.
 type Document[D any] interface {
 	Value | Text
+	Trim() D
 	Type() Type
 	Len() int
 	Field(key []byte) D

@@ -167,5 +167,8 @@ func (v Value) AppendUnquoted(dst []byte) []byte {
 	return v.AppendText(dst)
 }
 
+// Trim has nothing to drop from a jsonb.
+func (v Value) Trim() Value { return v }
+
 // CheckEscapes has nothing to check in a jsonb.
 func (Value) CheckEscapes() error { return nil }

@@ -1,8 +1,6 @@
 package builtin
 
 import (
-	"slices"
-
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/exec/expr/kernel"
@@ -20,6 +18,9 @@ func defineJSONBuilding(s *kernel.Set) {
 			s.Define(signature+" "+name, doc, traits, composeJSON(rule))
 		}
 		define("to_"+name+"(any)", "The value as JSON.", 0, func(dst []byte, j *jsonComposer) ([]byte, error) {
+			if j.Args[0].Kind == vector.Unknown {
+				return dst, kernel.ErrUnknownArgument
+			}
 			return j.appendArgument(dst, 0), nil
 		})
 		define(name+"_build_array(any...?)", "An array of the arguments.", kernel.SeesNulls, buildJSONArray)
@@ -28,8 +29,7 @@ func defineJSONBuilding(s *kernel.Set) {
 		define(name+"_object(_text, _text)", "An object of strings, from its keys and its values.", 0, jsonObjectOfLists)
 		define(name+"_strip_nulls("+name+", bool?)", "Drops null fields at every depth; if true, null elements too.", 0, stripJSONNulls)
 	}
-	s.DefineFor(slices.DeleteFunc(slices.Collect(vector.AllKinds()), func(k vector.Kind) bool { return !k.IsArray() }),
-		"array_to_json(T, bool?) json", "The array as JSON; if true, with a line for each element.", 0,
+	s.Define("array_to_json(anyarray, bool?) json", "The array as JSON; if true, with a line for each element.", 0,
 		composeJSON(func(dst []byte, j *jsonComposer) ([]byte, error) {
 			separator := ","
 			if j.IntOr(1, 0) != 0 {

@@ -66,7 +66,7 @@ func followArray[D jsonb.Document[D]](d D, c *kernel.Call) D {
 	for i := range path.Len() {
 		d = jsonb.Step(d, path.Bytes(i))
 	}
-	return d
+	return d.Trim()
 }
 
 func followArguments[D jsonb.Document[D]](d D, c *kernel.Call) D {

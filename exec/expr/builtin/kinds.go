@@ -15,7 +15,7 @@ var (
 	ordered = kinds{
 		vector.Bool, vector.Int2, vector.Int4, vector.Int8, vector.Float4, vector.Float8, vector.Numeric,
 		vector.Text, vector.Date, vector.Timestamp, vector.TimestampTZ, vector.Interval,
-		vector.Time, vector.UUID, vector.Bytea, vector.Char, kernel.AnyArray,
+		vector.Time, vector.UUID, vector.Bytea, vector.Char, kernel.AnyArray, vector.JSONB,
 	}
 )
 

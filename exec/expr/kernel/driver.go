@@ -17,6 +17,9 @@ import (
 // ErrTooLong refuses a value of more than vector.MaxValueSize bytes.
 var ErrTooLong = sqlerr.New(pgerrcode.ProgramLimitExceeded, "requested length too large")
 
+// ErrUnknownArgument refuses a quoted literal where nothing says what type it has.
+var ErrUnknownArgument = sqlerr.New(pgerrcode.DatatypeMismatch, "could not determine polymorphic type because input has type unknown")
+
 // Words makes a kernel from a rule that gives a row's word: an integer, date or timestamp, or what
 // it stored in c.Out.
 //
