@@ -28,7 +28,8 @@ func (s *stretcher) stretches(partition int32) []stretch {
 	const fewRows = 16 // evaluating so few costs less than choosing among them
 	was, now := s.rows.Size(partition)
 	if s.reach.Whole || min(was, now) <= fewRows {
-		return append(s.found[:0], stretch{ranked.Span{End: was}, ranked.Span{End: now}})
+		s.found = append(s.found[:0], stretch{ranked.Span{End: was}, ranked.Span{End: now}})
+		return s.found
 	}
 	s.partition, s.size, s.changes, s.found = partition, now, s.changes[:0], s.found[:0]
 	s.rows.Walk(partition, s.noteChange)

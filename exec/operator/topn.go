@@ -32,7 +32,7 @@ func newTopN(env *Env, op *plan.TopN, input []vector.Kind) *topN {
 		tiesEnd: map[int32]int64{}, rows: vector.NewBatch(input), result: new(vector.Batch),
 	}
 	t.quota = ranked.Quota{Rows: math.MaxInt64, WithTies: op.WithTies, Evicted: t.evicted}
-	if op.Count != plan.None {
+	if allTie := op.WithTies && len(op.Keys) == 0; op.Count != plan.None && !allTie {
 		t.quota.Rows = op.Offset + min(op.Count, math.MaxInt64-op.Offset)
 	}
 	t.was = ranked.Span{Start: op.Offset, End: t.quota.Rows}
@@ -71,9 +71,11 @@ func (t *topN) Advance(p exec.Progress, out exec.Emitter) error {
 			}
 		}
 	}
-	err := t.flush(out)
+	if err := t.flush(out); err != nil || t.Mode == plan.Once {
+		return err
+	}
 	t.tiesEnd = renumberedMap(t.tiesEnd, t.Settle())
-	return err
+	return nil
 }
 
 // findTies extends was and now over the peers of the last row in a partition's quota.

@@ -5,7 +5,7 @@ import "github.com/streamsql/streamsql/vector"
 // A Quota is how many of each partition's first rows are wanted.
 type Quota struct {
 	Rows     int64 // more than zero
-	WithTies bool  // the peers of the last of them are wanted too
+	WithTies bool  // the peers of the last of them are wanted too; there must be keys
 	// Evicted is told of each row from an earlier epoch that is pushed out, and of the position that it had then.
 	Evicted func(id ID, position, copies int64)
 }

@@ -24,7 +24,7 @@ func NewOrder(kinds []vector.Kind, partition int, keys []vector.SortKey) Order {
 		if column >= partition && !isKey {
 			o.keys = append(o.keys, vector.SortKey{Column: column})
 		}
-		if !kind.OrderedByWord() && !kind.IsText() {
+		if !kind.OrderedByWord() && !kind.OrderedByBytes() {
 			o.spelling = append(o.spelling, column)
 		}
 	}
