@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/jackc/pgerrcode"
 
@@ -132,8 +131,6 @@ func (m overModel) aggregate(call plan.OverCall, i int) any {
 		return null
 	case name == "max":
 		return slices.Max(values)
-	case name == "array_agg":
-		return "{" + strings.Join(values, ",") + "}"
 	}
 	sum := 0
 	for j := range values {

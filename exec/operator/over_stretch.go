@@ -126,7 +126,7 @@ type summaries struct {
 	head      int64                     // where they all start
 
 	ids   []ranked.ID
-	batch *vector.Batch
+	batch vector.Batch
 }
 
 // after summarizes n rows from the position head, and forgets the marks that a change after them may have spoiled.
@@ -148,8 +148,8 @@ func (s *summaries) after(partition int32, head, n int64) (summary frame.Summary
 		start, step := head+summary.Rows, int64(max(markRows, summary.Size()/8))
 		span := ranked.Span{Start: max(start-1, 0), End: min(start+step, head+n)}
 		s.ids = s.rows.List(s.ids[:0], partition, span, false)
-		s.rows.Read(s.ids, s.batch)
-		if summary = s.evaluator.Extend(summary, s.batch, int(start-span.Start)); span.End == start+step {
+		s.rows.Read(s.ids, &s.batch)
+		if summary = s.evaluator.Extend(summary, &s.batch, int(start-span.Start)); span.End == start+step {
 			marks = append(marks, summary)
 		}
 	}

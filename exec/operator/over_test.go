@@ -5,12 +5,16 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
+	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/exec/aggregate"
+	"github.com/streamsql/streamsql/exec/operator"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/exec/ranking"
 	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/datetime"
 )
 
 // The columns of the rows under an Over.
@@ -54,6 +58,27 @@ func TestOverLarge(t *testing.T) {
 			tr.changes = 1200
 		}
 		t.Run(strconv.Itoa(i), tr.run)
+	}
+}
+
+func TestOverManyPartitions(t *testing.T) {
+	sliding := plan.Frame{Unit: "rows", Start: plan.FrameBound{Side: -1, Offset: 1}}
+	for _, mode := range allModes {
+		calls := []plan.OverCall{aggregateOver("sum", runningFrame, overKey), aggregateOver("max", sliding, overText)}
+		tr := overTrial(&plan.Over{Mode: mode, Partition: 2, Keys: []vector.SortKey{{Column: overText}}, Calls: calls}, 3000, false)
+		tr.seeds, tr.epochs, tr.changes = 2, 3, 12000
+		t.Run(string(mode), tr.run)
+	}
+}
+
+// The planner may turn row_number into a TopN, so both must order ties alike, 1.0 and 1.00 too.
+func TestRowNumberIsAsTopN(t *testing.T) {
+	for _, mode := range allModes {
+		keys := []vector.SortKey{{Column: 1}}
+		tr := topNTrial(plan.TopN{Mode: mode, Partition: 1, Keys: keys, Count: plan.None, Numbered: true}, 2, 2)
+		tr.graph.Root().Op = &plan.Over{Mode: mode, Partition: 1, Keys: keys, Calls: []plan.OverCall{{Name: "row_number"}}}
+		tr.seeds, tr.changes = 5, 60
+		t.Run(string(mode), tr.run)
 	}
 }
 
@@ -156,4 +181,51 @@ func overGraph(op *plan.Over) *plan.Graph {
 		kinds = append(kinds, result)
 	}
 	return &plan.Graph{Nodes: []plan.Node{scan(overKinds...), {Op: op, From: []plan.Edge{byLeading(0, op.Partition)}, Kinds: kinds}}}
+}
+
+// Only what differs is emitted, and a frame whose aggregate overflows fails its row until the frame changes.
+func TestRankedChanges(t *testing.T) {
+	keys, kinds := []vector.SortKey{{}}, []vector.Kind{vector.Float8}
+	pairs := plan.OverCall{
+		Aggregate: &aggregate.Spec{Name: "sum", Args: kinds}, Columns: []int{0}, Filter: plan.None,
+		Frame: plan.Frame{Unit: "rows", Start: plan.FrameBound{Side: -1, Offset: 1}},
+	}
+	over := &plan.Graph{Nodes: []plan.Node{scan(kinds...), {
+		Op:   &plan.Over{Mode: plan.Retracting, Keys: keys, Calls: []plan.OverCall{pairs}},
+		From: []plan.Edge{{Node: 0}}, Kinds: slices.Concat(kinds, kinds),
+	}}}
+	topN := topNGraph(plan.TopN{Mode: plan.Retracting, Keys: keys, Offset: 1, Count: 3, Numbered: true}, kinds...)
+	for graph, epochs := range map[*plan.Graph][][2]string{
+		over: {
+			{"+1 +2 +4 +8", "+(1, 1) +(2, 3) +(4, 6) +(8, 12)"},
+			{"-2 +3 +5 -5", "+(3, 4) +(4, 7) -(2, 3) -(4, 6)"},
+			{"+1e308 +1.5e308", "+(1e+308, 1e+308) +(error 22003)"},
+			{"-1e308", "+(1.5e+308, 1.5e+308) -(1e+308, 1e+308) -(error 22003)"},
+		},
+		topN: {{"+1 +2 +2 +2 +3", "+(2, 2) +(2, 3) +(2, 4)"}, {"+0 +9", "+(1, 2) -(2, 2)"}, {"-0 +0.5", ""}},
+	} {
+		var got []string
+		note := func(r row, weight int64) { got = append(got, fmt.Sprintf("%+d", weight)[:1]+r.String()) }
+		env := &operator.Env{Graph: graph, Zone: datetime.UTC, Failures: new(operator.Failures)}
+		r := rig{must(exec.New(graph, exec.Config{Workers: 1, Build: env.Build, Output: func(b *vector.Batch) error {
+			for i, r := range rowsOf(b) {
+				note(r, b.Weight(i))
+			}
+			return nil
+		}})), t, graph}
+		for _, epoch := range epochs {
+			var changes []change
+			for field := range strings.FieldsSeq(epoch[0]) {
+				changes = append(changes, change{row{field[1:]}, int64(row{field[:1] + "1"}.int(0))})
+			}
+			got = nil
+			r.push(0, changeBatch(kinds, changes))
+			for i, failures := 0, env.Failures.Take(); failures != nil && i < failures.Len; i++ {
+				note(failure(operator.FailureAt(failures, i).Code), failures.Weight(i))
+			}
+			if slices.Sort(got); strings.Join(got, " ") != epoch[1] {
+				t.Errorf("after %s: got %s, want %s", epoch[0], got, epoch[1])
+			}
+		}
+	}
 }

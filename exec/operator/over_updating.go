@@ -25,11 +25,10 @@ type updatingOver struct {
 	netted  *keytable.Table
 	weights []int64
 
-	ids                []ranked.ID
-	numbers            []int32
-	idColumn           vector.Vector
-	rows               *vector.Batch
-	keyed, share, wide vector.Batch
+	ids                      []ranked.ID
+	numbers                  []int32
+	idColumn                 vector.Vector
+	rows, keyed, share, wide vector.Batch
 }
 
 // An overInput is stretches that wait to be evaluated.
@@ -43,9 +42,9 @@ func newUpdatingOver(env *Env, op *plan.Over, evaluator *frame.Evaluator, input,
 	return &updatingOver{
 		Rows: rows, env: env, evaluator: evaluator,
 		stretcher: stretcher{rows: rows, reach: frame.NewReach(op, input)},
-		summaries: summaries{rows: rows, evaluator: evaluator, marks: map[int32][]frame.Summary{}, batch: vector.NewBatch(input)},
+		summaries: summaries{rows: rows, evaluator: evaluator, marks: map[int32][]frame.Summary{}},
 		netted:    keytable.NewExact(append([]vector.Kind{vector.Int8}, output[len(input):]...)),
-		idColumn:  vector.Vector{Kind: vector.Int8}, rows: vector.NewBatch(input),
+		idColumn:  vector.Vector{Kind: vector.Int8},
 	}
 }
 
@@ -121,8 +120,8 @@ func (o *updatingOver) evaluate(in *overInput, weight int64) error {
 	if len(in.ids) == 0 {
 		return nil
 	}
-	o.Read(in.ids, o.rows)
-	sound, err := evaluateOver(o.env, o.evaluator, o.rows, in.parts, weight)
+	o.Read(in.ids, &o.rows)
+	sound, err := evaluateOver(o.env, o.evaluator, &o.rows, in.parts, weight)
 	words := o.idColumn.Resize(len(in.ids))
 	for row, id := range in.ids {
 		words[row] = int64(id)
@@ -147,11 +146,11 @@ func (o *updatingOver) changes(numbers []int32) *vector.Batch {
 	for _, id := range o.share.Columns[0].Words {
 		o.ids = append(o.ids, ranked.ID(id))
 	}
-	o.Read(o.ids, o.rows)
+	o.Read(o.ids, &o.rows)
 	for _, number := range numbers {
 		o.rows.Weights = append(o.rows.Weights, o.weights[number])
 	}
-	return widened(&o.wide, o.rows, o.share.Columns[1:]...)
+	return widened(&o.wide, &o.rows, o.share.Columns[1:]...)
 }
 
 func (o *updatingOver) Load(_ int, b *vector.Batch) error {

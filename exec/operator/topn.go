@@ -23,13 +23,13 @@ type topN struct {
 	ids          []ranked.ID // of the changes yet to be emitted
 	weights      []int64
 	numbers      []int64
-	rows, result *vector.Batch
+	rows, result vector.Batch
 }
 
 func newTopN(env *Env, op *plan.TopN, input []vector.Kind) *topN {
 	t := &topN{
 		TopN: op, Rows: ranked.New(input, op.Partition, op.Keys, env.Durable && op.Mode != plan.Once),
-		tiesEnd: map[int32]int64{}, rows: vector.NewBatch(input), result: new(vector.Batch),
+		tiesEnd: map[int32]int64{},
 	}
 	t.quota = ranked.Quota{Rows: math.MaxInt64, WithTies: op.WithTies, Evicted: t.evicted}
 	if allTie := op.WithTies && len(op.Keys) == 0; op.Count != plan.None && !allTie {
@@ -132,13 +132,13 @@ func (t *topN) flush(out exec.Emitter) error {
 		if end = first + vector.BatchRows; len(t.ids)-end < vector.BatchRows {
 			end = len(t.ids)
 		}
-		t.Read(t.ids[first:end], t.rows)
+		t.Read(t.ids[first:end], &t.rows)
 		if weights := t.weights[first:end]; slices.ContainsFunc(weights, func(w int64) bool { return w != 1 }) {
 			t.rows.Weights = append(t.rows.Weights, weights...)
 		}
-		b := t.rows
+		b := &t.rows
 		if t.Numbered {
-			b = widened(t.result, b, &vector.Vector{Kind: vector.Int8, Words: t.numbers[first:end]})
+			b = widened(&t.result, b, &vector.Vector{Kind: vector.Int8, Words: t.numbers[first:end]})
 		}
 		if err := out.Emit(b); err != nil {
 			return err

@@ -25,7 +25,7 @@ func TestResolve(t *testing.T) {
 		{"nth_value", []vector.Kind{vector.Text}, "42883"},
 	} {
 		params, result, err := Resolve(c.name, c.args)
-		got := fmt.Sprint(params, result)
+		got := fmt.Sprintf("%v %v", params, result)
 		if err != nil {
 			got = sqlerr.From(err).Code
 		}

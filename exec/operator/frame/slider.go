@@ -53,7 +53,7 @@ func newSlider(call *plan.OverCall) *slider {
 	spec.Retractable = !isRunning(&call.Frame)
 	return &slider{
 		call: call, running: !spec.Retractable, accumulator: spec.New(), stateKinds: spec.StateKinds(),
-		args: vector.NewBatch(spec.Args).Columns, step: vector.New(spec.ResultKind()), values: vector.New(spec.ResultKind()),
+		args: vector.NewBatch(slices.Concat(spec.Args, spec.OrderKinds)).Columns, step: vector.New(spec.ResultKind()), values: vector.New(spec.ResultKind()),
 		errors: map[int32]error{},
 	}
 }
@@ -97,13 +97,14 @@ func (s *slider) chain(part *Part, state []*vector.Vector) {
 // cut makes lanes that start empty, but only where filling a frame costs no more than the last lane did.
 func (s *slider) cut(part *Part) {
 	last := s.runs[len(s.runs)-1]
-	for start, end := part.Start, part.Start; start < part.End; start = end {
-		end = min(start+laneRows, part.End)
+	for start := part.Start; start < part.End; {
+		end := min(start+laneRows, part.End)
 		for end < part.End && last.end[end]-s.runs[0].start[end] > end-start {
 			end++
 		}
 		s.makeRoom()
 		s.open(lane{next: start, end: end}, nil)
+		start = end
 	}
 }
 

@@ -3,7 +3,6 @@ package ranked
 const (
 	fanOut   = 32
 	roomStep = 4
-	pageBits = 9
 )
 
 // An Entry is a row, or a subtree that has its greatest row's ID and the sum of its rows' counts.
@@ -27,15 +26,12 @@ func (e *Entry) Changed() bool { return e.dirty || e.Count != e.Was }
 
 // An arena holds the children of every subtree. They stay in place until their parent is resized.
 type arena struct {
-	pages []*[1 << pageBits]Entry
+	pages paged[Entry]
 	next  int32
 	free  [fanOut/roomStep + 1][]int32 // by room
 }
 
-func (a *arena) children(e *Entry) []Entry {
-	first := int(e.at & (1<<pageBits - 1))
-	return a.pages[e.at>>pageBits][first : first+int(e.size)]
-}
+func (a *arena) children(e *Entry) []Entry { return a.pages.run(e.at, int(e.size)) }
 
 func (a *arena) allocate(room uint8) (at int32) {
 	if free := &a.free[room/roomStep]; len(*free) > 0 {
@@ -43,7 +39,8 @@ func (a *arena) allocate(room uint8) (at int32) {
 		return at
 	}
 	if end := int32(len(a.pages)) << pageBits; a.next+int32(room) > end {
-		a.pages, a.next = append(a.pages, new([1 << pageBits]Entry)), end
+		a.pages.cover(int(end) + 1)
+		a.next = end
 	}
 	a.next += int32(room)
 	return a.next - int32(room)

@@ -15,7 +15,7 @@ func (r *Rows) AddLeaders(b *vector.Batch, quota *Quota) {
 	r.begin(b)
 	for i, partition := range r.partitions {
 		// A root has the abbreviation of its partition's last row.
-		if root := &r.roots[partition]; root.Count >= quota.Rows && r.shorts[i] > root.short || b.Weight(i) == 0 {
+		if root := r.roots.at(partition); root.Count >= quota.Rows && r.shorts[i] > root.short || b.Weight(i) == 0 {
 			continue
 		}
 		row := Entry{short: r.shorts[i], Count: b.Weight(i), ID: r.admit(i)}
@@ -29,7 +29,7 @@ func (r *Rows) AddLeaders(b *vector.Batch, quota *Quota) {
 }
 
 func (r *Rows) contend(partition int32, row *Entry, quota *Quota) {
-	if root := &r.roots[partition]; root.Count >= quota.Rows {
+	if root := r.roots.at(partition); root.Count >= quota.Rows {
 		if r.compare(row, root) >= 0 {
 			r.release(row.ID)
 			return
@@ -43,7 +43,7 @@ func (r *Rows) contend(partition int32, row *Entry, quota *Quota) {
 
 func (r *Rows) contendWithTies(partition int32, row *Entry, quota *Quota) {
 	r.insert(partition, row)
-	if root := &r.roots[partition]; root.Count > quota.Rows {
+	if root := r.roots.at(partition); root.Count > quota.Rows {
 		for last := r.At(partition, quota.Rows-1); r.comparePeers(root.ID, last) > 0; {
 			r.evictLast(partition, quota)
 		}
@@ -52,7 +52,7 @@ func (r *Rows) contendWithTies(partition int32, row *Entry, quota *Quota) {
 
 func (r *Rows) evictLast(partition int32, quota *Quota) {
 	r.touch(partition)
-	root := &r.roots[partition]
+	root := r.roots.at(partition)
 	last := *r.arena.lastRow(root)
 	if last.Was != 0 {
 		quota.Evicted(last.ID, root.Was-last.Was, last.Was)

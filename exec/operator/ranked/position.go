@@ -4,7 +4,7 @@ import "sort"
 
 // Size returns how many rows a partition had when the epoch began, and has now.
 func (r *Rows) Size(partition int32) (was, now int64) {
-	return r.roots[partition].Was, r.roots[partition].Count
+	return r.roots.at(partition).Was, r.roots.at(partition).Count
 }
 
 // A Visitor is given an entry, and its first position when the epoch began and now.
@@ -13,7 +13,7 @@ type Visitor func(e *Entry, was, now int64) bool
 
 // Walk visits a partition's entries in order, those of rows that were retracted in this epoch too.
 func (r *Rows) Walk(partition int32, visit Visitor) {
-	if root := &r.roots[partition]; root.ID != 0 && visit(root, 0, 0) && !root.IsRow() {
+	if root := r.roots.at(partition); root.ID != 0 && visit(root, 0, 0) && !root.IsRow() {
 		r.walkChildren(root, 0, 0, visit)
 	}
 }
@@ -55,7 +55,7 @@ func (r *Rows) List(ids []ID, partition int32, span Span, past bool) []ID {
 
 // At returns the row at a position, which must exist.
 func (r *Rows) At(partition int32, position int64) ID {
-	e := &r.roots[partition]
+	e := r.roots.at(partition)
 	for !e.IsRow() {
 		children := r.arena.children(e)
 		for ; position >= children[0].Count; children = children[1:] {
@@ -68,7 +68,7 @@ func (r *Rows) At(partition int32, position int64) ID {
 
 // Search returns the position of the first row that has reached some point in the order, or else the partition's size.
 func (r *Rows) Search(partition int32, reached func(ID) bool) (position int64) {
-	for entries := r.roots[partition : partition+1]; ; {
+	for entries := r.roots.run(partition, 1); ; {
 		i := sort.Search(len(entries), func(i int) bool { return reached(entries[i].ID) })
 		for before := range i {
 			position += entries[before].Count

@@ -25,9 +25,9 @@ type Rows struct {
 	peers   vector.Order
 
 	table    *keytable.Table
-	roots    []Entry // by the partition's number in the table
-	occupied int     // partitions that had rows when the epoch began
-	distinct int     // rows, likewise
+	roots    paged[Entry] // by the partition's number in the table
+	occupied int          // partitions that had rows when the epoch began
+	distinct int          // rows, likewise
 
 	touched   []int32
 	isTouched vector.Bitmap
@@ -61,7 +61,7 @@ func (r *Rows) begin(b *vector.Batch) {
 	r.compact()
 	r.open(b)
 	r.partitions = r.table.Insert(b.Columns[:len(r.table.Keys.Columns)], b.Len, r.partitions)
-	r.roots = extended(r.roots, r.table.Len())
+	r.roots.cover(r.table.Len())
 	r.shorts = r.order.abbreviate(b, r.shorts)
 }
 
@@ -70,13 +70,13 @@ func (r *Rows) touch(partition int32) {
 	if !r.isTouched.Has(int(partition)) {
 		r.isTouched.Add(int(partition))
 		r.touched = append(r.touched, partition)
-		r.occupied -= int(vector.BoolWord(r.roots[partition].ID != 0))
+		r.occupied -= int(vector.BoolWord(r.roots.at(partition).ID != 0))
 	}
 }
 
 func (r *Rows) insert(partition int32, row *Entry) {
 	r.touch(partition)
-	root := &r.roots[partition]
+	root := r.roots.at(partition)
 	if root.ID == 0 {
 		*root = *row
 		return
@@ -145,7 +145,7 @@ func (r *Rows) Touched() []int32 { return r.touched }
 // If that renumbers the partitions, it returns the old number of each.
 func (r *Rows) Settle() (kept []int32) {
 	for _, partition := range r.touched {
-		root := &r.roots[partition]
+		root := r.roots.at(partition)
 		r.settle(root)
 		r.arena.collapse(root)
 		r.isTouched.Remove(int(partition))
@@ -158,7 +158,7 @@ func (r *Rows) Settle() (kept []int32) {
 	}
 	r.touched, r.retired = r.touched[:0], r.retired[:0]
 	r.compact()
-	if len(r.roots) <= 2*r.occupied+vector.BatchRows {
+	if r.table.Len() <= 2*r.occupied+vector.BatchRows {
 		return nil
 	}
 	return r.dropEmptyPartitions()
@@ -200,10 +200,13 @@ func (r *Rows) retire(row *Entry) {
 }
 
 func (r *Rows) dropEmptyPartitions() []int32 {
-	kept, roots := make([]int32, 0, r.occupied), make([]Entry, 0, r.occupied)
-	for partition, root := range r.roots {
-		if root.ID != 0 {
-			kept, roots = append(kept, int32(partition)), append(roots, root)
+	kept := make([]int32, 0, r.occupied)
+	var roots paged[Entry]
+	roots.cover(r.occupied)
+	for partition := range int32(r.table.Len()) {
+		if root := r.roots.at(partition); root.ID != 0 {
+			*roots.at(int32(len(kept))) = *root
+			kept = append(kept, partition)
 		}
 	}
 	r.table.Retain(kept)

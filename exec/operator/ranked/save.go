@@ -5,27 +5,22 @@ import "github.com/streamsql/streamsql/vector"
 // unsaved is the net change to each row's count since the last save.
 type unsaved struct {
 	tracked  bool
-	changes  []int64 // by ID
-	changed  []ID    // may repeat, and list rows whose change is back to zero
-	departed []ID    // are kept only so that the next save can retract them
+	changes  paged[int64]  // by ID
+	changed  vector.Bitmap // may have rows whose change is back to zero
+	departed []ID          // are kept only so that the next save can retract them
 }
 
 func (u *unsaved) add(id ID, change int64) {
-	if !u.tracked {
-		return
+	if u.tracked {
+		u.changes.cover(int(id) + 1)
+		*u.changes.at(int32(id)) += change
+		u.changed.Add(int(id))
 	}
-	if int(id) >= len(u.changes) {
-		u.changes = extended(u.changes, int(id)+1)
-	}
-	if u.changes[id] == 0 {
-		u.changed = append(u.changed, id)
-	}
-	u.changes[id] += change
 }
 
 // holdBack reports whether the next save needs a retired row, and if so takes charge of it.
 func (u *unsaved) holdBack(id ID) bool {
-	if !u.tracked || u.changes[id] == 0 {
+	if !u.tracked || *u.changes.at(int32(id)) == 0 {
 		return false
 	}
 	u.departed = append(u.departed, id)
@@ -37,15 +32,14 @@ func (r *Rows) StateRows() int { return r.distinct }
 
 // Save writes, between epochs, weighted rows that Add restores: all of them, or the changes since the last Save.
 func (r *Rows) Save(whole bool, write func(part int, b *vector.Batch) error) error {
-	w := rowWriter{rows: r, write: write, batch: vector.NewBatch(r.kinds)}
+	w := rowWriter{rows: r, write: write}
 	if whole {
-		for partition := range r.roots {
-			r.Walk(int32(partition), w.visit)
+		for partition := range int32(r.table.Len()) {
+			r.Walk(partition, w.visit)
 		}
 	} else {
-		for _, id := range r.unsaved.changed {
-			w.add(id, r.unsaved.changes[id])
-			r.unsaved.changes[id] = 0
+		for id := range r.unsaved.changed.All() {
+			w.add(ID(id), *r.unsaved.changes.at(int32(id)))
 		}
 	}
 	w.flush()
@@ -56,8 +50,8 @@ func (r *Rows) Save(whole bool, write func(part int, b *vector.Batch) error) err
 // MarkSaved says that earlier saves hold every settled change.
 func (r *Rows) MarkSaved() {
 	u := &r.unsaved
-	for _, id := range u.changed {
-		u.changes[id] = 0
+	for id := range u.changed.All() {
+		*u.changes.at(int32(id)) = 0
 	}
 	for _, id := range u.departed {
 		r.release(id)
@@ -69,7 +63,7 @@ func (r *Rows) MarkSaved() {
 type rowWriter struct {
 	rows    *Rows
 	write   func(part int, b *vector.Batch) error
-	batch   *vector.Batch
+	batch   vector.Batch
 	ids     []ID
 	weights []int64
 	err     error
@@ -93,9 +87,9 @@ func (w *rowWriter) add(id ID, weight int64) {
 
 func (w *rowWriter) flush() {
 	if len(w.ids) > 0 && w.err == nil {
-		w.rows.Read(w.ids, w.batch)
+		w.rows.Read(w.ids, &w.batch)
 		w.batch.Weights = append(w.batch.Weights, w.weights...)
-		w.err = w.write(0, w.batch)
+		w.err = w.write(0, &w.batch)
 	}
 	w.ids, w.weights = w.ids[:0], w.weights[:0]
 }

@@ -31,11 +31,13 @@ type store struct {
 
 	incoming vector.Batch
 	arrivals []ID // for each incoming row
-	rows     []int32
+
+	rows      []int32
+	collected *vector.Batch // rows that were read from several chunks
 }
 
 func newStore(kinds []vector.Kind) store {
-	return store{kinds: kinds, places: []int32{vacant}}
+	return store{kinds: kinds, places: []int32{vacant}, collected: vector.NewBatch(kinds)}
 }
 
 // open borrows b until close.
@@ -105,9 +107,9 @@ func (s *store) openChunk() *vector.Batch {
 	return next
 }
 
-// compact rewrites the chunks once most of their rows have been released.
+// compact rewrites the chunks once most of their rows have been released, and enough to repay visiting every ID.
 func (s *store) compact() {
-	if live := len(s.places) - len(s.free); s.copied <= live+len(s.places)+vector.BatchRows {
+	if live := len(s.places) - len(s.free); s.copied-live <= max(live, len(s.places)/8)+vector.BatchRows {
 		return
 	}
 	var live []ID
@@ -116,7 +118,7 @@ func (s *store) compact() {
 			live = append(live, ID(id))
 		}
 	}
-	old, moved := *s, vector.NewBatch(s.kinds)
+	old, moved := *s, new(vector.Batch)
 	s.chunks, s.copied = nil, 0
 	for ids := range slices.Chunk(live, vector.BatchRows) {
 		old.Read(ids, moved)
@@ -133,9 +135,9 @@ func (s *store) Locate(id ID) (columns []*vector.Vector, row int) {
 	return s.chunks[place>>chunkBits].Columns, int(place & (chunkRows - 1))
 }
 
-// Read makes dst, which has the rows' kinds, the given rows. It may borrow their text.
+// Read makes dst the given rows. It borrows their text, until the next Read or change.
 func (s *store) Read(ids []ID, dst *vector.Batch) {
-	dst.Reset()
+	s.collected.Reset()
 	for rest := ids; len(rest) > 0; rest = rest[len(s.rows):] {
 		chunk := s.places[rest[0]] >> chunkBits
 		s.rows = s.rows[:0]
@@ -147,17 +149,9 @@ func (s *store) Read(ids []ID, dst *vector.Batch) {
 		}
 		if len(s.rows) == len(ids) {
 			dst.Gather(s.chunks[chunk], s.rows)
-		} else {
-			dst.Append(s.chunks[chunk], s.rows)
+			return
 		}
+		s.collected.Append(s.chunks[chunk], s.rows)
 	}
-}
-
-// extended lengthens s to n with zeros. It doubles, because append's 25% steps copy a large slice many times.
-func extended[T any](s []T, n int) []T {
-	if n > cap(s) {
-		s = slices.Grow(s, max(n-len(s), len(s)))
-	}
-	clear(s[len(s):n])
-	return s[:n]
+	dst.Gather(s.collected, vector.Identity(len(ids)))
 }
