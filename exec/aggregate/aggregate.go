@@ -8,7 +8,11 @@
 // To add an aggregate, give it a line in functions.go.
 package aggregate
 
-import "github.com/streamsql/streamsql/vector"
+import (
+	"slices"
+
+	"github.com/streamsql/streamsql/vector"
+)
 
 // A Spec names one aggregate over typed arguments. It is plain data, and stored with a view's plan.
 type Spec struct {
@@ -21,6 +25,8 @@ type Spec struct {
 	// which Add takes after them. Ties break on the arguments. An aggregate that no order affects ignores both.
 	Order      []vector.SortKey `json:",omitempty"`
 	OrderKinds []vector.Kind    `json:",omitempty"`
+	// Zone names the time zone in which the JSON aggregates write a timestamptz. Empty is UTC.
+	Zone string `json:",omitempty"`
 }
 
 // An Accumulator keeps one aggregate's state for groups numbered from zero.
@@ -44,7 +50,24 @@ type Accumulator interface {
 }
 
 // ResultKind is the kind of the aggregate's value.
-func (s Spec) ResultKind() vector.Kind { return s.function().Result }
+func (s Spec) ResultKind() vector.Kind {
+	f := s.function()
+	switch {
+	case f.Result == AnyKind, f.Result == AnyArray && f.Args[0] == AnyArray:
+		return s.Args[len(s.Args)-1]
+	case f.Result == AnyArray:
+		return s.Args[len(s.Args)-1].Array()
+	}
+	return f.Result
+}
+
+// columns are the kinds of the vectors that the aggregate reads.
+func (s Spec) columns() []vector.Kind {
+	if s.function().takesNulls {
+		return slices.Concat(s.Args, s.OrderKinds)
+	}
+	return s.Args
+}
 
 // StateKinds are the kinds of the vectors that Export fills and Combine reads.
 func (s Spec) StateKinds() []vector.Kind { return s.build().stateKinds() }
@@ -54,7 +77,7 @@ func (s Spec) New() Accumulator {
 	if s.function().takesNulls {
 		return s.build()
 	}
-	return &nullSkipper{Accumulator: s.build()}
+	return &nullSkipper{Accumulator: s.build(), arity: len(s.Args)}
 }
 
 func (s Spec) build() accumulator {
@@ -65,12 +88,15 @@ func (s Spec) build() accumulator {
 }
 
 // A nullSkipper gives a weight of zero to each row with a NULL argument, so no other loop looks for them.
+// It drops the columns that follow the arguments.
 type nullSkipper struct {
 	Accumulator
+	arity   int
 	weights []int64
 }
 
 func (s *nullSkipper) Add(groups []int32, args []*vector.Vector, weights []int64) {
+	args = args[:s.arity]
 	for _, arg := range args {
 		if !arg.Nulls.Any() {
 			continue

@@ -29,18 +29,18 @@ func newDistinct(s Spec) accumulator {
 		if s.Args[0].OrderedByWord() {
 			return distinctBy(s, new(wordKeys), nil)
 		}
-		if s.Args[0].IsText() {
+		if s.Args[0].OrderedByBytes() {
 			return distinctBy(s, new(textKeys), nil)
 		}
 	}
-	if hasTwins(s.Args) {
+	if hasTwins(s.columns()) {
 		return distinctBy(s, new(rowKeys), classOf)
 	}
 	return distinctBy(s, new(rowKeys), nil)
 }
 
 func distinctBy[K key](s Spec, codec keyCodec[K], classOf func(K) K) accumulator {
-	d := &distinct[K]{codec: codec, classOf: classOf, retractable: s.Retractable, pending: vector.NewBatch(s.Args)}
+	d := &distinct[K]{codec: codec, classOf: classOf, retractable: s.Retractable, pending: vector.NewBatch(s.columns())}
 	s.Distinct, s.Retractable = false, s.Retractable || classOf != nil // a twin may displace another
 	d.inner = s.build()
 	return d

@@ -15,7 +15,7 @@ func newExtreme(s Spec, greatest bool) accumulator {
 	switch kind := s.Args[0]; {
 	case s.Retractable && !kind.UsesData():
 		return &retractableExtreme[int64]{multisets[int64]{codec: new(wordKeys)}, greatest}
-	case s.Retractable && kind.IsText():
+	case s.Retractable && kind.OrderedByBytes():
 		return &retractableExtreme[string]{multisets[string]{codec: new(textKeys)}, greatest}
 	case s.Retractable:
 		return &retractableExtreme[string]{multisets[string]{codec: new(rowKeys)}, greatest}

@@ -7,11 +7,13 @@ import (
 )
 
 var (
-	booleans = []vector.Kind{vector.Bool}
-	integers = []vector.Kind{vector.Int2, vector.Int4, vector.Int8}
-	ordered  = slices.Concat(integers, []vector.Kind{
+	fractions = vector.Float8.Array()
+	booleans  = []vector.Kind{vector.Bool}
+	integers  = []vector.Kind{vector.Int2, vector.Int4, vector.Int8}
+	ordered   = slices.Concat(integers, []vector.Kind{
 		vector.Float4, vector.Float8, vector.Numeric, vector.Text,
 		vector.Date, vector.Timestamp, vector.TimestampTZ, vector.Interval,
+		vector.Time, vector.Bytea, vector.Char, AnyArray,
 	})
 )
 
@@ -32,6 +34,29 @@ var functions = slices.Concat(
 		sameKind(newIntervalSum(true), vector.Interval)),
 	define("min", "The least value.", idempotent(newMin, ordered)),
 	define("max", "The greatest value.", idempotent(newMax, ordered)),
+	define("any_value", "One of the values that are not NULL: always the least.", idempotent(newMin, []vector.Kind{AnyKind})),
+	define("first", "The value, which may be NULL, that comes first in the call's ORDER BY.", inOrder(AnyKind, newFirst, AnyKind)),
+	define("last", "The value, which may be NULL, that comes last in the call's ORDER BY.", inOrder(AnyKind, newLast, AnyKind)),
+
+	define("string_agg", "The values that are not NULL, with a delimiter before each but the first.",
+		inOrder(vector.Text, collect(joinStrings), vector.Text, vector.Text),
+		inOrder(vector.Bytea, collect(joinStrings), vector.Bytea, vector.Bytea)),
+	define("array_agg", "An array of the values, NULLs too.", inOrder(AnyArray, collect(joinArray), AnyKind)),
+	define("json_agg", "A JSON array of the values, NULLs too.", inOrder(vector.JSON, collect(joinJSON), AnyKind)),
+	define("jsonb_agg", "As json_agg.", inOrder(vector.JSONB, collect(joinJSON), AnyKind)),
+	define("json_object_agg", "A JSON object of the keys and values.", inOrder(vector.JSON, collect(joinJSON), AnyKind, AnyKind)),
+	define("jsonb_object_agg", "As json_object_agg. The last value of a key wins.", inOrder(vector.JSONB, collect(joinJSON), AnyKind, AnyKind)),
+
+	define("percentile_cont", "The value at a fraction of the way through the order, between two rows if need be.",
+		percentiles(continuous, vector.Float8, vector.Float8.Array()), percentiles(continuous, vector.Interval, vector.Interval.Array())),
+	define("percentile_disc", "The first value that is at least a fraction of the way through the order.", percentiles(discrete, AnyKind, AnyArray)),
+	define("mode", "The most frequent value, and of those the first in order.",
+		[]Function{{Args: []vector.Kind{AnyKind}, Result: AnyKind, OrderedSet: true, build: newMode}}),
+	define("approx_percentile", "percentile_disc of the first argument at the second, to within 1%, by a DDSketch.",
+		paired(vector.Float8, newApproxPercentile),
+		[]Function{{Args: []vector.Kind{vector.Float8, fractions}, Result: fractions, build: newApproxPercentile}}),
+	define("approx_count_distinct", "The number of distinct values, with a standard error of 0.8%, by a HyperLogLog.",
+		[]Function{{Args: []vector.Kind{AnyKind}, Result: vector.Int8, build: newApproxDistinct, ignoresRepeats: true}}),
 
 	define("bool_and", "Whether every value is true.", idempotent(newBitwise(inEveryRow), booleans)),
 	define("every", "The same as bool_and.", idempotent(newBitwise(inEveryRow), booleans)),
@@ -92,6 +117,19 @@ func idempotent(build builder, kinds []vector.Kind) []Function {
 		forms[i].ignoresRepeats = true
 	}
 	return forms
+}
+
+// inOrder returns a form that sees NULLs and the call's ORDER BY.
+func inOrder(result vector.Kind, build builder, args ...vector.Kind) []Function {
+	return []Function{{Args: args, Result: result, build: build, takesNulls: true}}
+}
+
+// percentiles returns the forms for one fraction and for an array of them.
+func percentiles(q quantile, value, values vector.Kind) []Function {
+	return []Function{
+		{Args: []vector.Kind{vector.Float8, value}, Result: value, OrderedSet: true, build: newPercentile(q)},
+		{Args: []vector.Kind{fractions, value}, Result: values, OrderedSet: true, build: newPercentile(q)},
+	}
 }
 
 func spreadForms(measure spread) []Function {

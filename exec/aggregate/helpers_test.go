@@ -17,6 +17,8 @@ type row struct {
 	weight int64
 }
 
+func (s Spec) given() []vector.Kind { return slices.Concat(s.Args, s.OrderKinds) }
+
 func add(t testing.TB, acc Accumulator, kinds []vector.Kind, rows []row) {
 	t.Helper()
 	batch, weighted := vector.NewBatch(kinds), false
@@ -79,7 +81,7 @@ func compute(t testing.TB, spec Spec, rows []row) string {
 	t.Helper()
 	acc := spec.New()
 	acc.Resize(1)
-	add(t, acc, spec.Args, rows)
+	add(t, acc, spec.given(), rows)
 	return result(spec, acc, 0)
 }
 

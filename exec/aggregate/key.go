@@ -69,7 +69,7 @@ func (*stringKeys) keep(k string) string               { return strings.Clone(k)
 func (*stringKeys) encode(dst []byte, k string) []byte { return appendBytes(dst, k) }
 func (*stringKeys) decode(r *reader) string            { return borrowString(r.bytes()) }
 
-// textKeys serves one text argument, never NULL.
+// textKeys serves one argument, never NULL, that is OrderedByBytes.
 type textKeys struct{ stringKeys }
 
 func (c *textKeys) keys(args []*vector.Vector, n int) []string {
@@ -82,20 +82,27 @@ func (c *textKeys) keys(args []*vector.Vector, n int) []string {
 
 func (*textKeys) appendRow(dst []*vector.Vector, k string) { dst[0].AppendString(k) }
 
-// rowKeys serves any arguments, in ascending order with NULLs last. Twins differ only after their class:
+// rowKeys serves any arguments, by its sort keys and then in ascending order with NULLs last.
+// Twins differ only after their class:
 //
-//	class: each value's order bytes | each value, exactly | length of the class (4 bytes)
+//	class: each sort key's and each value's order bytes | each value, exactly | length of the class (4 bytes)
 type rowKeys struct {
 	stringKeys
+	order  []vector.SortKey
+	extras int // how many columns follow the arguments, only to be sorted by
 	buffer []byte
 }
 
 const classLengthSize = 4
 
-func (c *rowKeys) keys(args []*vector.Vector, n int) []string {
+func (c *rowKeys) keys(columns []*vector.Vector, n int) []string {
+	args := columns[:len(columns)-c.extras]
 	c.scratch, c.buffer = sized(c.scratch, n), c.buffer[:0]
 	for row := range n {
 		start := len(c.buffer)
+		for _, key := range c.order {
+			c.buffer = appendSortKey(c.buffer, columns[key.Column], row, key)
+		}
 		for _, arg := range args {
 			c.buffer = appendOrder(c.buffer, arg, row)
 		}
@@ -120,30 +127,5 @@ func classOf(k string) string {
 }
 
 func hasTwins(kinds []vector.Kind) bool {
-	return slices.ContainsFunc(kinds, func(k vector.Kind) bool { return !k.OrderedByWord() && !k.IsText() })
-}
-
-// appendOrder appends bytes that compare as the value does, and are no prefix of another value's.
-func appendOrder(dst []byte, v *vector.Vector, row int) []byte {
-	if v.IsNull(row) {
-		return append(dst, 1)
-	}
-	switch dst = append(dst, 0); {
-	case v.Kind.OrderedByWord():
-		return appendWordOrder(dst, v.Words[row])
-	case v.Kind.IsFloat():
-		return appendWordOrder(dst, floatKey(v.Floats()[row]+0)) // -0 + 0 is 0
-	case v.Kind.IsText():
-		return append(append(dst, v.Bytes(row)...), 0) // text holds no NUL
-	case v.Kind == vector.Numeric:
-		return v.Numeric(row).AppendOrder(dst)
-	case v.Kind == vector.Interval:
-		days, micros := v.Interval(row).Span()
-		return appendWordOrder(appendWordOrder(dst, days), micros)
-	}
-	panic("aggregate: no order for " + v.Kind.String())
-}
-
-func appendWordOrder(dst []byte, word int64) []byte {
-	return binary.BigEndian.AppendUint64(dst, uint64(word^math.MinInt64))
+	return slices.ContainsFunc(kinds, func(k vector.Kind) bool { return !k.OrderedByWord() && !k.OrderedByBytes() })
 }

@@ -13,20 +13,31 @@ import (
 	"github.com/streamsql/streamsql/vector"
 )
 
+// Commas part the values, and a semicolon stands for a comma within one.
 var edgeValues = map[vector.Kind]string{
-	vector.Bool:        "t,f",
-	vector.Int2:        "0,-1,32767,-32768",
-	vector.Int4:        "0,-1,2147483647,-2147483648",
-	vector.Int8:        "0,-1,9223372036854775807,-9223372036854775808",
-	vector.Float4:      "0,-0,0.1,1e16,-1e16,3e38,1e-45,NaN,inf,-inf",
-	vector.Float8:      "0,-0,0.1,1e16,-1e16,1e100,-1e100,1.7e308,-1.7e308,5e-324,1e-170,NaN,inf,-inf",
-	vector.Numeric:     "0,0.00,1,1.0,1.00,-1.50,-1.5,1e30,-1e30,1.00000000000000000000,1e-70,144115188075855871,NaN,inf,-inf",
-	vector.Text:        ",a,ab,b,é",
-	vector.Date:        "2020-01-01,1999-01-01,infinity,-infinity",
-	vector.Timestamp:   "2020-01-01,1999-01-01,infinity,-infinity",
-	vector.TimestampTZ: "2020-01-01,1999-01-01,infinity,-infinity",
-	vector.Interval:    "1 day,24 hours,1 mon,30 days,-1 day,0,170000000 years,infinity,-infinity",
+	vector.Bool:            "t,f",
+	vector.Int2:            "0,-1,32767,-32768",
+	vector.Int4:            "0,-1,2147483647,-2147483648",
+	vector.Int8:            "0,-1,9223372036854775807,-9223372036854775808",
+	vector.Float4:          "0,-0,0.1,1e16,-1e16,3e38,1e-45,NaN,inf,-inf",
+	vector.Float8:          "0,-0,0.1,1e16,-1e16,1e100,-1e100,1.7e308,-1.7e308,5e-324,1e-170,NaN,inf,-inf",
+	vector.Numeric:         "0,0.00,1,1.0,1.00,-1.50,-1.5,1e30,-1e30,1.00000000000000000000,1e-70,144115188075855871,NaN,inf,-inf",
+	vector.Text:            ",a,ab,b,é",
+	vector.Date:            "2020-01-01,1999-01-01,infinity,-infinity",
+	vector.Timestamp:       "2020-01-01,1999-01-01,infinity,-infinity",
+	vector.TimestampTZ:     "2020-01-01,1999-01-01,infinity,-infinity",
+	vector.Interval:        "1 day,24 hours,1 mon,30 days,-1 day,0,170000000 years,infinity,-infinity",
+	vector.Time:            "00:00,12:00,24:00",
+	vector.UUID:            "00000000000000000000000000000000,00ff0000000000000000000000000001",
+	vector.Bytea:           `,\x00,\x0000,\x0001,\x01,\xff`,
+	vector.Char:            ", ,a,a ,a\t,b",
+	vector.JSONB:           `null,[],[[]],[1],[1.0],[1;2],{},{"a":1},{"aa":0;"b":[]},{"a":0;"c":0},"","a",1,1.0,-2,true,false`,
+	vector.Numeric.Array(): "{},{NULL},{1},{1.0},{1;NULL},{1;2},{1e30},{-1}",
+	vector.Text.Array():    `{},{""},{"";""},{a},{a;b},{ab},{NULL}`,
+	fractions:              "{},{0;0.5;NULL;1},{0.3}",
 }
+
+var manyKinds = []vector.Kind{vector.Numeric, vector.Text, vector.UUID, vector.JSONB}
 
 // randomValues returns a source of a few edge values among many ordinary ones.
 func randomValues(r *rand.Rand, kind vector.Kind) func() string {
@@ -41,19 +52,28 @@ func randomValues(r *rand.Rand, kind vector.Kind) func() string {
 		case kind.IsFloat() || kind == vector.Numeric:
 			return strconv.FormatFloat(r.NormFloat64()*10, 'f', r.IntN(3), 64)
 		}
-		return edges[r.IntN(len(edges))]
+		return strings.ReplaceAll(edges[r.IntN(len(edges))], ";", ",")
 	}
 }
 
 func allSpecs() (specs []Spec) {
 	for _, f := range Functions() {
-		args := slices.Clone(f.Args)
-		if i := slices.Index(args, AnyKind); i >= 0 {
-			args[i] = vector.Numeric
-			specs = append(specs, Spec{Name: f.Name, Args: []vector.Kind{vector.Text}, Distinct: true, Retractable: true})
+		kinds := manyKinds[:1]
+		if slices.Contains(f.Args, AnyKind) {
+			kinds = manyKinds
 		}
-		for mode := range 4 {
-			specs = append(specs, Spec{Name: f.Name, Args: args, Distinct: mode&1 != 0, Retractable: mode&2 != 0})
+		for i, kind := range kinds {
+			args := f.kindsFor([]vector.Kind{kind, kind})
+			if f.Args != nil && f.Args[0] == AnyArray {
+				args[0] = kind.Array()
+			}
+			for mode := range 4 {
+				spec := Spec{Name: f.Name, Args: args, Distinct: mode&1 != 0, Retractable: mode&2 != 0}
+				if i%2 == 0 && !spec.Distinct {
+					spec.Order, spec.OrderKinds = []vector.SortKey{{Column: len(args), Descending: true}}, []vector.Kind{vector.Interval}
+				}
+				specs = append(specs, spec)
+			}
 		}
 	}
 	return specs
@@ -62,7 +82,7 @@ func allSpecs() (specs []Spec) {
 // history returns random changes to a few groups, and fills remaining with the rows that each is left with.
 func history(r *rand.Rand, spec Spec, remaining [][]row) (changes []row) {
 	var sources []func() string
-	for _, kind := range spec.Args {
+	for _, kind := range spec.given() {
 		sources = append(sources, randomValues(r, kind))
 	}
 	retractions := r.IntN(8)
@@ -91,14 +111,14 @@ func scatter(t *testing.T, r *rand.Rand, spec Spec, changes []row, groups []int3
 	accs := []Accumulator{spec.New(), spec.New(), spec.New()}
 	for _, acc := range accs {
 		acc.Resize(len(groups))
-		add(t, acc, spec.Args, changes[:len(changes)/8])
+		add(t, acc, spec.given(), changes[:len(changes)/8])
 		acc.Resize(0)
 		acc.Resize(len(groups))
 	}
 	owner := accs[0]
 	r.Shuffle(len(changes), func(i, j int) { changes[i], changes[j] = changes[j], changes[i] })
 	for batch := range slices.Chunk(changes, 1+r.IntN(40)) {
-		add(t, accs[r.IntN(len(accs))], spec.Args, batch)
+		add(t, accs[r.IntN(len(accs))], spec.given(), batch)
 		move(spec, accs[r.IntN(len(accs))], owner, groups[r.IntN(len(groups)):])
 		result(spec, owner, 0) // reading must change nothing
 	}
@@ -115,7 +135,8 @@ func TestResultDependsOnlyOnTheRowsThatRemain(t *testing.T) {
 			r := rand.New(rand.NewPCG(seed, uint64(i)))
 			remaining := make([][]row, len(groups))
 			owner := scatter(t, r, spec, history(r, spec, remaining), groups)
-			plain := Spec{Name: spec.Name, Args: spec.Args, Distinct: spec.Distinct}
+			plain := spec
+			plain.Retractable = false
 			for group, rows := range remaining {
 				if got, want := result(spec, owner, int32(group)), compute(t, plain, rows); got != want {
 					t.Fatalf("%+v, seed %d: got %s, want %s from %v", spec, seed, got, want, rows)
@@ -152,7 +173,7 @@ func TestFloatsAreRoundedOnce(t *testing.T) {
 }
 
 func TestExtremesAndDistinctFollowTheKindsOrder(t *testing.T) {
-	for _, kind := range ordered {
+	for kind := range edgeValues {
 		for seed := range uint64(20) {
 			next, compare := randomValues(rand.New(rand.NewPCG(seed, 0)), kind), kind.Comparer()
 			values := vector.New(kind)
@@ -173,7 +194,10 @@ func TestExtremesAndDistinctFollowTheKindsOrder(t *testing.T) {
 			if len(unique) == 0 {
 				continue
 			}
-			for name, want := range map[string]int32{"min": unique[0], "max": unique[len(unique)-1]} {
+			for name, want := range map[string]int32{"any_value": unique[0], "last": unique[len(unique)-1], "max": unique[len(unique)-1]} {
+				if _, err := Resolve(name, spec.Args); err != nil {
+					continue
+				}
 				spec.Name = name
 				appendText(t, values, compute(t, spec, rows))
 				if order(int32(values.Len()-1), want) != 0 {
@@ -199,6 +223,38 @@ func TestRowsComeBackUnchanged(t *testing.T) {
 		}
 		if !slices.Equal(sortedLines(got), sortedLines(want)) {
 			t.Fatalf("seed %d: got %v, want %v", seed, sortedLines(got), sortedLines(want))
+		}
+	}
+}
+
+func TestSketchesStayCloseAndAgreeUnderRetraction(t *testing.T) {
+	for _, n := range []int{10, 5000, 9000, 80000} {
+		values, groups := vector.New(vector.Float8), make([]int32, n+100)
+		for i := range groups {
+			values.AppendFloat(float64(i + 1))
+		}
+		half := &vector.Vector{Kind: vector.Float8, Words: slices.Repeat([]int64{floatWord(0.5)}, len(groups))}
+		surplus := slices.Concat(make([]int64, n), slices.Repeat([]int64{-1}, 100))
+		for name, want := range map[string]float64{"approx_count_distinct": float64(n), "approx_percentile": float64(n / 2)} {
+			args := []*vector.Vector{values, half}
+			spec := Spec{Name: name, Args: byName[name][0].kindsFor([]vector.Kind{vector.Float8})}
+			snapshot, owner := spec.New(), spec.New()
+			spec.Retractable = true
+			view := spec.New()
+			for _, acc := range []Accumulator{snapshot, owner, view} {
+				acc.Resize(1)
+			}
+			view.Add(groups, args, nil)
+			view.Add(groups, args, surplus)
+			spec.Retractable = false
+			for _, rows := range []int{n / 2, n} {
+				snapshot.Add(groups[:rows], args, nil)
+				move(spec, snapshot, owner, groups[:1])
+			}
+			text := result(spec, owner, 0)
+			if got, _ := strconv.ParseFloat(text, 64); math.Abs(got/want-1) > 0.02 || result(spec, view, 0) != text {
+				t.Errorf("%s of %d rows: got %s, and %s in a view, want about %v", name, n, text, result(spec, view, 0), want)
+			}
 		}
 	}
 }

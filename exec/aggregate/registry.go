@@ -4,11 +4,15 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/streamsql/streamsql/exec/expr/kernel"
 	"github.com/streamsql/streamsql/vector"
 )
 
-// AnyKind is a Function's argument that accepts every kind.
-const AnyKind = vector.Unknown
+// The arguments that accept many kinds. As a result, each follows the call's last argument.
+const (
+	AnyKind  = kernel.Any
+	AnyArray = kernel.AnyArray
+)
 
 // A Function is one form of an aggregate.
 type Function struct {
@@ -19,7 +23,7 @@ type Function struct {
 	OrderedSet  bool
 
 	build          builder
-	takesNulls     bool // otherwise a row with a NULL argument is left out
+	takesNulls     bool // otherwise a row with a NULL argument is left out, and so are the OrderKinds
 	ignoresRepeats bool // DISTINCT changes nothing
 }
 
@@ -43,12 +47,16 @@ func Exists(name string) bool { return byName[name] != nil }
 // arguments, which are constant within a group, and then the ordered one, which its Spec's Order names.
 func IsOrderedSet(name string) bool { return Exists(name) && byName[name][0].OrderedSet }
 
+func admits(param, arg vector.Kind) bool {
+	return param == arg || param == AnyKind || param == AnyArray && arg.IsArray()
+}
+
 func (s Spec) function() *Function {
 	if s.Name == keepRows.Name {
 		return &keepRows
 	}
 	for _, f := range byName[s.Name] {
-		if slices.EqualFunc(f.Args, s.Args, func(want, got vector.Kind) bool { return want == got || want == AnyKind }) {
+		if slices.EqualFunc(f.Args, s.Args, admits) {
 			return f
 		}
 	}

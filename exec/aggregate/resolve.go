@@ -3,8 +3,12 @@ package aggregate
 import (
 	"slices"
 
+	"github.com/jackc/pgerrcode"
+
 	"github.com/streamsql/streamsql/exec/expr"
+	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/array"
 )
 
 // Resolve picks the form that PostgreSQL would. The Spec's Args are the kinds to cast the arguments to.
@@ -17,14 +21,28 @@ func Resolve(name string, args []vector.Kind) (Spec, error) {
 	if err != nil {
 		return Spec{}, err
 	}
-	return Spec{Name: name, Args: candidates[chosen]}, nil
+	return Spec{Name: name, Args: candidates[chosen]}, byName[name][chosen].check(candidates[chosen])
 }
 
-// kindsFor returns the function's argument kinds, with each AnyKind settled by the given ones.
+// check refuses the arguments that fit a form but cannot be aggregated by it.
+func (f *Function) check(args []vector.Kind) error {
+	if len(args) == 0 {
+		return nil
+	}
+	switch value, param := args[len(args)-1], f.Args[len(args)-1]; {
+	case f.Result == AnyArray && param == AnyKind && value.IsArray():
+		return array.ErrDimensions
+	case (f.OrderedSet || param == AnyArray) && !value.Comparable():
+		return sqlerr.New(pgerrcode.UndefinedFunction, "could not identify an ordering operator for type %s", value)
+	}
+	return nil
+}
+
+// kindsFor returns the function's argument kinds, with AnyKind and AnyArray settled by the given ones.
 func (f *Function) kindsFor(args []vector.Kind) []vector.Kind {
 	kinds := slices.Clone(f.Args)
 	for i := range min(len(kinds), len(args)) {
-		if kinds[i] == AnyKind {
+		if admits(kinds[i], args[i]) {
 			kinds[i] = args[i]
 		}
 		if kinds[i] == vector.Unknown {
