@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/streamsql/streamsql/sqlerr"
@@ -10,7 +11,7 @@ import (
 	"github.com/streamsql/streamsql/vector/form"
 )
 
-// A row has its arguments in their text forms.
+// A row has its arguments in their text forms, in which a semicolon stands for a comma.
 type row struct {
 	group  int32
 	args   []string
@@ -43,7 +44,7 @@ func appendText(t testing.TB, v *vector.Vector, text string) {
 		v.AppendNull()
 		return
 	}
-	word, err := form.TextParser(v.Kind.Type(), datetime.UTC)(v, []byte(text))
+	word, err := form.TextParser(v.Kind.Type(), datetime.UTC)(v, []byte(strings.ReplaceAll(text, ";", ",")))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -20,9 +20,13 @@ func TestPostgresAnswers(t *testing.T) {
 		kinds, rows := parseInput(lines[0])
 		for _, line := range lines[1:] {
 			call, want, _ := strings.Cut(strings.TrimSpace(line), " = ")
-			name, distinct := strings.CutSuffix(call, " distinct")
-			spec := Spec{Name: name, Args: kinds, Distinct: distinct}
-			if got := compute(t, spec, rows); got != want && !withinRounding(spec.ResultKind(), got, want) {
+			name, descending := strings.CutSuffix(call, " desc")
+			name, distinct := strings.CutSuffix(name, " distinct")
+			spec := Spec{Name: name, Args: kinds, Distinct: distinct, Zone: "America/New_York"}
+			if descending {
+				spec.Order = []vector.SortKey{{Column: len(kinds) - 1, Descending: true, NullsFirst: true}}
+			}
+			if got := strings.ReplaceAll(compute(t, spec, rows), "\n", `\n`); got != want && !withinRounding(spec.ResultKind(), got, want) {
 				t.Errorf("%s of %s: got %s, want %s", call, lines[0], got, want)
 			}
 		}

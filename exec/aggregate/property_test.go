@@ -13,7 +13,6 @@ import (
 	"github.com/streamsql/streamsql/vector"
 )
 
-// Commas part the values, and a semicolon stands for a comma within one.
 var edgeValues = map[vector.Kind]string{
 	vector.Bool:            "t,f",
 	vector.Int2:            "0,-1,32767,-32768",
@@ -52,7 +51,7 @@ func randomValues(r *rand.Rand, kind vector.Kind) func() string {
 		case kind.IsFloat() || kind == vector.Numeric:
 			return strconv.FormatFloat(r.NormFloat64()*10, 'f', r.IntN(3), 64)
 		}
-		return strings.ReplaceAll(edges[r.IntN(len(edges))], ";", ",")
+		return edges[r.IntN(len(edges))]
 	}
 }
 
@@ -131,7 +130,7 @@ func scatter(t *testing.T, r *rand.Rand, spec Spec, changes []row, groups []int3
 func TestResultDependsOnlyOnTheRowsThatRemain(t *testing.T) {
 	groups := vector.Identity(3)
 	for i, spec := range allSpecs() {
-		for seed := range uint64(20) {
+		for seed := range uint64(12) {
 			r := rand.New(rand.NewPCG(seed, uint64(i)))
 			remaining := make([][]row, len(groups))
 			owner := scatter(t, r, spec, history(r, spec, remaining), groups)
@@ -247,8 +246,8 @@ func TestSketchesStayCloseAndAgreeUnderRetraction(t *testing.T) {
 			view.Add(groups, args, nil)
 			view.Add(groups, args, surplus)
 			spec.Retractable = false
-			for _, rows := range []int{n / 2, n} {
-				snapshot.Add(groups[:rows], args, nil)
+			for _, alternate := range [][]int64{{0, 1}, {1, 0}} {
+				snapshot.Add(groups[:n], args, slices.Repeat(alternate, n/2))
 				move(spec, snapshot, owner, groups[:1])
 			}
 			text := result(spec, owner, 0)

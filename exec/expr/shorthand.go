@@ -30,6 +30,7 @@ func defineShorthands() shorthands {
 	s.define("pg_typeof(any) text", "The name of the argument's type.", func(_ *Builder, call *Expr) (*Expr, error) {
 		return textOfKind(vector.Text, call.Args[0].Type.Kind.String()).at(call.Pos), nil
 	})
+	s.define("quote_literal quote_nullable(anyarray) text", "Quotes an array's text form.", expandAsText)
 	s.define("version() text", "The version of PostgreSQL whose answers the server gives.", func(_ *Builder, call *Expr) (*Expr, error) {
 		version := fmt.Sprintf("PostgreSQL 18.0 (streamsql) on %s-%s", runtime.GOARCH, runtime.GOOS)
 		return textOfKind(vector.Text, version).at(call.Pos), nil
@@ -79,6 +80,10 @@ func expandNow(b *Builder, call *Expr) (*Expr, error) {
 		return nil, err
 	}
 	return Fold(e, b.Zone)
+}
+
+func expandAsText(b *Builder, call *Expr) (*Expr, error) {
+	return b.Call(call.Name, false, []*Expr{newCast(call.Args[0], vector.Text.Type(), call.Pos)}, call.Pos)
 }
 
 func expandAge(b *Builder, call *Expr) (*Expr, error) {

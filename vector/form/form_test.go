@@ -45,8 +45,20 @@ var textCases = map[vector.Type]map[string]string{
 		"inf": "Infinity", "+Infinity": "Infinity", "-inf": "-Infinity", "nan": "NaN", "-nan": "NaN",
 		"1e400": "22003", "1e-400": "22003", "1_0": "22P02", "0x1_0p1": "22P02", "infin": "22P02", "1e": "22P02", "": "22P02",
 	},
-	vector.Numeric.Type():            {"1.50": "1.50", "1e30": "1000000000000000000000000000000", "x": "22P02"},
-	modified(vector.Numeric, 4, 2):   {"1.005": "1.01", "100": "22003"},
+	vector.Numeric.Type():          {"1.50": "1.50", "1e30": "1000000000000000000000000000000", "x": "22P02"},
+	modified(vector.Numeric, 4, 2): {"1.005": "1.01", "100": "22003"},
+	modified(vector.Time, 1, 0):    {"1:02:03.45": "01:02:03.5", "24:00": "24:00:00", "25:00": "22008"},
+	modified(vector.Char, 3, 0):    {"é": "é  ", "abc  ": "abc", "abcd": "22001"},
+	vector.Bytea.Type():            {`\x 00 fF`: `\x00ff`, `a\\\001`: `\x615c01`, "": `\x`, `\x0`: "22023", `\400`: "22P02"},
+	vector.UUID.Type(): {
+		"{A0EEBC99-9c0b4ef8-bb6d6bb9-bd380a11}": "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", "a0eebc999c0b4ef8bb6d6bb9bd380a11-": "22P02",
+	},
+	modified(vector.Numeric.Array(), 40, 1): {"{1,NULL,1e30}": "{1.0,NULL,1000000000000000000000000000000.0}", "{x}": "22P02"},
+	vector.Text.Array().Type(): {
+		" { } ": "{}", `{ a b ,"",null,N\ULL,"\""}`: `{"a b","",NULL,"NULL","\""}`, "[1:2]={a,b}": "{a,b}",
+		"{a,}": "22P02", `{"a"b}`: "22P02", "{a": "22P02", "{a}x": "22P02", "[3]={a}": "22P02",
+		"{{a}}": "0A000", "[0:0]={a}": "0A000", // which PostgreSQL has
+	},
 	vector.Text.Type():               {"": "", " é ": " é "},
 	modified(vector.Varchar, 2, 0):   {"éé": "éé", "ab  ": "ab", "abc": "22001"},
 	vector.Date.Type():               {"2025-01-02": "2025-01-02", "infinity": "infinity", "2025-02-30": "22008"},
@@ -115,6 +127,11 @@ func TestBinaryInput(t *testing.T) {
 		{vector.Date, "7ffffffe", "22008"},
 		{vector.Timestamp, "7ffffffffffffffe", "22008"},
 		{vector.Interval, "00000000000f42400000000200000003", "3 mons 2 days 00:00:01"},
+		{vector.Time, "ffffffffffffffff", "22008"},
+		{vector.Int2.Array(), "0000000100000001000000150000000200000001ffffffff000000020007", "{NULL,7}"},
+		{vector.Int2.Array(), "0000000100000000000000157fffffff00000001", "08P01"},
+		{vector.Int2.Array(), "000000000000000000000017", "42804"},
+		{vector.Int2.Array(), "000000020000000000000015", "0A000"},
 	} {
 		input, _ := hex.DecodeString(c.hex)
 		if got := outcome(parseOne(form.BinaryParser(c.kind.Type()), c.kind, input)); got != c.want {

@@ -79,7 +79,9 @@ func subscript(c *kernel.Call) (int64, error) {
 func fillArray(dst *vector.Vector, c *kernel.Call) error {
 	lengths := c.Elements(1)
 	switch {
-	case c.IsNull(1) || lengths.Nulls.Any():
+	case c.IsNull(1):
+		return sqlerr.New(pgerrcode.NullValueNotAllowedDataException, "dimension array or low bound array cannot be null")
+	case lengths.Nulls.Any():
 		return sqlerr.New(pgerrcode.NullValueNotAllowedDataException, "dimension values cannot be null")
 	case lengths.Len() == 0:
 		return nil

@@ -21,6 +21,8 @@ func defineByteas(s *kernel.Set) {
 	s.Define("||(bytea, bytea) bytea", "Concatenation.", 0, kernel.Texts(concatenate))
 	s.Define("length(bytea) int4", "The number of bytes.", kernel.Trivial, kernel.Words(countBytes))
 	s.Define("substring substr(bytea, int4, int4?) bytea", "So many bytes from a position, which counts from 1, or all the rest.", 0, kernel.Parts(subrange))
+	s.Define("overlay(bytea, bytea, int4, int4?) bytea", "Puts the second argument in place of so many bytes from a position.", 0,
+		overlay(func(b []byte) int { return len(b) }, skipBytes))
 	s.Define("position(bytea, bytea) int4", "Where the second argument first occurs in the first, from 1, or 0.", kernel.Safe,
 		kernel.Words(func(c *kernel.Call) (int64, error) { return int64(bytes.Index(c.Text(0), c.Text(1)) + 1), nil }))
 	s.Define("reverse(bytea) bytea", "The bytes in reverse order.", kernel.Safe, mapTexts(func(dst, b []byte) []byte {
@@ -70,15 +72,16 @@ func checksum(polynomial uint32) kernel.Kernel {
 
 func countBytes(c *kernel.Call) (int64, error) { return int64(len(c.Text(0))), nil }
 
+func skipBytes(b []byte, n int64) int { return int(min(max(n, 0), int64(len(b)))) }
+
 func subrange(b []byte, c *kernel.Call) (start, end int, err error) {
-	clamp := func(position int64) int { return int(min(max(position-1, 0), int64(len(b)))) }
-	switch from := c.Int(1); {
+	switch skipped := c.Int(1) - 1; {
 	case !c.Has(2):
-		return clamp(from), len(b), nil
+		return skipBytes(b, skipped), len(b), nil
 	case c.Int(2) < 0:
 		return 0, 0, errNegativeLength
 	default:
-		return clamp(from), clamp(from + c.Int(2)), nil
+		return skipBytes(b, skipped), skipBytes(b, skipped+c.Int(2)), nil
 	}
 }
 

@@ -124,11 +124,16 @@ func toLatin1(dst, text []byte) ([]byte, error) {
 }
 
 func fromLatin1(dst, src []byte) ([]byte, error) {
+	if slices.Contains(src, 0) {
+		return nil, sqlerr.New(pgerrcode.CharacterNotInRepertoire, `invalid byte sequence for encoding "LATIN1": 0x00`)
+	}
+	return appendWidened(dst, src), nil
+}
+
+// appendWidened makes a character of each byte.
+func appendWidened(dst, src []byte) []byte {
 	for _, b := range src {
-		if b == 0 {
-			return nil, sqlerr.New(pgerrcode.CharacterNotInRepertoire, `invalid byte sequence for encoding "LATIN1": 0x00`)
-		}
 		dst = utf8.AppendRune(dst, rune(b))
 	}
-	return dst, nil
+	return dst
 }

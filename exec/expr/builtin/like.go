@@ -12,30 +12,33 @@ import (
 )
 
 func defineLike(s *kernel.Set) {
-	define := func(names, doc string, ignoreCase, want bool) {
-		s.Define(names+"(text, text) bool", doc, 0, like(ignoreCase, want)).SafeIf(func(constants []*vector.Vector) bool {
+	define := func(names, doc string, recode func(dst, s []byte) []byte, want bool) {
+		s.Define(names+"(text, text) bool", doc, 0, like(recode, want)).SafeIf(func(constants []*vector.Vector) bool {
 			return constants[1] != nil && !bytes.HasSuffix(constants[1].Bytes(0), []byte(`\`))
 		})
 	}
-	define("~~ like", "LIKE: _ matches any character, and % any run of them.", false, true)
-	define("!~~", "NOT LIKE.", false, false)
-	define("~~*", "ILIKE: LIKE, ignoring the case of ASCII letters.", true, true)
-	define("!~~*", "NOT ILIKE.", true, false)
+	define("~~ like", "LIKE: _ matches any character, and % any run of them.", nil, true)
+	define("!~~", "NOT LIKE.", nil, false)
+	define("~~*", "ILIKE: LIKE, ignoring the case of ASCII letters.", appendLower, true)
+	define("!~~*", "NOT ILIKE.", appendLower, false)
+	s.Define("~~(bytea, bytea) bool", "LIKE, by bytes.", 0, like(appendWidened, true))
+	s.Define("!~~(bytea, bytea) bool", "NOT LIKE, by bytes.", 0, like(appendWidened, false))
 	s.Define("like_escape(text, text) text", "Rewrites a LIKE pattern with an ESCAPE character as one with backslashes.", 0,
 		kernel.Texts(func(dst []byte, c *kernel.Call) ([]byte, error) {
 			return pattern.AppendLikeEscaped(dst, c.Text(0), c.Text(1))
 		}))
 }
 
-func like(ignoreCase, want bool) kernel.Kernel {
+// like passes both sides through recode, unless that is nil.
+func like(recode func(dst, s []byte) []byte, want bool) kernel.Kernel {
 	return kernel.Prepared(func(c *kernel.Call) (kernel.Kernel, error) {
-		var lowered []byte
+		var recoded []byte
 		fold := func(s []byte) []byte {
-			if !ignoreCase {
+			if recode == nil {
 				return s
 			}
-			lowered = appendLower(lowered[:0], s)
-			return lowered
+			recoded = recode(recoded[:0], s)
+			return recoded
 		}
 		compiled, unfinished := pattern.CompileLike(fold(c.Text(1)))
 		return kernel.Words(func(c *kernel.Call) (int64, error) {

@@ -35,7 +35,7 @@ func defineSubstrings(s *kernel.Set) {
 			n, ok := kernel.ConstantWord(constants[2])
 			return ok && n != 0
 		})
-	s.Define("overlay(text, text, int4, int4?) text", "Puts the second argument in place of so many characters from a position.", 0, kernel.Texts(overlay))
+	s.Define("overlay(text, text, int4, int4?) text", "Puts the second argument in place of so many characters from a position.", 0, overlay(countCharacters, skipCharacters))
 }
 
 func substring(s []byte, c *kernel.Call) (start, end int, err error) {
@@ -99,18 +99,20 @@ func splitPart(s []byte, c *kernel.Call) (start, end int, err error) {
 	return 0, 0, nil
 }
 
-func overlay(dst []byte, c *kernel.Call) ([]byte, error) {
-	s, inserted, from := c.Text(0), c.Text(1), c.Int(2)
-	resume := from + c.IntOr(3, int64(countCharacters(inserted)))
-	switch {
-	case from <= 0:
-		return nil, errNegativeLength
-	case resume > math.MaxInt32:
-		return nil, errOutOfRange(vector.Int4)
-	}
-	before, after := s[:skipCharacters(s, from-1)], s[skipCharacters(s, resume-1):]
-	if len(before)+len(inserted)+len(after) > vector.MaxValueSize {
-		return nil, kernel.ErrTooLong
-	}
-	return append(append(append(dst, before...), inserted...), after...), nil
+func overlay(count func([]byte) int, skip func([]byte, int64) int) kernel.Kernel {
+	return kernel.Texts(func(dst []byte, c *kernel.Call) ([]byte, error) {
+		s, inserted, from := c.Text(0), c.Text(1), c.Int(2)
+		resume := from + c.IntOr(3, int64(count(inserted)))
+		switch {
+		case from <= 0:
+			return nil, errNegativeLength
+		case resume > math.MaxInt32:
+			return nil, errOutOfRange(vector.Int4)
+		}
+		before, after := s[:skip(s, from-1)], s[skip(s, resume-1):]
+		if len(before)+len(inserted)+len(after) > vector.MaxValueSize {
+			return nil, kernel.ErrTooLong
+		}
+		return append(append(append(dst, before...), inserted...), after...), nil
+	})
 }
