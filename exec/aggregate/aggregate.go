@@ -80,6 +80,13 @@ func (s Spec) New() Accumulator {
 	return &nullSkipper{Accumulator: s.build(), arity: len(s.Args)}
 }
 
+// OverNoRows returns, as one row, the aggregate's value for an empty group.
+func OverNoRows(s Spec) (*vector.Vector, error) {
+	empty, value := s.New(), vector.New(s.ResultKind())
+	empty.Resize(1)
+	return value, empty.Result([]int32{0}, value)
+}
+
 func (s Spec) build() accumulator {
 	if f := s.function(); !s.Distinct || f.ignoresRepeats {
 		return f.build(s)

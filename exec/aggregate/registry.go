@@ -47,6 +47,9 @@ func Exists(name string) bool { return byName[name] != nil }
 // arguments, which are constant within a group, and then the ordered one, which its Spec's Order names.
 func IsOrderedSet(name string) bool { return Exists(name) && byName[name][0].OrderedSet }
 
+// DependsOnOrder reports whether the order of the rows shows in the aggregate's value, WITHIN GROUP apart.
+func DependsOnOrder(name string) bool { return Exists(name) && byName[name][0].takesNulls }
+
 func admits(param, arg vector.Kind) bool {
 	return param == arg || param == AnyKind || param == AnyArray && arg.IsArray()
 }
