@@ -46,6 +46,10 @@ type Object struct {
 	Plan *plan.Graph `json:",omitempty"`
 	// Updating says that a materialized view may retract rows.
 	Updating bool `json:",omitempty"`
+	// InOrder says that a materialized view's log has the same order whatever the number of workers.
+	InOrder bool `json:",omitempty"`
+	// Order is the one in which a materialized view's rows are presented.
+	Order []vector.SortKey `json:",omitempty"`
 	// Lag is how far a materialized view's watermark trails those of the streams behind it.
 	Lag int64 `json:",omitempty"`
 }

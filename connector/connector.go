@@ -9,6 +9,7 @@ import (
 	"github.com/streamsql/streamsql/connector/file"
 	"github.com/streamsql/streamsql/connector/option"
 	"github.com/streamsql/streamsql/exec"
+	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
@@ -20,6 +21,15 @@ type (
 	// Files says which files SQL may reach.
 	Files = file.Access
 )
+
+// OptionsOf returns the options that a statement gives.
+func OptionsOf(written []ast.Option) []Option {
+	options := make([]Option, len(written))
+	for i, o := range written {
+		options[i] = Option{Name: o.Name, Value: o.Value, Pos: o.Pos}
+	}
+	return options
+}
 
 // Env is what a connector needs from the engine.
 type Env struct {

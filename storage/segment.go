@@ -24,7 +24,9 @@ type Summary struct {
 	Bytes             int64
 	Watermark         int64 // after its last row
 	// Floor is a watermark that every row met, besides its own. It spares rewriting staged rows at commit.
-	Floor int64
+	Floor  int64
+	HasMet bool
+	_      [7]byte // the journal stores whole words
 }
 
 type body struct {
@@ -49,7 +51,7 @@ type mark struct {
 // NewSegment returns a segment that owns rows.
 func NewSegment(rows *vector.Batch, epoch Epoch, watermark int64) *Segment {
 	s := &Segment{
-		Summary{First: epoch, Last: epoch, Rows: int64(rows.Len), Bytes: int64(rows.Size()), Watermark: watermark, Floor: window.Start},
+		Summary{First: epoch, Last: epoch, Rows: int64(rows.Len), Bytes: int64(rows.Size()), Watermark: watermark, Floor: window.Start, HasMet: len(rows.Met) > 0},
 		&body{resident: &chunk{rows: rows}},
 	}
 	for _, weight := range rows.Weights {
@@ -58,12 +60,19 @@ func NewSegment(rows *vector.Batch, epoch Epoch, watermark int64) *Segment {
 	return s
 }
 
-// At returns the same rows as part of one epoch, in a log that has reached the given watermark.
-func (s *Segment) At(epoch Epoch, watermark int64) *Segment {
+// After returns the same rows as part of one epoch, arriving in a log that has reached the given watermark.
+// None of their event times is before earliest.
+func (s *Segment) After(epoch Epoch, watermark, earliest int64) *Segment {
 	moved := *s
 	moved.First, moved.Last, moved.Watermark = epoch, epoch, max(s.Watermark, watermark)
+	if earliest < watermark {
+		moved.Floor = max(s.Floor, watermark)
+	}
 	return &moved
 }
+
+// MayBeLate is false if no row is.
+func (s *Segment) MayBeLate() bool { return s.HasMet || s.Floor != window.Start }
 
 // Seal writes a segment to a block, if it is not in one, and lets its memory go.
 func (s *Store) Seal(segment *Segment) error {

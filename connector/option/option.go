@@ -15,7 +15,7 @@ import (
 // An Option is one name = value. The name is in lower case.
 type Option struct {
 	Name, Value string
-	Pos         sqlerr.Pos `json:"-"`
+	Pos         sqlerr.Pos
 }
 
 // A Setter checks an option's value and keeps it.

@@ -73,29 +73,25 @@ func (d *driver) run(ctx context.Context, epochEnd bool) error {
 }
 
 // connectorEnv returns what a connector of the given object may use.
-func (c Config) connectorEnv(o *catalog.Object) ([]connector.Option, connector.Env, error) {
+func (c Config) connectorEnv(o *catalog.Object) (connector.Env, error) {
 	zone, err := datetime.LoadZone(o.Zone)
-	options := make([]connector.Option, len(o.Options))
-	for i, option := range o.Options {
-		options[i] = connector.Option{Name: option.Name, Value: option.Value, Pos: option.Pos}
-	}
-	return options, connector.Env{Zone: zone, Files: c.Files}, err
+	return connector.Env{Zone: zone, Files: c.Files}, err
 }
 
 // OpenSource connects to the source of a stream or table, for some of its columns.
 func (c Config) OpenSource(o *catalog.Object, columns []int) (exec.Source, error) {
-	options, env, err := c.connectorEnv(o)
+	env, err := c.connectorEnv(o)
 	if err != nil {
 		return nil, err
 	}
-	return connector.OpenSource(options, o.Shape(), columns, env)
+	return connector.OpenSource(connector.OptionsOf(o.Options), o.Shape(), columns, env)
 }
 
 // OpenSink connects to a sink.
 func (c Config) OpenSink(o *catalog.Object) (exec.Sink, error) {
-	options, env, err := c.connectorEnv(o)
+	env, err := c.connectorEnv(o)
 	if err != nil {
 		return nil, err
 	}
-	return connector.OpenSink(options, o.Shape(), env)
+	return connector.OpenSink(connector.OptionsOf(o.Options), o.Shape(), env)
 }

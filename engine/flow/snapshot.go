@@ -55,8 +55,11 @@ func (s *Snapshot) Run(ctx context.Context) error {
 
 // open returns the inputs, and how many workers they are worth.
 func (s *Snapshot) open() (inputs []snapshotInput, workers int, err error) {
-	rows := 0
+	rows, endless := 0, false // a LIMIT can stop an endless recursion only if no exchange holds its rows back
 	for node := range s.Graph.Nodes {
+		if _, ok := s.Graph.Nodes[node].Op.(*plan.Recursion); ok {
+			endless = true
+		}
 		if len(s.Graph.Nodes[node].From) > 0 {
 			continue
 		}
@@ -77,7 +80,7 @@ func (s *Snapshot) open() (inputs []snapshotInput, workers int, err error) {
 		}
 		inputs = append(inputs, input)
 	}
-	if rows < 2*parallelRows {
+	if rows < 2*parallelRows || endless {
 		return inputs, 1, nil
 	}
 	return inputs, s.Workers, nil

@@ -72,7 +72,7 @@ func (v *View) publish(p exec.Progress) error {
 			segments = append(segments, storage.NewSegment(vector.NewBatch(v.Rows.Kinds), v.writer.Epoch, p.Watermark))
 		}
 		last := len(segments) - 1
-		segments[last] = segments[last].At(v.writer.Epoch, p.Watermark)
+		segments[last] = segments[last].After(v.writer.Epoch, p.Watermark, window.End)
 	}
 	for _, segment := range segments {
 		if v.unsavedBytes += segment.Bytes; v.unsavedBytes > unsavedLimit {

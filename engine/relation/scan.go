@@ -21,7 +21,7 @@ type Layer struct {
 // Scan returns some columns of the rows that layers add up to, with no weights.
 // With a lookup, it may leave out the rows that are not in its ranges.
 func Scan(columns []int, lookup *plan.Lookup, layers ...Layer) ([]Chunk, error) {
-	if lookup == nil {
+	if lookup == nil || len(layers) == 0 {
 		if chunks, plain, err := scanLogs(columns, layers); plain || err != nil {
 			return chunks, err
 		}

@@ -187,10 +187,7 @@ func (g *group) stamp(w *Write) {
 		}
 	}
 	for i, segment := range w.Committed {
-		w.Committed[i] = segment.At(g.before.Epoch+1, watermark)
-		if w.Earliest < watermark {
-			w.Committed[i].Floor = watermark
-		}
+		w.Committed[i] = segment.After(g.before.Epoch+1, watermark, w.Earliest)
 	}
 }
 

@@ -108,6 +108,9 @@ func IsTrue(e *Expr) *Expr { return predicate(NameIsTrue, e) }
 // IsFalse returns e IS FALSE, for a Boolean.
 func IsFalse(e *Expr) *Expr { return predicate(NameIsFalse, e) }
 
+// SingleRow returns what is true of a count of at most one, and raises a scalar subquery's error otherwise.
+func SingleRow(count *Expr) *Expr { return predicate(builtin.SingleRow, count) }
+
 func predicate(name string, args ...*Expr) *Expr {
 	return &Expr{Op: OpCall, Type: boolean, Name: name, Args: args, Pos: args[0].Pos}
 }

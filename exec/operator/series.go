@@ -83,14 +83,14 @@ func (s *series) Push(_ int, b *vector.Batch, out exec.Emitter) error {
 var errZeroStep = sqlerr.New(pgerrcode.InvalidParameterValue, "step size cannot equal zero")
 
 func (s *series) generate(start, stop, step *vector.Vector, row int, yield func(word int64) bool) error {
-	switch {
-	case start.Kind == vector.Numeric:
+	switch start.Kind {
+	case vector.Numeric:
 		return numericSeries(start.Numeric(row), stop.Numeric(row), step.Numeric(row), func(n numeric.Value) bool {
 			return yield(s.added[0].StoreNumeric(n))
 		})
-	case start.Kind == vector.Timestamp:
+	case vector.Timestamp:
 		return timeSeries(start.Words[row], stop.Words[row], step.Interval(row), nil, yield)
-	case start.Kind == vector.TimestampTZ:
+	case vector.TimestampTZ:
 		return timeSeries(start.Words[row], stop.Words[row], step.Interval(row), s.env.Zone, yield)
 	}
 	return integerSeries(start.Words[row], stop.Words[row], step.Words[row], yield)

@@ -1,7 +1,10 @@
 package builtin
 
 import (
+	"github.com/jackc/pgerrcode"
+
 	"github.com/streamsql/streamsql/exec/expr/kernel"
+	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 )
 
@@ -18,6 +21,7 @@ const (
 	Subscript        = "SUBSCRIPT"
 	Slice            = "SLICE"
 	RestrictInterval = "INTERVAL FIELDS"
+	SingleRow        = "SINGLE ROW" // true of a scalar subquery's count of rows, or an error
 )
 
 // nullAware are the traits of a quick function that deals with NULLs itself.
@@ -30,6 +34,7 @@ func defineLogic(s *kernel.Set) {
 	defineKeyword(s, IsNull, "(any) bool", nullAware, countNulls)
 	defineKeyword(s, NotDistinct, "(any, any) bool", nullAware, notDistinct)
 	defineKeyword(s, NullIf, "(any, any) any", nullAware, nullIf)
+	defineKeyword(s, SingleRow, "(int8) bool", 0, kernel.Words(singleRow))
 
 	s.Define("num_nulls(any...) int4", "How many of the arguments are NULL.", nullAware, countNulls)
 	s.Define("num_nonnulls(any...) int4", "How many of the arguments are not NULL.", nullAware, countNonNulls)
@@ -43,6 +48,13 @@ func identity(c *kernel.Call) error {
 	copy(words.Out, words.X)
 	c.Out.Borrow(c.Args[0].Data)
 	return nil
+}
+
+func singleRow(c *kernel.Call) (int64, error) {
+	if c.Int(0) > 1 {
+		return 0, sqlerr.New(pgerrcode.CardinalityViolation, "more than one row returned by a subquery used as an expression")
+	}
+	return 1, nil
 }
 
 func negate(c *kernel.Call) error {

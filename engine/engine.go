@@ -1,0 +1,56 @@
+// Package engine opens a data directory and gives out sessions on it.
+package engine
+
+import (
+	"cmp"
+	goruntime "runtime"
+	"time"
+
+	"github.com/streamsql/streamsql/connector"
+	"github.com/streamsql/streamsql/engine/flow"
+	"github.com/streamsql/streamsql/engine/runtime"
+	"github.com/streamsql/streamsql/engine/session"
+	"github.com/streamsql/streamsql/storage"
+)
+
+// DefaultCheckpointInterval is used if a Config gives none.
+const DefaultCheckpointInterval = 10 * time.Second
+
+// Config says where an engine keeps its data and how it works. The zero Config is a working one.
+type Config struct {
+	// DataDir is made if it does not exist. If it is empty, everything is kept in memory.
+	DataDir string
+	// Workers is how many goroutines each dataflow may use. Zero means one for each core.
+	Workers int
+	// CheckpointInterval bounds how much is replayed after a crash. It has no effect on what is durable.
+	CheckpointInterval time.Duration
+	// Files says which files SQL may reach.
+	Files connector.Files
+}
+
+// An Engine is safe for concurrent use.
+type Engine struct{ runtime *runtime.Runtime }
+
+// Open recovers a data directory. Its views catch up in the background, and their readers wait for that.
+func Open(config Config) (*Engine, error) {
+	store, err := storage.Open(config.DataDir)
+	if err != nil {
+		return nil, err
+	}
+	r, err := runtime.Open(store, runtime.Config{
+		Config:             flow.Config{Workers: cmp.Or(config.Workers, goruntime.GOMAXPROCS(0)), Files: config.Files},
+		CheckpointInterval: cmp.Or(config.CheckpointInterval, DefaultCheckpointInterval),
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Engine{r}, nil
+}
+
+// NewSession starts a session with the parameters of a PostgreSQL start-up message, which may be none.
+func (e *Engine) NewSession(startup map[string]string) (*session.Session, error) {
+	return session.New(e.runtime, startup)
+}
+
+// Close takes a checkpoint and closes the directory. Close the sessions first.
+func (e *Engine) Close() error { return e.runtime.Close() }

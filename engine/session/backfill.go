@@ -1,0 +1,58 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/flow"
+	"github.com/streamsql/streamsql/engine/runtime"
+	"github.com/streamsql/streamsql/sqlerr"
+)
+
+// progressEvery is how often a client that waits for a new view is told that it is still at work.
+const progressEvery = 5 * time.Second
+
+// awaitCreated returns when the views and sinks of a committed transaction have read their history.
+//
+// If one cannot, or the client cancels, a CREATE that was alone in its transaction is undone and fails.
+// With other changes the commit must stand, so the error is a notice.
+func (s *Session) awaitCreated(ctx context.Context, client Client, txn *transaction) error {
+	for _, change := range txn.changes {
+		if change.Old != nil || change.New.Plan == nil {
+			continue
+		}
+		stored := s.runtime.State().Stored(change.New.ID)
+		if stored.Flow == nil {
+			continue
+		}
+		err := s.awaitBackfill(ctx, client, stored)
+		if err == nil {
+			continue
+		}
+		if len(txn.changes)+len(txn.writes) == 1 && s.runtime.Commit(&runtime.Commit{Changes: []catalog.Change{{Old: stored.Object}}}) == nil {
+			return err
+		}
+		if err := s.notify(client, sqlerr.From(err)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Session) awaitBackfill(ctx context.Context, client Client, stored flow.Stored) error {
+	for began := time.Now(); ; {
+		patience, cancel := context.WithTimeout(ctx, progressEvery)
+		err := s.runtime.Settle(patience, stored)
+		cancel()
+		if ctx.Err() != nil || !errors.Is(err, context.DeadlineExceeded) {
+			return err
+		}
+		notice := sqlerr.Notice("%s %q is still reading its history, after %s",
+			stored.Object.Noun(), stored.Object.Name, time.Since(began).Round(time.Second))
+		if err := s.notify(client, notice); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package session
+
+import (
+	"context"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/runtime"
+	"github.com/streamsql/streamsql/parser/ast"
+	"github.com/streamsql/streamsql/planner/bind"
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector/datetime"
+)
+
+// An execution is one statement while it runs.
+type execution struct {
+	*Session
+	ctx    context.Context
+	client Client
+	binder *bind.Binder
+	// state is what it reads, besides its transaction's own changes. It is pinned until release.
+	state  *runtime.State
+	pinned bool
+}
+
+func (s *Session) begin(ctx context.Context, st *Statement, client Client) (*execution, error) {
+	control, isControl := st.tree.(*ast.Transaction)
+	if s.Status() == Failed && (!isControl || !ends(control)) {
+		return nil, errAborted
+	}
+	x := &execution{Session: s, ctx: ctx, client: client, binder: new(bind.Binder)}
+	x.binder.Zone, x.binder.Rows = s.zone, x.estimateRows
+	if err := x.refresh(); err != nil && !isControl {
+		x.release()
+		return nil, err
+	}
+	return x, nil
+}
+
+// refresh has the statement read the latest state, in a new transaction if there is none.
+func (x *execution) refresh() (err error) {
+	x.release()
+	x.state, x.pinned = x.runtime.Pin(), true
+	txn := x.transaction()
+	x.binder.Now = datetime.FromTime(txn.began)
+	x.binder.Catalog, err = txn.catalogOver(x.state.Catalog)
+	return err
+}
+
+// release lets the history that the statement could read be compacted.
+func (x *execution) release() {
+	if x.pinned {
+		x.pinned = false
+		x.runtime.Unpin(x.state)
+	}
+}
+
+// estimateRows guesses the size of a relation.
+func (x *execution) estimateRows(o *catalog.Object) float64 {
+	const unknown = 1e6
+	if o.IsConnected() {
+		return unknown
+	}
+	var live int64
+	for _, layer := range x.layers(o) {
+		rows, retractions := layer.Log.Size()
+		live += rows - 2*retractions
+	}
+	return float64(live)
+}
+
+func (x *execution) notice(notice *sqlerr.Error) error { return x.notify(x.client, notice) }
+
+// notify sends a notice, unless the client has asked for none.
+func (s *Session) notify(client Client, notice *sqlerr.Error) error {
+	if level := s.Setting("client_min_messages"); level == "warning" || level == "error" {
+		return nil
+	}
+	return client.Notice(notice)
+}

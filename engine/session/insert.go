@@ -1,0 +1,77 @@
+package session
+
+import (
+	"errors"
+	"io"
+
+	"github.com/streamsql/streamsql/connector"
+	"github.com/streamsql/streamsql/connector/pgcopy"
+	"github.com/streamsql/streamsql/parser/ast"
+	"github.com/streamsql/streamsql/planner"
+	"github.com/streamsql/streamsql/planner/logical"
+	"github.com/streamsql/streamsql/vector"
+)
+
+func (x *execution) insert(insert *ast.Insert) (rows int, err error) {
+	target, q, err := x.binder.Insert(insert)
+	if err != nil {
+		return 0, err
+	}
+	w, err := x.newWriter(target)
+	if err != nil {
+		return 0, err
+	}
+	if err := x.produce(q, w.write); err != nil {
+		return 0, err
+	}
+	return w.finish()
+}
+
+// produce passes on the rows of a query. Those of a plain VALUES list need no dataflow.
+func (x *execution) produce(q *logical.Query, output func(*vector.Batch) error) error {
+	if rows := q.Constants(); rows != nil {
+		return output(rows)
+	}
+	p, err := planner.Snapshot(q)
+	if err != nil {
+		return err
+	}
+	return x.snapshot(p.Graph, output)
+}
+
+func (x *execution) copyFrom(statement *ast.CopyFrom) (rows int, err error) {
+	target, err := x.binder.Target(statement.Table, statement.Columns)
+	if err != nil {
+		return 0, err
+	}
+	options, err := pgcopy.ParseOptions(connector.OptionsOf(statement.Options))
+	if err != nil {
+		return 0, err
+	}
+	w, err := x.newWriter(target)
+	if err != nil {
+		return 0, err
+	}
+	data, err := x.client.CopyIn(len(target.Given))
+	if err != nil {
+		return 0, err
+	}
+	var columns []vector.Column
+	for _, column := range target.Columns() {
+		columns = append(columns, column.Column)
+	}
+	r := pgcopy.NewReader(data, options, target.Object.Name, columns, x.zone)
+	w.locate = r.Locate
+	for {
+		b, err := r.Next()
+		if errors.Is(err, io.EOF) {
+			return w.finish()
+		}
+		if err == nil && b.Len > 0 {
+			err = errors.Join(x.ctx.Err(), w.write(b))
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+}

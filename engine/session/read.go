@@ -1,0 +1,179 @@
+package session
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/flow"
+	"github.com/streamsql/streamsql/engine/relation"
+	"github.com/streamsql/streamsql/engine/runtime"
+	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/parser/ast"
+	"github.com/streamsql/streamsql/planner"
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
+)
+
+func (x *execution) planRead(read *ast.Read) (*planner.Plan, []vector.Column, error) {
+	x.binder.Continuous = read.Emit.Mode != ast.NoEmit
+	q, err := x.binder.Query(read.Query)
+	if err != nil {
+		return nil, nil, err
+	}
+	var p *planner.Plan
+	if q.Lasting {
+		p, err = planner.Continuous(q, read)
+	} else {
+		p, err = planner.Snapshot(q)
+	}
+	return p, q.Shape(), err
+}
+
+func (x *execution) read(read *ast.Read) (tag string, err error) {
+	p, columns, err := x.planRead(read)
+	if err != nil {
+		return "", err
+	}
+	continuous := read.Emit.Mode != ast.NoEmit
+	if err := x.client.Columns(columns, continuous); err != nil {
+		return "", err
+	}
+	rows := 0
+	send := func(b *vector.Batch) error {
+		rows += b.Len
+		return x.client.Rows(b)
+	}
+	if continuous {
+		err = x.follow(p.Graph, send)
+	} else {
+		err = x.snapshot(p.Graph, send)
+	}
+	return fmt.Sprintf("SELECT %d", rows), err
+}
+
+func (x *execution) follow(graph *plan.Graph, send func(*vector.Batch) error) error {
+	if err := x.commitImplicit(); err != nil {
+		return err
+	}
+	for _, o := range x.scanned(graph) {
+		if x.state.Catalog.ByID(o.ID) == nil {
+			return errUncommitted(o)
+		}
+	}
+	x.release()
+	return x.runtime.Follow(x.ctx, graph, func(emission []*vector.Batch) error {
+		for _, b := range emission {
+			if err := send(b); err != nil {
+				return err
+			}
+		}
+		return x.client.Emitted()
+	})
+}
+
+func (x *execution) scanned(graph *plan.Graph) (objects []*catalog.Object) {
+	for _, node := range graph.Nodes {
+		if scan, ok := node.Op.(*plan.Scan); ok {
+			objects = append(objects, x.binder.Catalog.ByID(scan.Relation))
+		}
+	}
+	return objects
+}
+
+func errUncommitted(o *catalog.Object) error {
+	return sqlerr.New(pgerrcode.ObjectNotInPrerequisiteState, "%s %q cannot be read like this until the transaction that creates it commits", o.Noun(), o.Name)
+}
+
+// snapshot runs a graph over the rows that the statement sees. output borrows each batch.
+func (x *execution) snapshot(graph *plan.Graph, output func(*vector.Batch) error) error {
+	planned := x.binder.Catalog
+	if slices.ContainsFunc(x.scanned(graph), func(o *catalog.Object) bool { return o.Plan != nil || o.IsBuiltIn() }) {
+		if err := x.commitImplicit(); err != nil {
+			return err
+		}
+	}
+	s := flow.Snapshot{Config: x.runtime.Config.Config, Graph: graph, Catalog: planned, Scan: x.scan, Output: output}
+	return s.Run(x.ctx)
+}
+
+func (x *execution) scan(o *catalog.Object, scan *plan.Scan) ([]relation.Chunk, error) {
+	if o == catalog.Views {
+		return x.scanViews(scan.Columns)
+	}
+	if o.Plan != nil {
+		f := x.state.Stored(o.ID).Flow
+		if f == nil {
+			return nil, errUncommitted(o)
+		}
+		if err := x.awaitView(f); err != nil {
+			return nil, runtime.Blame(err, o)
+		}
+	}
+	return relation.Scan(scan.Columns, scan.Lookup, x.layers(o)...)
+}
+
+// awaitView returns when a view has reached the statement's epoch, with any error that it has there.
+func (x *execution) awaitView(f *flow.Flow) error {
+	if err := f.Await(x.ctx, x.state.Epoch); err != nil {
+		return err
+	}
+	return f.Failure(x.state.Epoch)
+}
+
+// layers returns a relation's committed rows and the transaction's own changes to it, where it has them.
+func (x *execution) layers(o *catalog.Object) (layers []relation.Layer) {
+	if rows := x.state.Stored(o.ID).Rows; rows != nil {
+		layers = append(layers, relation.Layer{Relation: rows, Epoch: x.state.Epoch})
+	}
+	if w := x.txn.writeTo(o); w != nil {
+		layers = append(layers, w.Own)
+	}
+	return layers
+}
+
+var explainColumns = textColumns("QUERY PLAN")
+
+func (x *execution) explain(explain *ast.Explain) (err error) {
+	var p *planner.Plan
+	switch statement := explain.Statement.(type) {
+	case *ast.Read:
+		p, _, err = x.planRead(statement)
+	case *ast.CreateQuery:
+		if _, p, err = x.defineQuery(statement); p == nil && err == nil {
+			err = sqlerr.Unsupported("EXPLAIN CREATE %s", statement.Kind).WithHint("Explain its query.")
+		}
+	}
+	if err != nil {
+		return err
+	}
+	var rows [][]string
+	for _, line := range p.Explain() {
+		rows = append(rows, []string{line})
+	}
+	return x.sendText(explainColumns, rows)
+}
+
+func textColumns(names ...string) []vector.Column {
+	columns := make([]vector.Column, len(names))
+	for i, name := range names {
+		columns[i] = vector.Column{Name: name, Type: vector.Text.Type()}
+	}
+	return columns
+}
+
+func (x *execution) sendText(columns []vector.Column, rows [][]string) error {
+	b := vector.NewBatch(vector.Kinds(columns))
+	for _, row := range rows {
+		for i, text := range row {
+			b.Columns[i].AppendString(text)
+		}
+		b.Len++
+	}
+	if err := x.client.Columns(columns, false); err != nil {
+		return err
+	}
+	return x.client.Rows(b)
+}

@@ -1,0 +1,168 @@
+// Package session runs one client's statements, in transactions.
+package session
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/engine/runtime"
+	"github.com/streamsql/streamsql/parser"
+	"github.com/streamsql/streamsql/parser/ast"
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
+)
+
+// A Session is used by one goroutine at a time. An Execute that is blocked in a call to its Client, as a
+// suspended portal's is, may be interleaved with other calls.
+type Session struct {
+	runtime *runtime.Runtime
+	settings
+	txn *transaction // nil between transactions
+}
+
+// A Statement is parsed, and may be described and executed any number of times.
+type Statement struct{ tree ast.Statement }
+
+// New starts a session with the parameters of a start-up message.
+func New(r *runtime.Runtime, startup map[string]string) (*Session, error) {
+	s := &Session{runtime: r}
+	return s, s.start(startup)
+}
+
+// Close rolls back what has not been committed.
+func (s *Session) Close() { s.rollback() }
+
+// Parse returns the statements of a text.
+func (s *Session) Parse(sql string) (statements []*Statement, err error) {
+	defer s.abortOn(&err)
+	defer sqlerr.Recover(&err)
+	trees, err := parser.Parse(sql)
+	for _, tree := range trees {
+		statements = append(statements, &Statement{tree})
+	}
+	return statements, err
+}
+
+// Deallocates says which prepared statement a DEALLOCATE drops: with no name, all. The protocol owns those.
+func (st *Statement) Deallocates() (name string, ok bool) {
+	if deallocate, ok := st.tree.(*ast.Deallocate); ok {
+		return deallocate.Name, true
+	}
+	return "", false
+}
+
+// Describe says what a statement takes and returns. declared has the kinds of some parameters, or Unknown.
+func (s *Session) Describe(st *Statement, declared []vector.Kind) (d Description, err error) {
+	defer s.abortOn(&err)
+	defer sqlerr.Recover(&err)
+	x, err := s.begin(context.Background(), st, nil)
+	if err != nil {
+		return d, err
+	}
+	defer x.release()
+	x.binder.Describing, x.binder.Params = true, slices.Clone(declared)
+	if d.Columns, d.ReturnsRows, err = x.describe(st.tree); err != nil {
+		return d, err
+	}
+	d.Params = x.binder.Params
+	if i := slices.Index(d.Params, vector.Unknown); i >= 0 {
+		return d, sqlerr.New(pgerrcode.IndeterminateDatatype, "could not determine data type of parameter $%d", i+1)
+	}
+	return d, nil
+}
+
+// Execute runs a statement with one row for each parameter, and returns its command tag.
+// Outside a transaction block, what it changes is committed by the next Sync.
+func (s *Session) Execute(ctx context.Context, st *Statement, args []*vector.Vector, client Client) (tag string, err error) {
+	defer s.abortOn(&err)
+	defer sqlerr.Recover(&err)
+	if s.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, s.timeout, errTimeout)
+		defer cancel()
+	}
+	x, err := s.begin(ctx, st, client)
+	if err != nil {
+		return "", err
+	}
+	defer x.release()
+	x.binder.Args = args
+	if tag, err = x.execute(st.tree); err != nil && context.Cause(ctx) == error(errTimeout) {
+		return "", errTimeout
+	}
+	return tag, err
+}
+
+var errTimeout = sqlerr.New(pgerrcode.QueryCanceled, "canceling statement due to statement timeout")
+
+func (x *execution) describe(tree ast.Statement) (columns []vector.Column, returnsRows bool, err error) {
+	switch tree := tree.(type) {
+	case *ast.Read:
+		q, err := x.binder.Query(tree.Query)
+		if err != nil {
+			return nil, false, err
+		}
+		return q.Shape(), true, nil
+	case *ast.Insert:
+		_, _, err = x.binder.Insert(tree)
+	case *ast.Flush:
+		_, _, err = x.bindFlush(tree)
+	case *ast.Show:
+		return showColumns(tree), true, nil
+	case *ast.Explain:
+		if read, ok := tree.Statement.(*ast.Read); ok {
+			_, _, err = x.describe(read)
+		}
+		return explainColumns, true, err
+	}
+	return nil, false, err
+}
+
+func (x *execution) execute(tree ast.Statement) (tag string, err error) {
+	switch tree := tree.(type) {
+	case *ast.Read:
+		return x.read(tree)
+	case *ast.Explain:
+		return "EXPLAIN", x.explain(tree)
+	case *ast.Flush:
+		return "FLUSH", x.flush(tree)
+	case *ast.Set:
+		return x.set(tree)
+	case *ast.Show:
+		return "SHOW", x.show(tree)
+	case *ast.Transaction:
+		return x.control(tree)
+	case *ast.Deallocate:
+		if tree.Name == "" {
+			return "DEALLOCATE ALL", nil
+		}
+		return "DEALLOCATE", nil
+	}
+	if x.Setting(readOnlySetting) == "on" {
+		return "", sqlerr.New(pgerrcode.ReadOnlySQLTransaction, "cannot change anything in a read-only transaction")
+	}
+	return x.change(tree)
+}
+
+func (x *execution) change(tree ast.Statement) (tag string, err error) {
+	switch tree := tree.(type) {
+	case *ast.Insert:
+		rows, err := x.insert(tree)
+		return fmt.Sprintf("INSERT 0 %d", rows), err
+	case *ast.CopyFrom:
+		rows, err := x.copyFrom(tree)
+		return fmt.Sprintf("COPY %d", rows), err
+	case *ast.CreateRelation:
+		return "CREATE " + string(tree.Kind), x.createRelation(tree)
+	case *ast.CreateQuery:
+		return "CREATE " + string(tree.Kind), x.createQuery(tree)
+	case *ast.CreateIndex:
+		return "CREATE INDEX", x.createIndex(tree)
+	case *ast.Drop:
+		return "DROP " + string(tree.Kind), x.drop(tree)
+	}
+	return "", sqlerr.Unsupported("this statement")
+}

@@ -1,0 +1,158 @@
+package session
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/runtime"
+	"github.com/streamsql/streamsql/parser/ast"
+	"github.com/streamsql/streamsql/sqlerr"
+)
+
+// A transaction keeps its changes to itself until it commits. Each of its statements reads what had been
+// committed when that statement began.
+type transaction struct {
+	began            time.Time
+	explicit, failed bool
+
+	changes []catalog.Change
+	// catalog is base with the changes.
+	base, catalog *catalog.Catalog
+	writes        []*pendingWrite
+}
+
+var errAborted = sqlerr.New(pgerrcode.InFailedSQLTransaction, "current transaction is aborted, commands ignored until end of transaction block")
+
+func (s *Session) transaction() *transaction {
+	if s.txn == nil {
+		s.txn = &transaction{began: time.Now()}
+	}
+	return s.txn
+}
+
+// Status says whether the session is in a transaction block.
+func (s *Session) Status() Status {
+	switch {
+	case s.txn == nil || !s.txn.explicit:
+		return Idle
+	case s.txn.failed:
+		return Failed
+	}
+	return InBlock
+}
+
+// Abort fails the transaction. Parse, Describe, Execute and Sync do it themselves when they return an error.
+func (s *Session) Abort() {
+	inBlock := s.Status() != Idle
+	if s.rollback(); inBlock {
+		s.txn = &transaction{explicit: true, failed: true}
+	}
+}
+
+func (s *Session) abortOn(err *error) {
+	if *err != nil {
+		s.Abort()
+	}
+}
+
+func (s *Session) rollback() {
+	s.txn = nil
+	s.endTransaction(false)
+}
+
+// Sync commits what has been executed outside a transaction block.
+func (s *Session) Sync(ctx context.Context, client Client) (err error) {
+	if s.txn == nil || s.txn.explicit {
+		return nil
+	}
+	defer sqlerr.Recover(&err)
+	return s.commit(ctx, client)
+}
+
+func (t *transaction) catalogOver(committed *catalog.Catalog) (*catalog.Catalog, error) {
+	if t.base != committed {
+		own, err := committed.Apply(t.changes...)
+		if err != nil {
+			return nil, err
+		}
+		t.base, t.catalog = committed, own
+	}
+	return t.catalog, nil
+}
+
+// alter adds changes of definitions to the transaction.
+func (x *execution) alter(changes ...catalog.Change) error {
+	next, err := x.txn.catalog.Apply(changes...)
+	if err == nil {
+		x.txn.changes, x.txn.catalog, x.binder.Catalog = append(x.txn.changes, changes...), next, next
+	}
+	return err
+}
+
+func (t *transaction) isEmpty() bool { return len(t.changes)+len(t.writes) == 0 }
+
+func (s *Session) commit(ctx context.Context, client Client) error {
+	txn := s.txn
+	s.txn = nil
+	if txn.isEmpty() {
+		s.endTransaction(true)
+		return nil
+	}
+	txn.writes = slices.DeleteFunc(txn.writes, func(w *pendingWrite) bool { return txn.catalog.ByID(w.Object.ID) == nil })
+	c := &runtime.Commit{Changes: txn.changes}
+	for _, w := range txn.writes {
+		c.Writes = append(c.Writes, &w.Write)
+	}
+	err := s.runtime.Commit(c)
+	if s.endTransaction(err == nil); err != nil {
+		return err
+	}
+	for _, w := range txn.writes {
+		if err := s.reportTimes(client, w); err != nil {
+			return err
+		}
+	}
+	return s.awaitCreated(ctx, client, txn)
+}
+
+// commitImplicit commits what earlier statements of an implicit transaction have done, for one that must see its
+// effects in views.
+func (x *execution) commitImplicit() error {
+	if x.txn.explicit || x.txn.isEmpty() {
+		return nil
+	}
+	if err := x.commit(x.ctx, x.client); err != nil {
+		return err
+	}
+	return x.refresh()
+}
+
+func ends(control *ast.Transaction) bool {
+	return control.Action == "COMMIT" || control.Action == "ROLLBACK"
+}
+
+func (x *execution) control(control *ast.Transaction) (tag string, err error) {
+	if inBlock := x.txn.explicit; inBlock && !ends(control) {
+		return control.Action, x.notice(sqlerr.New(pgerrcode.ActiveSQLTransaction, "there is already a transaction in progress"))
+	} else if !inBlock && ends(control) {
+		if err := x.notice(sqlerr.New(pgerrcode.NoActiveSQLTransaction, "there is no transaction in progress")); err != nil {
+			return "", err
+		}
+	}
+	switch {
+	case control.Action == "ROLLBACK" || x.txn.failed:
+		x.rollback()
+		return "ROLLBACK", nil
+	case control.Action == "COMMIT":
+		x.release()
+		return "COMMIT", x.commit(x.ctx, x.client)
+	}
+	if x.txn.explicit = true; control.ReadOnly {
+		err = x.assign(readOnlySetting, "on", true)
+	}
+	return control.Action, err
+}

@@ -1,0 +1,164 @@
+package session
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/relation"
+	"github.com/streamsql/streamsql/engine/runtime"
+	"github.com/streamsql/streamsql/exec/expr"
+	"github.com/streamsql/streamsql/planner/bind"
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/window"
+)
+
+// A pendingWrite is a transaction's changes to one relation.
+type pendingWrite struct {
+	runtime.Write
+	ahead int // how many rows were too far ahead of the clock to move the watermark
+}
+
+func (t *transaction) writeTo(o *catalog.Object) *pendingWrite {
+	if i := slices.IndexFunc(t.writes, func(w *pendingWrite) bool { return w.Object.ID == o.ID }); i >= 0 {
+		return t.writes[i]
+	}
+	return nil
+}
+
+// A writer checks one statement's rows and stages them. Its transaction gets them when it finishes.
+type writer struct {
+	*execution
+	object     *catalog.Object
+	completion *expr.Program // nil if every column is given
+	// locate, if set, says where a row of the batch came from.
+	locate func(row int) string
+
+	staged   *storage.Writer
+	rows     int
+	met      []int64
+	earliest int64
+	ahead    int
+}
+
+func (x *execution) newWriter(target bind.Target) (*writer, error) {
+	w := &writer{execution: x, object: target.Object, staged: x.runtime.Store.NewWriter(0, window.Start), earliest: window.End}
+	exprs, err := x.binder.Completion(target)
+	if exprs != nil && err == nil {
+		w.completion, err = expr.Compile(exprs, x.zone)
+	}
+	return w, err
+}
+
+// write borrows rows that have the target's given columns.
+func (w *writer) write(given *vector.Batch) (err error) {
+	b := &vector.Batch{Columns: given.Columns, Len: given.Len}
+	if w.completion != nil {
+		if b.Columns, err = w.completion.Run(given); err != nil {
+			return err
+		}
+	}
+	for i, column := range b.Columns {
+		if row, err := relation.CheckColumn(w.object, i, column); err != nil && w.locate != nil {
+			return err.WithWhere("%s", w.locate(row))
+		} else if err != nil {
+			return err
+		}
+	}
+	w.rows += b.Len
+	if w.object.Watermark == nil {
+		return w.staged.Write(b)
+	}
+	return w.writeTimed(b)
+}
+
+// writeTimed judges lateness among the statement's own rows. What came before them is accounted for later.
+func (w *writer) writeTimed(b *vector.Batch) error {
+	tracker, err := relation.NewTracker(w.object, w.staged.Watermark, time.Now())
+	if err != nil {
+		return err
+	}
+	times := b.Columns[w.object.Watermark.Column].Words
+	met, ahead := tracker.Observe(times, w.met)
+	b.Met, w.met, w.ahead, w.earliest = met, met, w.ahead+ahead, min(w.earliest, slices.Min(times))
+	err = w.staged.Write(b)
+	w.staged.Watermark = tracker.Watermark
+	return err
+}
+
+// finish gives the rows to the transaction, and returns how many there were.
+func (w *writer) finish() (int, error) {
+	segments := w.staged.Take()
+	if len(segments) == 0 {
+		return 0, nil
+	}
+	indexes := w.binder.Catalog.Indexes(w.object.ID)
+	pending := w.txn.writeTo(w.object)
+	if pending == nil {
+		own := relation.Layer{Relation: relation.New(vector.Kinds(w.object.Shape()))}
+		pending = &pendingWrite{Write: runtime.Write{Object: w.object, Indexes: indexes, Checked: w.state.Epoch, Own: own, Earliest: window.End}}
+		w.txn.writes = append(w.txn.writes, pending)
+	}
+	pending.Own.Epoch++
+	pending.Earliest, pending.ahead = min(pending.Earliest, w.earliest), pending.ahead+w.ahead
+	_, watermark := pending.Own.Log.Latest()
+	for _, segment := range segments {
+		pending.Own.Log.Append(segment.After(pending.Own.Epoch, watermark, w.earliest))
+	}
+	for i := 0; len(indexes) > 0 && i < len(segments); i++ {
+		b, err := segments[i].Read()
+		if err == nil {
+			err = relation.CheckChanges(w.object, indexes, b, w.layers(w.object))
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	return w.rows, nil
+}
+
+// reportTimes tells the client of committed rows that were late, or far ahead of the clock.
+func (s *Session) reportTimes(client Client, w *pendingWrite) error {
+	stream := w.Object
+	if stream.Watermark == nil {
+		return nil
+	}
+	late, err := countLate(w)
+	if err == nil && late > 0 {
+		err = s.notify(client, sqlerr.Notice("%s late for stream %q", countRows(late), stream.Name).
+			WithDetail("A late row is stored, but left out of sessions and of windows that had closed.").
+			WithHint("SELECT * FROM %s WHERE _late lists them. A longer WATERMARK delay waits for more.", stream.Name))
+	}
+	if err == nil && w.ahead > 0 {
+		err = s.notify(client, sqlerr.Notice("%s too far ahead of the clock to move the watermark of stream %q", countRows(w.ahead), stream.Name).
+			WithDetail("Such a row is stored, and waits for its window.").
+			WithHint("Check the sender's clock and time zone, create the stream with a larger max_clock_skew, or use FLUSH STREAM %s TO a time.", stream.Name))
+	}
+	return err
+}
+
+func countLate(w *pendingWrite) (late int, err error) {
+	for _, segment := range w.Committed {
+		if !segment.MayBeLate() {
+			continue
+		}
+		b, err := segment.Read()
+		if err != nil {
+			return 0, err
+		}
+		for row, met := range b.Met {
+			late += int(vector.BoolWord(b.Columns[w.Object.Watermark.Column].Words[row] < met))
+		}
+	}
+	return late, nil
+}
+
+func countRows(n int) string {
+	if n == 1 {
+		return "1 row was"
+	}
+	return fmt.Sprintf("%d rows were", n)
+}

@@ -1,0 +1,85 @@
+package bind
+
+import (
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/exec/aggregate"
+	"github.com/streamsql/streamsql/exec/expr"
+	"github.com/streamsql/streamsql/exec/ranking"
+	"github.com/streamsql/streamsql/parser/ast"
+	"github.com/streamsql/streamsql/vector"
+)
+
+func (b *block) call(call *ast.Call) *expr.Expr {
+	switch {
+	case call.Operator:
+		if _, isRow := call.Args[0].(*ast.Row); isRow && len(call.Args) == 2 {
+			return b.rowOperator(call)
+		}
+		return b.operate(call.Name, call.Pos, b.exprs(call.Args)...)
+	case call.Schema != "":
+		panic(errorAt(call.Pos, pgerrcode.UndefinedFunction, "function %s.%s does not exist", call.Schema, call.Name))
+	case call.Over != nil:
+		return b.overCall(call)
+	case aggregate.Exists(call.Name):
+		return b.aggregateCall(call)
+	case ranking.Exists(call.Name) && !call.WithinGroup:
+		panic(errorAt(call.Pos, pgerrcode.WrongObjectType, "window function %s requires an OVER clause", call.Name))
+	case call.Name == "grouping":
+		return b.groupingCall(call)
+	case isSetFunction(call):
+		return b.setCall(call)
+	}
+	if bound := b.windowBound(call); bound != nil {
+		return bound
+	}
+	return b.scalarCall(call)
+}
+
+func (b *block) scalarCall(call *ast.Call) *expr.Expr {
+	args := b.exprs(call.Args)
+	result, err := b.CallNamed(call.Name, args, call.ArgNames, call.Pos)
+	if kind, isType := vector.KindNamed(call.Name); err != nil && isType && len(args) == 1 { // as in date(ts)
+		result, err = b.Cast(args[0], kind.Type(), expr.Explicit, call.Pos)
+	}
+	must(result, err)
+	requirePlain(call)
+	return result
+}
+
+// requirePlain refuses what only an aggregate's call may have.
+func requirePlain(call *ast.Call) {
+	var clause string
+	switch {
+	case call.Star:
+		clause = call.Name + "(*)"
+	case call.Distinct:
+		clause = "DISTINCT"
+	case call.WithinGroup:
+		clause = "WITHIN GROUP"
+	case len(call.OrderBy) > 0:
+		clause = "ORDER BY"
+	case call.Filter != nil:
+		clause = "FILTER"
+	default:
+		return
+	}
+	panic(errorAt(call.Pos, pgerrcode.WrongObjectType, "%s specified, but %s is not an aggregate function", clause, call.Name))
+}
+
+func kindsOf(exprs []*expr.Expr) []vector.Kind {
+	kinds := make([]vector.Kind, len(exprs))
+	for i, e := range exprs {
+		kinds[i] = e.Type.Kind
+	}
+	return kinds
+}
+
+// castAll casts each argument to the kind that its function takes.
+func (b *Binder) castAll(args []*expr.Expr, kinds []vector.Kind) {
+	for i, arg := range args {
+		if arg.Type.Kind != kinds[i] {
+			args[i] = must(b.Cast(arg, kinds[i].Type(), expr.Implicit, arg.Pos))
+		}
+	}
+}

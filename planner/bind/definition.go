@@ -1,0 +1,100 @@
+package bind
+
+import (
+	"slices"
+	"time"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/parser/ast"
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
+)
+
+// MaxColumns is the most that a relation or a select list may have.
+const MaxColumns = 1600
+
+const defaultMaxClockSkew = time.Minute
+
+// Relation binds the definition of a table or stream, all but its name and keys.
+func (b *Binder) Relation(create *ast.CreateRelation) (o *catalog.Object, err error) {
+	defer sqlerr.Recover(&err)
+	o = &catalog.Object{Kind: create.Kind, Name: create.Name.Name, Zone: b.Zone.Name()}
+	if len(create.Checks) > 0 {
+		return nil, sqlerr.Unsupported("CHECK")
+	}
+	for _, def := range create.Columns {
+		o.Columns = append(o.Columns, b.columnDefinition(def))
+	}
+	if err := CheckColumns(o); err != nil {
+		return nil, err
+	}
+	if create.Watermark != nil {
+		o.Kind = ast.Stream
+		o.Watermark = b.watermark(create.Watermark, o)
+	}
+	for _, option := range create.Options {
+		if option.Name == "max_clock_skew" && o.Watermark != nil {
+			literal := &ast.Literal{At: option.At, Kind: ast.String, Text: option.Value}
+			o.Watermark.MaxClockSkew = b.length(literal, "max_clock_skew", 0)
+		} else {
+			o.Options = append(o.Options, option)
+		}
+	}
+	return o, nil
+}
+
+// CheckColumns refuses a relation that has too many columns, or two of one name.
+func CheckColumns(o *catalog.Object) error {
+	if len(o.Columns) > MaxColumns {
+		return sqlerr.New(pgerrcode.TooManyColumns, "tables can have at most %d columns", MaxColumns)
+	}
+	names := o.ColumnNames()
+	for i, name := range names {
+		if slices.Contains(names[:i], name) {
+			return sqlerr.New(pgerrcode.DuplicateColumn, "column %q specified more than once", name)
+		}
+	}
+	return nil
+}
+
+func (b *Binder) columnDefinition(def ast.ColumnDef) catalog.Column {
+	column := catalog.Column{Column: vector.Column{Name: def.Name.Name, Type: typeNamed(def.Type)}, NotNull: def.NotNull}
+	if def.Generated != nil || def.Identity != "" {
+		panic(sqlerr.Unsupported("a generated, serial or identity column").At(def.Name.Pos))
+	}
+	if def.Type.LastField != "" {
+		panic(sqlerr.Unsupported("a column of intervals with restricted fields").At(def.Type.Pos))
+	}
+	if def.Default != nil {
+		b.columnDefault(def.Default.Expr, column.Column)
+		column.Default = def.Default.Text
+	}
+	return column
+}
+
+func (b *Binder) watermark(def *ast.Watermark, o *catalog.Object) *catalog.Watermark {
+	w := &catalog.Watermark{Column: columnOf(o, def.Column), MaxClockSkew: defaultMaxClockSkew.Microseconds()}
+	column := &o.Columns[w.Column]
+	requireEventTime(column.Column, def.Column.Pos)
+	column.NotNull, column.Role.Event = true, true
+	if o.ColumnNamed(lateColumn) >= 0 {
+		panic(sqlerr.New(pgerrcode.DuplicateColumn, "column name %q conflicts with a hidden column of every stream", lateColumn))
+	}
+	base := def.Expr
+	if minus, ok := base.(*ast.Call); ok && minus.Operator && minus.Name == "-" && len(minus.Args) == 2 {
+		base, w.Delay = minus.Args[0], b.length(minus.Args[1], "a watermark's delay", 0)
+	}
+	if ref, ok := base.(*ast.ColumnRef); !ok || ref.Name != column.Name {
+		panic(sqlerr.Unsupported("a watermark other than the event time less a constant interval").At(def.Expr.Position()).
+			WithHint("Write WATERMARK FOR %[1]s AS %[1]s - INTERVAL '5 seconds'.", column.Name))
+	}
+	return w
+}
+
+func requireEventTime(column vector.Column, pos sqlerr.Pos) {
+	if !column.Type.Kind.IsTimestamp() {
+		panic(errorAt(pos, pgerrcode.DatatypeMismatch, "time column %q must be of type timestamp or timestamptz, not %s", column.Name, column.Type))
+	}
+}

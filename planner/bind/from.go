@@ -1,0 +1,156 @@
+package bind
+
+import (
+	"cmp"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/parser"
+	"github.com/streamsql/streamsql/parser/ast"
+	"github.com/streamsql/streamsql/planner/logical"
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/datetime"
+)
+
+// lateColumn is hidden in every stream that has a watermark.
+const lateColumn = "_late"
+
+// from binds a FROM item. left, if any, has the items before it, which LATERAL may read.
+func (b *Binder) from(item ast.FromItem, env environment, left *block) source {
+	lateral := environment{cmp.Or(left, env.outer), env.ctes}
+	switch item := item.(type) {
+	case *ast.TableRef:
+		return aliased(b.tableRef(item.Name, env), item.Alias)
+	case *ast.Subquery:
+		if item.Lateral {
+			env = lateral
+		}
+		return aliased(b.asSource(b.query(item.Query, env)), item.Alias)
+	case *ast.TableFunction:
+		return b.tableFunction(item, lateral, logical.OneRow())
+	case *ast.Window:
+		return aliased(b.windowTable(item, env), item.Alias)
+	case *ast.Join:
+		return aliased(b.join(item, env, left), item.Alias)
+	}
+	return source{node: logical.OneRow()}
+}
+
+func (b *Binder) tableRef(name ast.Name, env environment) source {
+	if c := env.ctes.named(name.Name); c != nil && name.Schema == "" {
+		return c.read(name)
+	}
+	o, columns := b.lookup(name)
+	var s source
+	switch {
+	case o.Kind == ast.View:
+		s = b.expandView(o)
+	case o.Kind == ast.Sink || o.Kind == ast.Index:
+		panic(errorAt(name.Pos, pgerrcode.WrongObjectType, "cannot read %s %q", o.Noun(), o.Name))
+	case o.IsBuiltIn() && b.Continuous:
+		panic(sqlerr.Unsupported("reading %s.%s in a materialized view, sink or continuous query", o.Schema, o.Name).At(name.Pos))
+	default:
+		s = b.scan(o)
+	}
+	s.tables = []string{name.Name}
+	for i := range s.fields {
+		f := &s.fields[i]
+		if f.schema, f.table = o.Schema, name.Name; i < len(columns) {
+			f.name = columns[i]
+		} else if !f.hidden {
+			f.name, f.hidden = "", true // it was added after the view that reads it
+		}
+	}
+	return s
+}
+
+// lookup returns the object that a name means, and what its columns are called there.
+func (b *Binder) lookup(name ast.Name) (*catalog.Object, []string) {
+	written := name.Schema + "." + name.Name
+	if b.view != nil {
+		binding := b.view.Names[written]
+		return b.Catalog.ByID(binding.ID), binding.Columns
+	}
+	o := must(b.Catalog.Relation(name))
+	if b.Names == nil {
+		b.Names = map[string]catalog.Binding{}
+	}
+	b.Names[written] = catalog.Binding{ID: o.ID, Columns: o.ColumnNames()}
+	b.need(o)
+	return o, b.Names[written].Columns
+}
+
+func (b *Binder) expandView(view *catalog.Object) source {
+	defer func(outer *catalog.Object, zone *datetime.Zone) { b.view, b.Zone = outer, zone }(b.view, b.Zone)
+	b.view, b.Zone = view, must(datetime.LoadZone(view.Zone))
+	defer func() { // a position would be in the view's text, not the statement's
+		if cause := recover(); cause != nil {
+			if err, ok := cause.(*sqlerr.Error); ok {
+				unplaced := err.WithWhere("view %q", view.Name)
+				unplaced.Pos, cause = 0, unplaced
+			}
+			panic(cause)
+		}
+	}()
+	return b.asSource(b.query(must(parser.Parse(view.Query))[0].(*ast.Read).Query, environment{}))
+}
+
+func (b *Binder) scan(o *catalog.Object) source {
+	if b.Continuous {
+		b.need(o)
+	}
+	scan := &logical.Scan{Object: o, Indexes: b.Catalog.Indexes(o.ID), Rows: b.Rows(o)}
+	s := source{node: logical.New(scan)}
+	for position, column := range o.Columns {
+		scan.Columns, scan.Positions = append(scan.Columns, b.NewColumn(column.Name, column.Type)), append(scan.Positions, position)
+	}
+	var key []logical.Column
+	for _, index := range scan.Indexes {
+		for i := 0; index.Index.Primary && i < len(index.Index.Columns); i++ {
+			key = append(key, scan.Columns[index.Index.Columns[i]])
+		}
+	}
+	for _, c := range scan.Columns {
+		s.fields = append(s.fields, field{column: c, key: key})
+	}
+	if o.Watermark != nil {
+		scan.Late = b.NewColumn(lateColumn, vector.Bool.Type())
+		s.fields = append(s.fields, field{name: lateColumn, column: scan.Late, hidden: true})
+	}
+	for _, key := range o.Order {
+		key.Column = scan.Columns[key.Column]
+		s.order = append(s.order, key)
+	}
+	return s
+}
+
+// tableFunction binds a function in FROM, applied to each row of input.
+func (b *Binder) tableFunction(item *ast.TableFunction, env environment, input *logical.Node) source {
+	call, alias := item.Call, item.Alias
+	alias.Name = cmp.Or(alias.Name, call.Name)
+	block := b.newBlock(env, source{node: input})
+	block.clause = "functions in FROM"
+	var s source
+	if isSetFunction(call) {
+		f := block.setFunction(call)
+		expand := block.expand(f)
+		for i, c := range expand.Values {
+			s.fields = append(s.fields, field{name: cmp.Or(f.names[i], alias.Name), column: c})
+		}
+		if len(f.names) == 1 && f.names[0] != "" && item.Alias.Name != "" { // the alias alone names the value too
+			s.fields = append(s.fields, field{name: alias.Name, column: expand.Values[0], hidden: true})
+		}
+		if item.Ordinality {
+			expand.Ordinal = b.NewColumn("ordinality", vector.Int8.Type())
+			s.fields = append(s.fields, field{name: "ordinality", column: expand.Ordinal})
+		}
+	} else if item.Ordinality {
+		panic(sqlerr.Unsupported("WITH ORDINALITY on a function that returns one value").At(call.Pos))
+	} else {
+		s.fields = []field{{name: alias.Name, column: block.columns(b.typed(block.expr(call)))[0]}}
+	}
+	s.node = block.node
+	return aliased(s, alias)
+}

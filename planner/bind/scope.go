@@ -1,0 +1,177 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/exec/expr"
+	"github.com/streamsql/streamsql/parser/ast"
+	"github.com/streamsql/streamsql/planner/logical"
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
+)
+
+// An environment is what a query can see around it.
+type environment struct {
+	outer *block
+	ctes  *cte
+}
+
+// A source is a bound FROM item.
+type source struct {
+	node   *logical.Node
+	fields []field
+	tables []string
+	order  []vector.SortKey
+}
+
+// A field is a column as names find it.
+type field struct {
+	schema, table, name string
+	column              logical.Column
+	hidden              bool // * leaves it out
+	merged              bool // USING has merged it with another, so only a qualified name finds it
+	// key is its table's primary key: grouping by that groups by the field.
+	key []logical.Column
+}
+
+// A block is one SELECT while it is bound. Its node grows as each clause is applied.
+type block struct {
+	*Binder
+	environment
+	source
+
+	// clause names the one that is being bound, if it allows no aggregate, window or set function.
+	clause string
+	// inAggregate and inOver say that the arguments of one are being bound.
+	inAggregate, inOver bool
+
+	aggregates  []*aggregateCall
+	grouping    *grouping // set once the rows are groups
+	groupWindow *groupWindow
+	deferred    []*deferred
+}
+
+func (b *Binder) newBlock(env environment, from source) *block {
+	return &block{Binder: b, environment: env, source: from}
+}
+
+// inner returns the environment of a subquery in one of the block's expressions.
+func (b *block) inner() environment { return environment{b, b.ctes} }
+
+// within binds an expression of a clause that allows no aggregate, window or set function.
+func (b *block) within(clause string, e ast.Expr) *expr.Expr {
+	defer func(before string) { b.clause = before }(b.clause)
+	b.clause = clause
+	return b.expr(e)
+}
+
+func (b *block) columnRef(ref *ast.ColumnRef) *expr.Expr {
+	for level := b; level != nil; level = level.outer {
+		if f := level.find(ref); f != nil {
+			return b.readAt(f.column, ref.Pos)
+		}
+		if slices.Contains(level.tables, ref.Table) {
+			break
+		}
+	}
+	panic(b.errNoColumn(ref))
+}
+
+// find returns the one field that a name means, or nil.
+func (s *source) find(ref *ast.ColumnRef) (found *field) {
+	for i := range s.fields {
+		f := &s.fields[i]
+		if f.name != ref.Name || ref.Table == "" && f.merged || ref.Table != "" && f.table != ref.Table ||
+			ref.Schema != "" && f.schema != ref.Schema {
+			continue
+		}
+		if found != nil {
+			panic(errorAt(ref.Pos, pgerrcode.AmbiguousColumn, "column reference %q is ambiguous", ref.Name))
+		}
+		found = f
+	}
+	return found
+}
+
+func (s *source) fieldOf(c logical.Column) *field {
+	if i := slices.IndexFunc(s.fields, func(f field) bool { return f.column == c }); i >= 0 {
+		return &s.fields[i]
+	}
+	return nil
+}
+
+func (b *block) errNoColumn(ref *ast.ColumnRef) *sqlerr.Error {
+	var names, tables []string
+	for level := b; level != nil; level = level.outer {
+		tables = append(tables, level.tables...)
+		for _, f := range level.fields {
+			if ref.Table == "" || f.table == ref.Table {
+				names = append(names, f.name)
+			}
+		}
+	}
+	switch {
+	case ref.Table == "" && slices.Contains(tables, ref.Name):
+		return sqlerr.Unsupported("a whole row as a value").At(ref.Pos)
+	case ref.Table == "":
+		return errorAt(ref.Pos, pgerrcode.UndefinedColumn, "column %q does not exist", ref.Name).Suggest(ref.Name, names)
+	case !slices.Contains(tables, ref.Table) || slices.Contains(names, ref.Name):
+		return errNoTable(ref.Table, ref.Pos)
+	}
+	return errorAt(ref.Pos, pgerrcode.UndefinedColumn, "column %s.%s does not exist", ref.Table, ref.Name).Suggest(ref.Name, names)
+}
+
+func errNoTable(name string, pos sqlerr.Pos) *sqlerr.Error {
+	return errorAt(pos, pgerrcode.UndefinedTable, "missing FROM-clause entry for table %q", name)
+}
+
+// star returns the outputs that * or table.* stands for.
+func (b *block) star(star *ast.Star) (outputs []output) {
+	level := b
+	for star.Table != "" && !slices.Contains(level.tables, star.Table) {
+		if level = level.outer; level == nil {
+			panic(errNoTable(star.Table, star.Pos))
+		}
+	}
+	if len(level.fields)+len(level.tables) == 0 {
+		panic(errorAt(star.Pos, pgerrcode.SyntaxError, "SELECT * with no tables specified is not valid"))
+	}
+	for _, f := range level.fields {
+		if !f.hidden && (star.Table == "" && !f.merged || star.Table != "" && f.table == star.Table) {
+			outputs = append(outputs, output{f.name, b.readAt(f.column, star.Pos)})
+		}
+	}
+	return outputs
+}
+
+// aliased gives a source one table name, and new names for its first columns.
+func aliased(s source, alias ast.Alias) source {
+	if alias.Name == "" {
+		return s
+	}
+	s.tables, s.fields = []string{alias.Name}, slices.DeleteFunc(s.fields, func(f field) bool { return f.merged })
+	names := alias.Columns
+	for i := range s.fields {
+		f := &s.fields[i]
+		if f.schema, f.table = "", alias.Name; len(names) > 0 && !f.hidden {
+			f.name, names = names[0], names[1:]
+		}
+	}
+	if len(names) > 0 {
+		panic(sqlerr.New(pgerrcode.InvalidColumnReference, "table %q has %d columns available but %d columns specified",
+			alias.Name, len(alias.Columns)-len(names), len(alias.Columns)))
+	}
+	return s
+}
+
+// asSource lets a FROM clause read a query.
+func (b *Binder) asSource(r relation) source {
+	columns := b.settle(&r)
+	s := source{node: r.node, order: r.order}
+	for i, c := range columns {
+		s.fields = append(s.fields, field{name: r.outputs[i].name, column: c})
+	}
+	return s
+}

@@ -1,0 +1,111 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/streamsql/streamsql/exec/expr"
+	"github.com/streamsql/streamsql/parser/ast"
+	"github.com/streamsql/streamsql/planner/logical"
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
+)
+
+// A setFunction is a series, whose args are start, stop and step, or arrays to unnest.
+type setFunction struct {
+	series bool
+	args   []*expr.Expr
+	names  []string // of its columns; empty where one takes the function's
+}
+
+const seriesFunction = "generate_series"
+
+var seriesOverloads = [][]vector.Kind{
+	{vector.Int4, vector.Int4}, {vector.Int4, vector.Int4, vector.Int4},
+	{vector.Int8, vector.Int8}, {vector.Int8, vector.Int8, vector.Int8},
+	{vector.Numeric, vector.Numeric}, {vector.Numeric, vector.Numeric, vector.Numeric},
+	{vector.Timestamp, vector.Timestamp, vector.Interval}, {vector.TimestampTZ, vector.TimestampTZ, vector.Interval},
+}
+
+func isSetFunction(call *ast.Call) bool {
+	return call.Schema == "" && (call.Name == seriesFunction || expr.IsSetFunction(call.Name))
+}
+
+func (b *block) setFunction(call *ast.Call) *setFunction {
+	requirePlain(call)
+	args := b.exprs(call.Args)
+	if call.Name != seriesFunction {
+		arrays, names, err := b.SetFunction(call.Name, args, call.Pos)
+		return &setFunction{args: must(arrays, err), names: names}
+	}
+	kinds := seriesOverloads[mustAt(call.Pos, func() (int, error) { return expr.ChooseOverload(call.Name, seriesOverloads, kindsOf(args)) })]
+	if len(args) == 2 {
+		args, kinds = append(args, expr.Word(vector.Int4, 1)), append(slices.Clip(kinds), kinds[0])
+	}
+	b.castAll(args, kinds)
+	return &setFunction{series: true, args: args, names: []string{""}}
+}
+
+func (f *setFunction) valueType(i int) vector.Type {
+	if f.series {
+		return f.args[0].Type.Kind.Type()
+	}
+	return f.args[i].Type.Element()
+}
+
+// setCall binds a set function in a select list.
+func (b *block) setCall(call *ast.Call) *expr.Expr {
+	d := &deferred{pos: call.Pos, set: b.setFunction(call)}
+	if b.clause != "" && b.clause != "GROUP BY" {
+		d.forbidIn(b.clause)
+	}
+	if b.inAggregate || b.inOver {
+		d.forbidIn("the arguments of an aggregate or window function")
+	}
+	if len(d.set.names) > 1 {
+		panic(sqlerr.Unsupported("%s outside FROM", call.Name).At(call.Pos))
+	}
+	for _, other := range b.deferred {
+		if other.set != nil && other.set.series == d.set.series && slices.EqualFunc(other.set.args, d.set.args, expr.Equal) {
+			return b.readAt(other.column, call.Pos)
+		}
+	}
+	return b.postpone(d, call.Name, d.set.valueType(0))
+}
+
+// expand repeats the block's rows for the values of a set function.
+func (b *block) expand(f *setFunction) *logical.Expand {
+	op := &logical.Expand{Series: f.series, Args: b.columns(f.args...)}
+	for i, name := range f.names {
+		op.Values = append(op.Values, b.NewColumn(name, f.valueType(i)))
+	}
+	b.node = logical.New(op, b.node)
+	return op
+}
+
+// applySetFunctions runs those of the select list side by side, unless one is an argument of another.
+func (b *block) applySetFunctions() {
+	var nested logical.Set
+	for _, d := range b.deferred {
+		if d.set != nil {
+			nested = nested.With(logical.ColumnsIn(d.set.args...))
+		}
+	}
+	var outermost []*deferred
+	together := &setFunction{}
+	for _, d := range b.deferred {
+		if d.set == nil || d.value != nil || nested.Has(d.column) {
+			continue
+		}
+		if len(outermost) > 0 && (together.series || d.set.series) {
+			panic(sqlerr.Unsupported("generate_series beside another set function in a select list").At(d.pos).WithHint("Move it to FROM."))
+		}
+		outermost, together.series = append(outermost, d), d.set.series
+		together.args, together.names = append(together.args, d.set.args...), append(together.names, "")
+	}
+	if len(outermost) == 0 {
+		return
+	}
+	for i, c := range b.expand(together).Values {
+		outermost[i].value = b.Read(c)
+	}
+}

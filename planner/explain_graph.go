@@ -1,0 +1,76 @@
+package planner
+
+import (
+	"fmt"
+
+	"github.com/streamsql/streamsql/exec/plan"
+)
+
+func (e *explainer) graph(g *plan.Graph, depth int) {
+	for i, n := range g.Nodes {
+		from := list(n.From, func(_ int, edge plan.Edge) string { return fmt.Sprint(edge.Node+1) + e.exchange(g, edge) })
+		e.line(depth, "%d: %s%s%s%s", i+1, plan.Name(n.Op), e.detail(n.Op), clause(" from ", from), clause("; keeps ", e.keeps(n.Op)))
+		if recursion, ok := n.Op.(*plan.Recursion); ok {
+			e.graph(recursion.Step, depth+1)
+		}
+	}
+}
+
+func (e *explainer) exchange(g *plan.Graph, edge plan.Edge) string {
+	switch {
+	case edge.Exchange == plan.Forward:
+		return ""
+	case edge.Exchange == plan.Keyed && g == e.Graph:
+		return fmt.Sprintf(" (keyed by %s)", e.names(e.layouts[edge.Node][:len(edge.Keys)]))
+	}
+	return fmt.Sprintf(" (%s)", edge.Exchange)
+}
+
+func (e *explainer) detail(op plan.Op) string {
+	scan, ok := op.(*plan.Scan)
+	if !ok {
+		return ""
+	}
+	text := " " + e.relations[scan.Relation]
+	if scan.Lookup != nil {
+		text += " by index " + scan.Lookup.Index
+	}
+	return text
+}
+
+// keeps says what an operator keeps, and what frees it.
+func (e *explainer) keeps(op plan.Op) string {
+	until := map[plan.Mode]string{plan.Once: "until its input ends", plan.Appending: "for good", plan.Retracting: "until they are retracted"}
+	closes := "until the watermark closes it"
+	if !e.query.Lasting {
+		closes = until[plan.Once]
+	}
+	switch op := op.(type) {
+	case *plan.Aggregate:
+		if op.Updating {
+			return "each group, while it has rows"
+		}
+		return "each group, " + until[plan.Once]
+	case *plan.HopAggregate:
+		return "each key's slice of time, " + closes
+	case *plan.SessionAggregate:
+		return "each key's session, " + closes
+	case *plan.Sort:
+		if !op.Stepwise {
+			return "the rows that it may give, " + until[plan.Once]
+		}
+	case *plan.Join:
+		if op.Mode == plan.Once {
+			return "the rows of its second input, until both end"
+		}
+		return "the rows of both inputs, " + until[op.Mode]
+	case *plan.TopN:
+		if op.Mode != plan.Retracting {
+			return "the first rows of each group, " + until[op.Mode]
+		}
+		return "all rows, " + until[op.Mode]
+	case *plan.Over:
+		return "all rows, " + until[op.Mode]
+	}
+	return ""
+}

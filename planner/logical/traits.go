@@ -1,0 +1,197 @@
+package logical
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/exec/expr"
+	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/parser/ast"
+)
+
+// Traits are what is known of a node's output.
+type Traits struct {
+	// Changes, unless empty, says why a row could be retracted. In a snapshot none is.
+	Changes string
+	// Roles has the columns that are tied to the watermark. There are none in a snapshot, or if rows can change.
+	Roles    map[Column]catalog.TimeRole
+	Sequence Sequence
+	// Lag is how far the watermark trails those of the streams.
+	Lag int64
+}
+
+// A Sequence says what order a node's rows come in.
+type Sequence uint8
+
+// The sequences, from the most to the least orderly.
+const (
+	Arrival   Sequence = iota // always the same one
+	Grouped                   // that of a hash table, which is worth sorting for a reader
+	Arbitrary                 // that of a join
+)
+
+// WindowBound returns the earliest column that is a bound of a closing window, or zero.
+func (t Traits) WindowBound(among Set) Column {
+	for _, c := range slices.Sorted(maps.Keys(t.Roles)) {
+		if t.Roles[c].Window && among.Has(c) {
+			return c
+		}
+	}
+	return 0
+}
+
+// Analyze sets the node's Traits from those of its inputs.
+func (n *Node) Analyze(lasting bool) {
+	var t Traits
+	for _, input := range n.Inputs {
+		if t.Changes == "" {
+			t.Changes = input.Traits.Changes
+		}
+		t.Sequence, t.Lag = max(t.Sequence, input.Traits.Sequence), max(t.Lag, input.Traits.Lag)
+	}
+	changes := t.derive(n, lasting)
+	if t.Changes == "" && lasting {
+		t.Changes = changes
+	}
+	if t.Changes != "" || !lasting {
+		t.Roles = nil
+	}
+	n.Traits = t
+}
+
+// derive works out roles and sequence, and returns why the node itself would retract rows.
+func (t *Traits) derive(n *Node, lasting bool) (changes string) {
+	switch op := n.Op.(type) {
+	case *Scan:
+		return t.scan(op)
+	case *Filter, *Expand:
+		t.Roles = n.Inputs[0].Traits.Roles
+	case *Map:
+		t.Roles = maps.Clone(n.Inputs[0].Traits.Roles)
+		for i, e := range op.Exprs {
+			if e.Op == expr.OpColumn {
+				t.setRole(op.Columns[i], t.Roles[e.Index])
+			}
+		}
+	case *Union:
+		t.union(op, n.Inputs)
+	case *Ref:
+		*t = op.Shared.Node.Traits
+		t.Roles = nil
+		t.union(&Union{op.Columns, [][]Column{op.Sources}}, []*Node{op.Shared.Node})
+	case *Window:
+		t.window(op, n.Inputs[0].Traits)
+	case *Aggregate:
+		return t.aggregate(op, n.Inputs[0].Traits)
+	case *Join:
+		if t.Sequence = Arbitrary; op.Kind != plan.Inner && op.Kind != plan.Semi {
+			return "a later row can take back what an outer or anti join, or a subquery, has given"
+		}
+	case *TopN:
+		if op.TakesFirst(n.Inputs[0].Traits) {
+			t.Roles, t.Sequence = n.Inputs[0].Traits.Roles, Arrival
+			return ""
+		}
+		if t.Sequence = Grouped; !lasting && len(op.Partition) == 0 && !op.WithTies {
+			t.Sequence = Arrival
+		}
+		return "a later row can push an earlier one out of a LIMIT or DISTINCT ON"
+	case *Over:
+		t.Sequence = Grouped
+		return "a later row can change the value of a window function"
+	case *Recursion:
+		t.Sequence = Arrival
+	}
+	return ""
+}
+
+// TakesFirst reports whether the node keeps rows in the order in which they come.
+func (op *TopN) TakesFirst(input Traits) bool {
+	return op.Stepwise || len(op.Order)+len(op.Partition) == 0 && op.Number == 0 && input.Changes == "" && input.Sequence == Arrival
+}
+
+func (t *Traits) setRole(c Column, role catalog.TimeRole) {
+	if role == (catalog.TimeRole{}) {
+		return
+	}
+	if t.Roles == nil {
+		t.Roles = map[Column]catalog.TimeRole{}
+	}
+	t.Roles[c] = role
+}
+
+func (t *Traits) scan(op *Scan) (changes string) {
+	o := op.Object
+	for i, c := range op.Columns {
+		t.setRole(c, o.Columns[op.Positions[i]].Role)
+	}
+	if t.Lag = o.Lag; o.Kind == ast.MaterializedView && !o.InOrder {
+		t.Sequence = Grouped
+	}
+	if o.MayRetract() {
+		return fmt.Sprintf("the rows of %s %q can change", o.Noun(), o.Name)
+	}
+	return ""
+}
+
+func (t *Traits) union(op *Union, inputs []*Node) {
+	for i, c := range op.Columns {
+		role := inputs[0].Traits.Roles[op.Sources[0][i]]
+		for j, input := range inputs {
+			if input.Traits.Roles[op.Sources[j][i]] != role {
+				role = catalog.TimeRole{}
+			}
+		}
+		t.setRole(c, role)
+	}
+}
+
+// IsWatermarked reports whether the window closes, given the traits of its input.
+func (w *Window) IsWatermarked(input Traits) bool {
+	role := input.Roles[w.Time]
+	return role.Event || role.Window && w.Slice != nil
+}
+
+func (t *Traits) window(op *Window, input Traits) {
+	if op.Hop != nil || op.Slice != nil {
+		t.Roles = maps.Clone(input.Roles)
+	} else {
+		t.Sequence = Grouped
+	}
+	if op.IsWatermarked(input) {
+		t.bound(op)
+	}
+}
+
+func (t *Traits) bound(w *Window) {
+	if w.Hop != nil {
+		t.setRole(w.Bounds[0], catalog.TimeRole{Window: true, ToEnd: w.Hop.Size})
+	} else if w.Slice == nil {
+		t.Lag++
+	}
+	t.setRole(w.Bounds[1], catalog.TimeRole{Event: true, Window: true})
+	t.setRole(w.Bounds[2], catalog.TimeRole{Event: true, Window: true, ToEnd: 1})
+}
+
+func (t *Traits) aggregate(op *Aggregate, input Traits) (changes string) {
+	if t.Sequence = Grouped; len(op.Keys) == 0 && op.Window == nil {
+		t.Sequence = Arrival
+	}
+	if op.Window == nil && len(op.Calls) == 0 {
+		return ""
+	}
+	if op.Window == nil {
+		return "it groups rows by no window over a watermark, so a later row can change a group"
+	}
+	if t.bound(op.Window); op.Window.Session != nil {
+		t.Lag++
+	}
+	for _, key := range op.Keys {
+		if role := input.Roles[key]; role.Window && key == op.Window.Time {
+			t.setRole(key, role)
+		}
+	}
+	return ""
+}

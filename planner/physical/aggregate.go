@@ -1,0 +1,80 @@
+package physical
+
+import (
+	"slices"
+
+	"github.com/streamsql/streamsql/exec/aggregate"
+	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/planner/logical"
+	"github.com/streamsql/streamsql/vector"
+)
+
+func (b *Builder) aggregate(n *logical.Node, op *logical.Aggregate) Rows {
+	r := b.Lower(n.Inputs[0])
+	var results []logical.Column
+	for _, call := range op.Calls {
+		results = append(results, call.Result)
+	}
+	if op.Window != nil {
+		return b.windowAggregate(r, op.Window, op.Keys, op.Calls, results)
+	}
+	calls := slices.Clone(op.Calls)
+	if b.Lasting {
+		calls = slices.Insert(calls, 0, logical.Call{Spec: aggregate.Spec{Name: "count"}})
+	}
+	for i := range calls {
+		calls[i].Spec.Retractable = b.mode(n.Inputs[0]) == plan.Retracting
+	}
+	groups, edge := b.partial(r, op.Keys, nil, calls)
+	return b.add(&plan.Aggregate{Groups: groups, Updating: b.Lasting}, slices.Concat(op.Keys, results), edge)
+}
+
+// partial reduces rows by keys and slice on each worker, and returns the edge that brings each key's groups together.
+func (b *Builder) partial(r Rows, keys, slice []logical.Column, calls []logical.Call) (plan.Groups, plan.Edge) {
+	layout := slices.Concat(keys, slice)
+	op, groups, kinds := &plan.Partial{Keys: r.placesOf(layout)}, plan.Groups{Keys: len(keys)}, b.Kinds(layout)
+	for _, call := range calls {
+		op.Calls = append(op.Calls, plan.Call{Spec: call.Spec, Columns: r.placesOf(call.Args), Filter: r.place(call.Filter)})
+		groups.Aggregates, kinds = append(groups.Aggregates, call.Spec), append(kinds, call.Spec.StateKinds()...)
+	}
+	return groups, b.addNode(plan.Node{Op: op, From: []plan.Edge{r.forward()}, Kinds: kinds}, layout).keyed(len(keys))
+}
+
+// windowAggregate finishes a window over rows that have its slice.
+func (b *Builder) windowAggregate(r Rows, w *logical.Window, keys []logical.Column, calls []logical.Call, results []logical.Column) Rows {
+	extreme := func(name string) logical.Call {
+		return logical.Call{Spec: aggregate.Spec{Name: name, Args: []vector.Kind{b.Type(w.Earliest).Kind}}, Args: []logical.Column{w.Earliest}}
+	}
+	layout := slices.Concat(keys, w.Bounds[:], results)
+	if w.Hop != nil {
+		groups, edge := b.partial(r, keys, w.Slice, slices.Concat([]logical.Call{extreme("min")}, calls))
+		return b.add(&plan.HopAggregate{Groups: groups, Hop: *w.Hop}, layout, edge)
+	}
+	groups, edge := b.partial(r, keys, w.Slice, slices.Concat([]logical.Call{extreme("min"), extreme("max")}, calls))
+	// A session that ends at the watermark is still open, and its window_time is just before that.
+	op := &plan.SessionAggregate{Groups: groups, Session: *w.Session}
+	return b.addNode(plan.Node{Op: op, From: []plan.Edge{edge}, Kinds: b.Kinds(layout), Lag: 1}, layout)
+}
+
+func (b *Builder) window(n *logical.Node, w *logical.Window) Rows {
+	r, layout := b.narrowed(n.Inputs[0])
+	timing := plan.Timing{Time: r.place(w.Time), Watermarked: w.IsWatermarked(n.Inputs[0].Traits)}
+	switch {
+	case w.Hop != nil && w.Slice != nil:
+		return b.add(&plan.AssignHop{Timing: timing, Hop: *w.Hop, Shift: w.Shift}, slices.Concat(layout, w.Slice), r.forward())
+	case w.Hop != nil:
+		return b.add(&plan.AssignHop{Timing: timing, Hop: *w.Hop, Expand: true}, slices.Concat(layout, w.Bounds[:]), r.forward())
+	case w.Slice != nil:
+		return b.add(&plan.AssignSession{Timing: timing, Session: *w.Session}, slices.Concat(layout, w.Slice), r.forward())
+	}
+	// Nothing aggregates the sessions, so each keeps its rows until its bounds are known.
+	sliced := *w
+	sliced.Slice, sliced.Earliest = []logical.Column{b.NewColumn("slice", b.Type(w.Time))}, w.Time
+	r = b.add(&plan.AssignSession{Timing: timing, Session: *w.Session}, slices.Concat(layout, sliced.Slice), r.forward())
+	kept := n.Needed.Without(n.Added()).List()
+	rows := logical.Call{Spec: aggregate.Spec{Name: "rows", Args: b.Kinds(kept)}, Args: kept}
+	sessions := b.windowAggregate(r, &sliced, w.Partition, []logical.Call{rows}, kept)
+	// A row has its own spelling of the key, such as 1.00 in the partition of 1.0.
+	sessions.columns, sessions.places = sessions.columns[len(w.Partition):], sessions.places[len(w.Partition):]
+	return sessions
+}

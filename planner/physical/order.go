@@ -1,0 +1,94 @@
+package physical
+
+import (
+	"math"
+	"slices"
+
+	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/planner/logical"
+	"github.com/streamsql/streamsql/vector"
+)
+
+// thenBy extends an order by those of some columns that it does not have, ascending.
+func thenBy(order []vector.SortKey, columns []logical.Column) []vector.SortKey {
+	keys, used := slices.Clone(order), logical.SetOf(logical.KeyColumns(order)...)
+	for _, c := range columns {
+		if !used.Has(c) {
+			used.Add(c)
+			keys = append(keys, vector.SortKey{Column: c})
+		}
+	}
+	return keys
+}
+
+// Sort orders all of a snapshot's rows, or the rows of each step of a lasting query. Ties fall to the given columns,
+// which it returns with the keys.
+func (b *Builder) Sort(r Rows, order []vector.SortKey, columns []logical.Column) Rows {
+	if len(order) > 0 && len(r.sorted) >= len(order) && slices.Equal(r.sorted[:len(order)], order) {
+		return r
+	}
+	return b.sort(r, thenBy(order, columns), plan.None)
+}
+
+// sort returns the first rows, with just the columns of the keys.
+func (b *Builder) sort(r Rows, keys []vector.SortKey, count int64) Rows {
+	layout := logical.KeyColumns(keys)
+	r = b.Arrange(r, layout)
+	op := &plan.Sort{Keys: r.sortKeys(keys), Count: count, Stepwise: b.Lasting}
+	if count != plan.None {
+		r = b.add(op, layout, r.forward())
+	}
+	r = b.add(op, layout, r.gathered())
+	r.sorted = keys
+	return r
+}
+
+func (b *Builder) topN(n *logical.Node, op *logical.TopN) Rows {
+	input := n.Inputs[0]
+	total := op.Count
+	if total != plan.None {
+		total = min(total, math.MaxInt64-op.Offset) + op.Offset
+	}
+	switch all := thenBy(op.Order, slices.Concat(op.Ties, input.Needed.List())); {
+	case op.Stepwise:
+		return b.limit(b.sort(b.Lower(input), all, plan.None), op)
+	case op.TakesFirst(input.Traits):
+		r, layout := b.narrowed(input)
+		if !b.Lasting && total != plan.None { // no worker need send more
+			r = b.add(&plan.Limit{Count: total}, layout, r.forward())
+		}
+		return b.limit(r, op)
+	case !b.Lasting && len(op.Partition) == 0 && !op.WithTies && op.Number == 0:
+		return b.limit(b.sort(b.Lower(input), all, total), op)
+	}
+	layout := keysFirst(op.Partition, input.Needed)
+	r := b.Arrange(b.Lower(input), layout)
+	top := &plan.TopN{
+		Mode: b.mode(input), Partition: len(op.Partition), Keys: r.sortKeys(thenBy(op.Order, op.Ties)),
+		Offset: op.Offset, Count: op.Count, WithTies: op.WithTies, Numbered: n.Needed.Has(op.Number),
+	}
+	if top.Numbered {
+		layout = append(layout, op.Number)
+	}
+	return b.add(top, layout, r.keyed(top.Partition))
+}
+
+func (b *Builder) limit(r Rows, op *logical.TopN) Rows {
+	limited := b.add(&plan.Limit{Offset: op.Offset, Count: op.Count}, r.columns, r.gathered())
+	limited.sorted = r.sorted
+	return limited
+}
+
+func (b *Builder) over(n *logical.Node, op *logical.Over) Rows {
+	layout := keysFirst(op.Partition, n.Inputs[0].Needed)
+	r := b.Arrange(b.Lower(n.Inputs[0]), layout)
+	over := &plan.Over{Mode: b.mode(n.Inputs[0]), Partition: len(op.Partition), Keys: r.sortKeys(op.Order)}
+	for _, call := range op.Calls {
+		call.Columns, call.Filter = r.placesOf(call.Columns), r.place(call.Filter)
+		for _, c := range []*int{&call.Frame.Key, &call.Frame.Start.Value, &call.Frame.End.Value} {
+			*c = max(r.place(*c), 0)
+		}
+		over.Calls = append(over.Calls, call)
+	}
+	return b.add(over, slices.Concat(layout, op.Results), r.keyed(over.Partition))
+}

@@ -1,0 +1,152 @@
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/streamsql/streamsql/exec/aggregate"
+	"github.com/streamsql/streamsql/exec/expr"
+	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/planner/logical"
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/datetime"
+	"github.com/streamsql/streamsql/window"
+)
+
+// chooseStreaming settles how a node deals with time, once that is settled for its inputs, and analyzes it.
+func (r rewriter) chooseStreaming(n *logical.Node) (err error) {
+	switch op := n.Op.(type) {
+	case *logical.Aggregate:
+		if !r.sliceWindow(n, op) && r.Lasting {
+			r.closeByBound(n, op)
+		}
+	case *logical.Window:
+		if op.Session != nil && r.Lasting && !op.IsWatermarked(n.Inputs[0].Traits) {
+			err = r.sessionsByOver(n, op)
+		}
+	case *logical.TopN:
+		r.takeStepwise(n, op)
+	case *logical.Recursion:
+		if r.Lasting {
+			return sqlerr.Unsupported("WITH RECURSIVE in a materialized view, sink or continuous query").At(op.Pos)
+		}
+	}
+	n.Analyze(r.Lasting)
+	return err
+}
+
+// sliceWindow has an aggregate that groups by a window take each row once, by its slice, and not once for each window.
+func (r rewriter) sliceWindow(n *logical.Node, op *logical.Aggregate) bool {
+	var between []*logical.Node
+	var reads logical.Set
+	filtered := false
+	below := n.Inputs[0]
+	for ; ; below = below.Inputs[0] {
+		_, isFilter := below.Op.(*logical.Filter)
+		if _, isMap := below.Op.(*logical.Map); !isMap && !isFilter {
+			break
+		}
+		between, reads, filtered = append(between, below), reads.With(below.Reads()), filtered || isFilter
+	}
+	w, ok := below.Op.(*logical.Window)
+	if !ok || r.Lasting && !w.IsWatermarked(below.Inputs[0].Traits) {
+		return false
+	}
+	for _, call := range op.Calls {
+		reads.Add(call.Args...)
+		reads.Add(call.Filter)
+	}
+	bounds, keys := logical.SetOf(w.Bounds[:]...), logical.SetOf(op.Keys...)
+	others := keys.Without(bounds).List()
+	if !keys.Meets(bounds) || reads.Meets(bounds) ||
+		w.Session != nil && (filtered || !slices.Equal(others, logical.SetOf(w.Partition...).List())) {
+		return false
+	}
+	r.slice(w)
+	op.Keys, op.Window = others, w
+	for _, changed := range slices.Backward(append(between, below)) {
+		changed.Analyze(r.Lasting)
+	}
+	return true
+}
+
+func (r rewriter) slice(w *logical.Window) {
+	t := r.Type(w.Time)
+	if w.Earliest == 0 {
+		w.Earliest = w.Time
+	}
+	if w.Slice = []logical.Column{r.NewColumn("slice", t)}; w.Hop != nil {
+		w.Slice = append(w.Slice, r.NewColumn("last_slice", t))
+	}
+}
+
+// closeByBound has an aggregate that groups by a bound of some window close when that window does.
+func (r rewriter) closeByBound(n *logical.Node, op *logical.Aggregate) {
+	input := n.Inputs[0]
+	bound := input.Traits.WindowBound(logical.SetOf(op.Keys...))
+	if bound == 0 {
+		return
+	}
+	// The last microsecond of that window is a window that ends with it.
+	instant := window.NewHop(1, 1, 0)
+	w := &logical.Window{Hop: &instant, Time: bound, Shift: input.Traits.Roles[bound].ToEnd - 1}
+	for _, c := range input.Outputs().List() {
+		if role := input.Traits.Roles[c]; role.Event && !role.Window {
+			w.Earliest = c
+		}
+	}
+	copy(w.Bounds[:], r.Copies([]logical.Column{bound, bound, bound}))
+	r.slice(w)
+	op.Window, n.Inputs[0] = w, logical.New(w, input)
+	n.Inputs[0].Analyze(r.Lasting)
+}
+
+// takeStepwise lets a LIMIT with no order take the first rows of closing windows, and be done.
+func (r rewriter) takeStepwise(n *logical.Node, op *logical.TopN) {
+	input := n.Inputs[0]
+	if !r.Lasting || len(op.Order)+len(op.Partition) > 0 || op.Number != 0 || input.Traits.Changes != "" || op.TakesFirst(input.Traits) {
+		return
+	}
+	if bound := input.Traits.WindowBound(input.Outputs()); bound != 0 {
+		op.Stepwise, op.Ties = true, append([]logical.Column{bound}, op.Ties...)
+	} else {
+		op.Stepwise = r.Watched
+	}
+}
+
+// sessionsByOver finds sessions that no watermark closes with window functions, which revise them as rows change.
+func (r rewriter) sessionsByOver(n *logical.Node, w *logical.Window) (err error) {
+	call := func(name string, args ...*expr.Expr) *expr.Expr {
+		e, callErr := r.Call(name, true, args, 0)
+		if callErr != nil {
+			err, e = callErr, args[0]
+		}
+		return e
+	}
+	rows := logical.Where(n.Inputs[0], expr.Not(expr.IsNull(r.Read(w.Time))))
+	over := func(partition []logical.Column, order []vector.SortKey, result vector.Type, f plan.OverCall) logical.Column {
+		f.Frame = plan.Frame{Unit: "range", Start: plan.FrameBound{Side: -1, Unbounded: true}}
+		c := r.NewColumn(f.Name, result)
+		rows = logical.New(&logical.Over{Partition: partition, Order: order, Calls: []plan.OverCall{f}, Results: []logical.Column{c}}, rows)
+		return c
+	}
+	t, byTime := r.Type(w.Time), []vector.SortKey{{Column: w.Time}}
+	gap := micros(w.Session.Gap)
+	previous := over(w.Partition, byTime, t, plan.OverCall{Name: "lag", Columns: []int{w.Time}})
+	rows, starts := r.Compute(rows, call(">", r.Read(w.Time), call("+", r.Read(previous), gap)))
+	number := over(w.Partition, byTime, vector.Int8.Type(), plan.OverCall{Aggregate: &aggregate.Spec{Name: "count"}, Filter: starts[0]})
+	extreme := func(name string) *expr.Expr {
+		spec := &aggregate.Spec{Name: name, Args: []vector.Kind{t.Kind}}
+		return r.Read(over(append(slices.Clone(w.Partition), number), nil, t, plan.OverCall{Aggregate: spec, Columns: []int{w.Time}}))
+	}
+	start, end := extreme("min"), call("+", extreme("max"), gap)
+	*n = *logical.New(&logical.Map{Columns: w.Bounds[:], Exprs: []*expr.Expr{start, end, call("-", end, micros(1))}}, rows)
+	rows.Walk(func(n *logical.Node) { n.Analyze(r.Lasting) })
+	return err
+}
+
+func micros(length int64) *expr.Expr {
+	v := vector.New(vector.Interval)
+	v.AppendWord(v.StoreInterval(datetime.Interval{Micros: length}))
+	return expr.Constant(v)
+}
