@@ -1,0 +1,61 @@
+// Command streamsql is the streaming SQL engine: a server, a script runner and a demo.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/streamsql/streamsql/engine"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	root := &cobra.Command{
+		Use:               "streamsql",
+		Short:             "A streaming SQL engine that speaks PostgreSQL",
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
+	}
+	root.AddCommand(serveCommand(), runCommand(), demoCommand())
+	if err := root.ExecuteContext(ctx); err != nil {
+		if failed, ok := errors.AsType[*scriptError](err); ok {
+			fmt.Fprintln(os.Stderr, failed)
+		} else {
+			fmt.Fprintln(os.Stderr, "streamsql:", err)
+		}
+		os.Exit(1)
+	}
+}
+
+func addTuningFlags(cmd *cobra.Command, config *engine.Config) {
+	cmd.Flags().IntVar(&config.Workers, "workers", 0, "how many workers run each query (default: one for each core)")
+	cmd.Flags().DurationVar(&config.CheckpointInterval, "checkpoint-interval", 10*time.Second, "how often views save their state")
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if config.Workers < 0 {
+			return errors.New("--workers must not be negative")
+		}
+		if config.CheckpointInterval <= 0 {
+			return errors.New("--checkpoint-interval must be more than zero")
+		}
+		return nil
+	}
+}
+
+// withEngine closes the engine, and so checkpoints, whether or not use fails.
+func withEngine(config engine.Config, use func(*engine.Engine) error) error {
+	e, err := engine.Open(config)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(e), e.Close())
+}

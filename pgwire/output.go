@@ -1,0 +1,129 @@
+package pgwire
+
+import (
+	"encoding/binary"
+	"net"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/jackc/pgerrcode"
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/form"
+)
+
+const (
+	flushSize     = 64 << 10
+	maxKeptBuffer = 1 << 20 // so that one huge row does not cost an idle connection its size
+)
+
+// An output gathers whole messages for the client.
+type output struct {
+	socket net.Conn
+	buffer []byte
+	err    error // the first failure, after which nothing is written
+}
+
+func (o *output) send(message pgproto3.BackendMessage) {
+	if buffer, err := message.Encode(o.buffer); err != nil {
+		o.err = err
+	} else {
+		o.buffer = buffer
+	}
+}
+
+func (o *output) flush() error {
+	if o.err == nil && len(o.buffer) > 0 {
+		_, o.err = o.socket.Write(o.buffer)
+	}
+	if o.buffer = o.buffer[:0]; cap(o.buffer) > maxKeptBuffer {
+		o.buffer = nil
+	}
+	return o.err
+}
+
+func (o *output) flushIfFull() error {
+	if len(o.buffer) < flushSize {
+		return o.err
+	}
+	return o.flush()
+}
+
+// sendRows encodes DataRows in place: pgproto3's would copy each value a second time.
+func (o *output) sendRows(b *vector.Batch, from, to int, formatters []form.Formatter) error {
+	for row := from; row < to; row++ {
+		buffer := append(o.buffer, 'D', 0, 0, 0, 0, byte(len(formatters)>>8), byte(len(formatters)))
+		for i, column := range b.Columns {
+			buffer = append(buffer, 0xff, 0xff, 0xff, 0xff) // the length of a NULL
+			if !column.IsNull(row) {
+				start := len(buffer)
+				buffer = formatters[i](buffer, column, row)
+				binary.BigEndian.PutUint32(buffer[start-4:], uint32(len(buffer)-start))
+			}
+		}
+		lengthAt := len(o.buffer) + 1
+		binary.BigEndian.PutUint32(buffer[lengthAt:], uint32(len(buffer)-lengthAt))
+		o.buffer = buffer
+		if err := o.flushIfFull(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// formats are the format codes of a Bind: none for all text, one for all, or one each.
+type formats []int16
+
+func (f formats) at(i int) int16 {
+	if len(f) == 0 {
+		return pgproto3.TextFormat
+	}
+	return f[min(i, len(f)-1)]
+}
+
+func rowDescription(columns []vector.Column, f formats) *pgproto3.RowDescription {
+	fields := make([]pgproto3.FieldDescription, len(columns))
+	for i, column := range columns {
+		fields[i] = pgproto3.FieldDescription{
+			Name:         []byte(column.Name),
+			DataTypeOID:  column.Type.Kind.OID(),
+			DataTypeSize: column.Type.Kind.Size(),
+			TypeModifier: column.Type.Typmod(),
+			Format:       f.at(i),
+		}
+	}
+	return &pgproto3.RowDescription{Fields: fields}
+}
+
+// errorResponse gives the position in characters of source, which is what psql's caret counts.
+func errorResponse(severity string, e *sqlerr.Error, source string) *pgproto3.ErrorResponse {
+	response := &pgproto3.ErrorResponse{
+		Severity:            severity,
+		SeverityUnlocalized: severity,
+		Code:                e.Code,
+		Message:             field(e.Message),
+		Detail:              field(e.Detail),
+		Hint:                field(e.Hint),
+		Where:               field(e.Where),
+	}
+	if offset := int(e.Pos) - 1; offset >= 0 && offset <= len(source) {
+		response.Position = int32(utf8.RuneCountInString(source[:offset]) + 1)
+	}
+	return response
+}
+
+// field makes text that may quote bad input safe to send: a NUL would end the field early.
+func field(text string) string {
+	const replacement = string(utf8.RuneError)
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", replacement), replacement)
+}
+
+func noticeResponse(notice *sqlerr.Error, source string) *pgproto3.NoticeResponse {
+	severity := "NOTICE"
+	if pgerrcode.IsWarning(notice.Code) || pgerrcode.IsInvalidTransactionState(notice.Code) {
+		severity = "WARNING"
+	}
+	return (*pgproto3.NoticeResponse)(errorResponse(severity, notice, source))
+}

@@ -1,0 +1,107 @@
+package pgwire
+
+import (
+	"slices"
+
+	"github.com/jackc/pgerrcode"
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/streamsql/streamsql/engine/session"
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/form"
+)
+
+// A result is how far a portal has come in sending its rows.
+type result struct {
+	columns    []vector.Column
+	formatters []form.Formatter
+	continuous bool
+	limit      int // of this Execute; zero for none
+	sent       int // rows of this Execute, or of this piece
+
+	// A piecewise result sends each emission as a whole result, because libpq holds rows back until
+	// their result is complete. psql in turn holds a result until it sees whether another follows,
+	// so each piece ends with an EmptyQueryResponse, which prints nothing.
+	piecewise bool
+	pieces    int
+}
+
+// Columns implements session.Client.
+func (p *portal) Columns(columns []vector.Column, continuous bool) error {
+	c := p.conn
+	p.columns, p.continuous = columns, continuous
+	switch {
+	case p.prepared != nil:
+		if !slices.Equal(vector.Kinds(columns), vector.Kinds(p.prepared.Columns)) {
+			return sqlerr.New(pgerrcode.FeatureNotSupported, "cached plan must not change result type")
+		}
+	case continuous && c.session.Setting("application_name") == "psql":
+		p.piecewise = true
+	default:
+		c.out.send(rowDescription(columns, nil))
+	}
+	p.formatters = make([]form.Formatter, len(columns))
+	for i, column := range columns {
+		if p.formats.at(i) == pgproto3.BinaryFormat {
+			p.formatters[i] = form.BinaryFormatter(column.Type.Kind)
+		} else {
+			p.formatters[i] = form.TextFormatter(column.Type.Kind, c.session.Zone())
+		}
+	}
+	if !continuous {
+		return nil
+	}
+	c.in.watch(p.cancel)
+	return c.out.flush()
+}
+
+// Rows implements session.Client.
+func (p *portal) Rows(b *vector.Batch) error {
+	out := &p.conn.out
+	if p.piecewise && p.sent == 0 {
+		out.send(rowDescription(p.columns, nil))
+	}
+	for from := 0; from < b.Len; {
+		n := b.Len - from
+		if p.limit > 0 {
+			n = min(n, p.limit-p.sent)
+		}
+		if err := out.sendRows(b, from, from+n, p.formatters); err != nil {
+			return err
+		}
+		from, p.sent = from+n, p.sent+n
+		if p.sent == p.limit && !p.suspend(struct{}{}) {
+			return session.ErrEnough
+		}
+	}
+	return nil
+}
+
+// Emitted implements session.Client.
+func (p *portal) Emitted() error {
+	if p.piecewise && p.sent > 0 {
+		p.conn.out.send(selectTag(p.sent))
+		p.conn.out.send(&pgproto3.EmptyQueryResponse{})
+		p.sent = 0
+		p.pieces++
+	}
+	return p.conn.out.flush()
+}
+
+// endPieces completes the last piece. A query that had no rows at all shows one empty table.
+func (p *portal) endPieces() {
+	if p.sent == 0 {
+		if p.pieces > 0 {
+			return
+		}
+		p.conn.out.send(rowDescription(p.columns, nil))
+	}
+	p.conn.out.send(selectTag(p.sent))
+}
+
+// Notice implements session.Client.
+func (p *portal) Notice(notice *sqlerr.Error) error {
+	p.conn.out.send(noticeResponse(notice, p.conn.source))
+	return p.conn.out.flush()
+}
