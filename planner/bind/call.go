@@ -38,7 +38,11 @@ func (b *block) call(call *ast.Call) *expr.Expr {
 
 func (b *block) scalarCall(call *ast.Call) *expr.Expr {
 	args := b.exprs(call.Args)
-	result, err := b.CallNamed(call.Name, args, call.ArgNames, call.Pos)
+	if len(call.ArgNames) > 0 {
+		requirePlain(call)
+		return must(b.CallNamed(call.Name, args, call.ArgNames, call.Pos))
+	}
+	result, err := b.Call(call.Name, false, args, call.Pos)
 	if kind, isType := vector.KindNamed(call.Name); err != nil && isType && len(args) == 1 { // as in date(ts)
 		result, err = b.Cast(args[0], kind.Type(), expr.Explicit, call.Pos)
 	}
