@@ -87,8 +87,7 @@ func (c *conn) close() {
 	c.server.unregister(c)
 	_ = guard(func() error { // a panic is logged, and nobody is left to tell
 		defer c.session.Close()
-		c.closePortals()
-		return nil
+		return c.closePortals()
 	})
 }
 
@@ -180,7 +179,9 @@ func (c *conn) handle(message pgproto3.FrontendMessage) error {
 func (c *conn) query(sql string) error {
 	c.source = sql
 	delete(c.statements, "")
-	c.closePortal("")
+	if err := c.closePortal(""); err != nil {
+		return err
+	}
 	statements, err := c.session.Parse(sql)
 	if err != nil {
 		return err
@@ -207,7 +208,9 @@ func (c *conn) query(sql string) error {
 // sync ends the implicit transaction, if there is one.
 func (c *conn) sync() error {
 	if c.session.Status() == session.Idle {
-		c.closePortals()
+		if err := c.closePortals(); err != nil {
+			return err
+		}
 	}
 	// A commit sends notices and may be cancelled, as a statement may.
 	p := c.newPortal(nil, nil)
@@ -220,7 +223,7 @@ func (c *conn) sync() error {
 func (c *conn) readyForQuery() error {
 	status := c.session.Status()
 	if status == session.Idle {
-		c.closePortals()
+		_ = c.closePortals() // their transaction has ended
 	}
 	for name, value := range c.session.Reports() {
 		c.out.send(&pgproto3.ParameterStatus{Name: name, Value: value})

@@ -81,7 +81,9 @@ func (c *conn) bind(m *pgproto3.Bind) error {
 	if err != nil {
 		return err
 	}
-	c.closePortal(m.DestinationPortal)
+	if err := c.closePortal(m.DestinationPortal); err != nil {
+		return err
+	}
 	p := c.newPortal(s.statement, args)
 	p.prepared, p.formats = s, m.ResultFormatCodes
 	c.portals[m.DestinationPortal] = p
@@ -197,7 +199,9 @@ func (c *conn) closeNamed(m *pgproto3.Close) error {
 	case statementObject:
 		delete(c.statements, m.Name)
 	case portalObject:
-		c.closePortal(m.Name)
+		if err := c.closePortal(m.Name); err != nil {
+			return err
+		}
 	default:
 		return sqlerr.New(pgerrcode.ProtocolViolation, "invalid CLOSE message subtype %d", m.ObjectType)
 	}

@@ -2,6 +2,7 @@ package pgwire
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"strconv"
 	"strings"
@@ -113,20 +114,24 @@ func selectTag(rows int) *pgproto3.CommandComplete {
 	return &pgproto3.CommandComplete{CommandTag: strconv.AppendInt([]byte("SELECT "), int64(rows), 10)}
 }
 
-func (c *conn) closePortal(name string) {
+// closePortal lets a paused statement finish, and returns its error if that fails its transaction.
+func (c *conn) closePortal(name string) error {
 	p := c.portals[name]
 	if p == nil {
-		return
+		return nil
 	}
 	delete(c.portals, name)
-	if p.stop != nil {
-		p.stop()
+	defer p.cancel()
+	if p.stop == nil || p.done {
+		return nil
 	}
-	p.cancel()
+	p.stop()
+	return p.err
 }
 
-func (c *conn) closePortals() {
+func (c *conn) closePortals() (err error) {
 	for name := range c.portals {
-		c.closePortal(name)
+		err = errors.Join(err, c.closePortal(name))
 	}
+	return err
 }

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -39,7 +38,7 @@ func main() {
 
 func addTuningFlags(cmd *cobra.Command, config *engine.Config) {
 	cmd.Flags().IntVar(&config.Workers, "workers", 0, "how many workers run each query (default: one for each core)")
-	cmd.Flags().DurationVar(&config.CheckpointInterval, "checkpoint-interval", 10*time.Second, "how often views save their state")
+	cmd.Flags().DurationVar(&config.CheckpointInterval, "checkpoint-interval", engine.DefaultCheckpointInterval, "how often views save their state")
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if config.Workers < 0 {
 			return errors.New("--workers must not be negative")

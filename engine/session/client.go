@@ -28,6 +28,13 @@ type Client interface {
 // failing: its writes and its transaction stand.
 var ErrEnough = errors.New("the client has enough rows")
 
+func unlessEnough(err error) error {
+	if errors.Is(err, ErrEnough) {
+		return nil
+	}
+	return err
+}
+
 // A Description says what a statement takes and returns.
 type Description struct {
 	Params      []vector.Kind

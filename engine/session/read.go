@@ -51,7 +51,7 @@ func (x *execution) read(read *ast.Read) (tag string, err error) {
 	} else {
 		err = x.snapshot(p.Graph, send)
 	}
-	return fmt.Sprintf("SELECT %d", rows), err
+	return fmt.Sprintf("SELECT %d", rows), unlessEnough(err)
 }
 
 func (x *execution) follow(graph *plan.Graph, send func(*vector.Batch) error) error {
@@ -175,5 +175,5 @@ func (x *execution) sendText(columns []vector.Column, rows [][]string) error {
 	if err := x.client.Columns(columns, false); err != nil {
 		return err
 	}
-	return x.client.Rows(b)
+	return unlessEnough(x.client.Rows(b))
 }
