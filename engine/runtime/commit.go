@@ -132,6 +132,9 @@ func (g *group) admit(c *Commit) (err error) {
 			return err
 		}
 	}
+	if err := g.checkNewIndexes(c, next); err != nil {
+		return err
+	}
 	g.catalog, g.changes = next, append(g.changes, c.Changes...)
 	for _, w := range c.Writes {
 		g.stamp(w)

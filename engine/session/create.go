@@ -123,8 +123,6 @@ func (x *execution) addIndex(table *catalog.Object, index *catalog.Index, name s
 	return x.create(&catalog.Object{Kind: ast.Index, Name: name, Owner: table.ID, Index: index})
 }
 
-func (x *execution) createIndex(*ast.CreateIndex) error { return sqlerr.Unsupported("CREATE INDEX") }
-
 func (x *execution) createQuery(create *ast.CreateQuery) error {
 	if create.OrReplace || create.Kind == ast.Table || create.NoData {
 		return sqlerr.Unsupported("OR REPLACE, CREATE TABLE AS or WITH NO DATA")

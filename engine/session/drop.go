@@ -47,6 +47,8 @@ func (x *execution) dropTarget(drop *ast.Drop, name ast.Name) (*catalog.Object, 
 	switch {
 	case o == nil && drop.IfExists:
 		return nil, x.notice(sqlerr.Notice("%s %q does not exist, skipping", noun, name.Name))
+	case o == nil && drop.Kind == ast.Index:
+		return nil, sqlerr.New(pgerrcode.UndefinedObject, "index %q does not exist", name.Name)
 	case o == nil:
 		return nil, sqlerr.New(pgerrcode.UndefinedTable, "%s %q does not exist", noun, name.Name)
 	case o.IsBuiltIn():

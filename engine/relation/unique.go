@@ -1,0 +1,51 @@
+package relation
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
+)
+
+// CheckIndex returns an error if the key of a new unique index repeats in the rows that layers add up to.
+// The first layer should be the largest.
+func CheckIndex(table, index *catalog.Object, layers []Layer) error {
+	for i, layer := range layers {
+		// A repeated key is either repeated in the first layer, or present in another.
+		suspects, err := layer.keysAbove(index.Index.Columns, vector.BoolWord(i == 0))
+		if err != nil {
+			return err
+		}
+		if err := CheckChanges(table, []*catalog.Object{index}, suspects, layers); err != nil {
+			return errRepeated(index, sqlerr.From(err))
+		}
+	}
+	return nil
+}
+
+// keysAbove returns the keys that more than so many rows have, as rows that lack the other columns.
+func (l Layer) keysAbove(key []int, rows int64) (*vector.Batch, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	t, err := l.tallyOf(key, l.Epoch)
+	if err != nil {
+		return nil, err
+	}
+	keys := new(vector.Batch)
+	keys.Gather(t.table.Keys, slices.DeleteFunc(t.liveIDs(), func(id int32) bool { return t.counts[id] <= rows }))
+	b := &vector.Batch{Columns: make([]*vector.Vector, len(l.Kinds)), Len: keys.Len}
+	for i, column := range key {
+		b.Columns[column] = keys.Columns[i]
+	}
+	return b, nil
+}
+
+func errRepeated(index *catalog.Object, cause *sqlerr.Error) error {
+	key, isDuplicate := strings.CutSuffix(cause.Detail, " already exists.")
+	if !isDuplicate {
+		return cause
+	}
+	return sqlerr.New(cause.Code, "could not create unique index %q", index.Name).WithDetail("%s is duplicated.", key)
+}
