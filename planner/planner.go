@@ -54,7 +54,7 @@ func Snapshot(q *logical.Query) (*Plan, error) {
 
 // Continuous plans a query whose rows a client is sent as they become final.
 func Continuous(q *logical.Query, read *ast.Read) (*Plan, error) {
-	q.Watched = true
+	q.Watched, q.Final = true, true
 	b, rows, err := lower(q)
 	if err == nil {
 		err = requireFinal(q, read.Emit)
@@ -70,8 +70,9 @@ func Continuous(q *logical.Query, read *ast.Read) (*Plan, error) {
 
 // Lasting plans a materialized view or a sink, and completes its definition.
 func Lasting(q *logical.Query, create *ast.CreateQuery, o *catalog.Object) (*Plan, error) {
+	q.Final = create.Emit.Mode == ast.EmitOnWindowClose
 	b, rows, err := lower(q)
-	if err == nil && create.Emit.Mode == ast.EmitOnWindowClose {
+	if err == nil && q.Final {
 		err = requireFinal(q, create.Emit)
 	}
 	if err != nil {

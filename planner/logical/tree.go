@@ -213,6 +213,18 @@ type Query struct {
 	Lasting bool
 	// Watched says that it is a continuous query, so no replay need give its rows again.
 	Watched bool
+	Timing
+}
+
+// Timing is what a lasting query's EMIT clause asks of operators that wait for the watermark. With no clause,
+// windows appear at their close and all else at every change.
+type Timing struct {
+	// Final wants every row once, when it can no longer change.
+	Final bool
+	// Early wants open windows shown too.
+	Early bool
+	// Lateness is how long a closed window is kept for late rows to correct it.
+	Lateness int64
 }
 
 // Shape returns the names and types of the result.
