@@ -16,7 +16,7 @@ import (
 	"github.com/streamsql/streamsql/pgwire"
 )
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -24,7 +24,7 @@ func must(t *testing.T, err error) {
 }
 
 // startServer serves an empty engine until stop is called or the test ends.
-func startServer(t *testing.T) (address string, stop func()) {
+func startServer(t testing.TB) (address string, stop func()) {
 	e, err := engine.Open(engine.Config{})
 	must(t, err)
 	listener, err := pgwire.Listen("127.0.0.1:0")

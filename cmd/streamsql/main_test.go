@@ -1,0 +1,76 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/streamsql/streamsql/sqllogictest"
+)
+
+// patience is how long a test waits for what should come at once.
+const patience = time.Minute
+
+// binary is the real program, which all these tests drive from outside.
+var binary string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "streamsql-test-")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	binary = filepath.Join(dir, "streamsql")
+	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, ".").CombinedOutput(); err != nil {
+		panic(fmt.Sprintf("go build: %v\n%s", err, output))
+	}
+	m.Run()
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func testContext(t *testing.T) context.Context {
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	t.Cleanup(cancel)
+	return ctx
+}
+
+func startServer(t *testing.T, dataDir string, flags ...string) *sqllogictest.Process {
+	server, err := sqllogictest.StartProcess(binary, dataDir, flags...)
+	must(t, err)
+	t.Cleanup(server.Kill)
+	return server
+}
+
+func connect(t *testing.T, server sqllogictest.Server) *pgconn.PgConn {
+	conn, err := pgconn.Connect(testContext(t), server.URL())
+	must(t, err)
+	t.Cleanup(func() { _ = conn.Close(context.Background()) })
+	return conn
+}
+
+// query returns the rows of the last statement, each with spaces between its values.
+func query(t *testing.T, conn *pgconn.PgConn, sql string) []string {
+	t.Helper()
+	results, err := conn.Exec(testContext(t), sql).ReadAll()
+	if err != nil {
+		t.Fatalf("%s: %v", sql, err)
+	}
+	var rows []string
+	for _, row := range results[len(results)-1].Rows {
+		rows = append(rows, strings.Trim(fmt.Sprintf("%s", row), "[]"))
+	}
+	return rows
+}
