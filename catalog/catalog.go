@@ -1,41 +1,148 @@
 package catalog
 
 import (
-	"cmp"
-	"maps"
+	"encoding/binary"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/jackc/pgerrcode"
+	"github.com/tidwall/btree"
 
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/sqlerr"
 )
 
-// A Catalog is all objects at one moment. It never changes. The zero Catalog is empty.
+// A Catalog is all objects at one moment. It never changes, and shares most of its memory with the one
+// that it was made from. The zero Catalog is empty.
 type Catalog struct {
-	byID       map[ID]*Object
-	byName     map[qualifiedName]*Object
-	dependents map[ID][]ID
+	byID btree.Map[ID, *Object]
+	// byName has the keys of nameKey, and links those of linkKey.
+	byName, links btree.Map[string, ID]
+	// path has the schemas in which a name with none is looked for. If it is nil, that is PublicSchema.
+	path []string
 }
 
-type qualifiedName struct{ schema, name string }
+// Objects of one class need different names.
+const (
+	schemaClass   = "s"
+	relationClass = "r"
+	functionClass = "f"
+)
 
-func (o *Object) qualifiedName() qualifiedName { return qualifiedName{o.Schema, o.Name} }
+func nameKey(schema, class, name string) string { return schema + "\x00" + class + name + "\x00" }
 
-// prerequisites lists the objects without which o cannot exist.
-func (o *Object) prerequisites() []ID {
-	if o.Owner != 0 {
-		return append(slices.Clone(o.Needs), o.Owner)
+func (o *Object) nameKey() string {
+	switch o.Kind {
+	case ast.Schema:
+		return nameKey("", schemaClass, o.Name)
+	case ast.Function:
+		return nameKey(o.Schema, functionClass, o.Name) + fmt.Sprint(o.Function.Params)
 	}
-	return o.Needs
+	return nameKey(o.Schema, relationClass, o.Name)
+}
+
+// How an object is linked to one without which it cannot exist.
+const (
+	ownedBy = 'o'
+	needing = 'n'
+)
+
+// linkKey is big-endian, so that an object's dependents are together, and oldest first.
+func linkKey(prerequisite ID, link byte, dependent ID) string {
+	key := append(binary.BigEndian.AppendUint64(make([]byte, 0, 17), prerequisite), link)
+	if dependent != 0 {
+		key = binary.BigEndian.AppendUint64(key, dependent)
+	}
+	return string(key)
+}
+
+func (o *Object) linkKeys() (keys []string) {
+	for _, id := range o.Needs {
+		keys = append(keys, linkKey(id, needing, o.ID))
+	}
+	if o.Owner != 0 {
+		keys = append(keys, linkKey(o.Owner, ownedBy, o.ID))
+	}
+	return keys
+}
+
+// under returns the objects whose keys have a prefix.
+func (c *Catalog) under(keys *btree.Map[string, ID], prefix string) (objects []*Object) {
+	keys.Ascend(prefix, func(key string, id ID) bool {
+		within := strings.HasPrefix(key, prefix)
+		if within {
+			objects = append(objects, c.ByID(id))
+		}
+		return within
+	})
+	return objects
 }
 
 // ByID returns an object, or nil.
-func (c *Catalog) ByID(id ID) *Object { return c.byID[id] }
+func (c *Catalog) ByID(id ID) *Object {
+	o, _ := c.byID.Get(id)
+	return o
+}
 
-// Named returns an object, or nil.
+func (c *Catalog) byKey(key string) *Object {
+	id, _ := c.byName.Get(key)
+	return c.ByID(id)
+}
+
+// Searching returns the same objects, with the schemas in which to look for names that have none.
+func (c *Catalog) Searching(path []string) *Catalog {
+	searching := *c
+	searching.path = path
+	return &searching
+}
+
+var defaultPath = []string{PublicSchema}
+
+// schemasFor returns those in which to look for a name that was written with the given one, or with none.
+func (c *Catalog) schemasFor(written string) []string {
+	switch {
+	case written != "":
+		return []string{written}
+	case c.path == nil:
+		return defaultPath
+	}
+	return c.path
+}
+
+// Schema returns one, or nil.
+func (c *Catalog) Schema(name string) *Object { return c.byKey(nameKey("", schemaClass, name)) }
+
+// CurrentSchema returns the first on the path that exists, or nil.
+func (c *Catalog) CurrentSchema() *Object {
+	for _, name := range c.schemasFor("") {
+		if schema := c.Schema(name); schema != nil {
+			return schema
+		}
+	}
+	return nil
+}
+
+// Named returns an object that is no schema or function, or nil. With no schema, it searches the path.
 func (c *Catalog) Named(schema, name string) *Object {
-	return c.byName[qualifiedName{cmp.Or(schema, PublicSchema), name}]
+	for _, schema := range c.schemasFor(schema) {
+		if o := c.byKey(nameKey(schema, relationClass, name)); o != nil {
+			return o
+		}
+	}
+	return nil
+}
+
+// Functions returns those of a name. One hides any with the same parameters later on the path.
+func (c *Catalog) Functions(schema, name string) (functions []*Object) {
+	for _, schema := range c.schemasFor(schema) {
+		for _, f := range c.under(&c.byName, nameKey(schema, functionClass, name)) {
+			if WithParams(functions, f.Function.Params) == nil {
+				functions = append(functions, f)
+			}
+		}
+	}
+	return functions
 }
 
 // Relation returns the object that a statement names.
@@ -48,99 +155,28 @@ func (c *Catalog) Relation(name ast.Name) (*Object, error) {
 		written = name.Schema + "." + name.Name
 	}
 	var names []string
-	for _, o := range c.Objects() {
-		names = append(names, o.Name)
+	for _, schema := range c.schemasFor(name.Schema) {
+		for _, o := range c.under(&c.byName, schema+"\x00"+relationClass) {
+			names = append(names, o.Name)
+		}
 	}
-	names = slices.DeleteFunc(names, func(other string) bool { return other == name.Name })
 	return nil, sqlerr.New(pgerrcode.UndefinedTable, "relation %q does not exist", written).At(name.Pos).Suggest(name.Name, names)
 }
 
-// Objects returns them all, oldest first, so that each follows those it reads.
-func (c *Catalog) Objects() []*Object {
-	return slices.SortedFunc(maps.Values(c.byID), func(a, b *Object) int { return cmp.Compare(a.ID, b.ID) })
+// Objects returns them all, oldest first.
+func (c *Catalog) Objects() []*Object { return c.byID.Values() }
+
+// Dependents returns the objects that need the given one, belong to it or are in it.
+func (c *Catalog) Dependents(id ID) []*Object {
+	if o := c.ByID(id); o != nil && o.Kind == ast.Schema {
+		return c.members(o.Name)
+	}
+	return slices.Concat(c.under(&c.links, linkKey(id, ownedBy, 0)), c.under(&c.links, linkKey(id, needing, 0)))
 }
 
-// Dependents returns the objects that need or belong to the given one.
-func (c *Catalog) Dependents(id ID) []*Object {
-	objects := make([]*Object, len(c.dependents[id]))
-	for i, dependent := range c.dependents[id] {
-		objects[i] = c.byID[dependent]
-	}
-	return objects
-}
+func (c *Catalog) members(schema string) []*Object { return c.under(&c.byName, schema+"\x00") }
 
 // Indexes returns those of a relation.
 func (c *Catalog) Indexes(id ID) []*Object {
-	var indexes []*Object
-	for _, dependent := range c.dependents[id] {
-		if o := c.byID[dependent]; o.Index != nil {
-			indexes = append(indexes, o)
-		}
-	}
-	return indexes
-}
-
-// A Change creates, alters or drops one object. Old is nil in the first case, and New in the last.
-type Change struct{ Old, New *Object }
-
-// ErrChanged is the error of a transaction whose objects another has changed.
-var ErrChanged = sqlerr.New(pgerrcode.SerializationFailure, "could not serialize access due to a concurrent change of definitions").
-	WithHint("Run the transaction again.")
-
-// Apply returns the catalog after some changes, or an error if they were made for another.
-func (c *Catalog) Apply(changes ...Change) (*Catalog, error) {
-	if len(changes) == 0 {
-		return c, nil
-	}
-	next := &Catalog{map[ID]*Object{}, map[qualifiedName]*Object{}, map[ID][]ID{}}
-	maps.Copy(next.byID, c.byID)
-	maps.Copy(next.byName, c.byName)
-	maps.Copy(next.dependents, c.dependents)
-	for _, change := range changes {
-		if err := next.apply(change); err != nil {
-			return nil, err
-		}
-	}
-	for _, change := range changes {
-		if !next.supports(change) {
-			return nil, ErrChanged
-		}
-	}
-	return next, nil
-}
-
-func (c *Catalog) apply(change Change) error {
-	if old := change.Old; old != nil {
-		if c.byID[old.ID] != old {
-			return ErrChanged
-		}
-		delete(c.byID, old.ID)
-		delete(c.byName, old.qualifiedName())
-		for _, id := range old.prerequisites() {
-			c.dependents[id] = slices.DeleteFunc(slices.Clone(c.dependents[id]), func(other ID) bool { return other == old.ID })
-			if len(c.dependents[id]) == 0 {
-				delete(c.dependents, id)
-			}
-		}
-	}
-	if o := change.New; o != nil {
-		if c.byName[o.qualifiedName()] != nil {
-			return sqlerr.New(pgerrcode.DuplicateTable, "relation %q already exists", o.Name)
-		}
-		c.byID[o.ID], c.byName[o.qualifiedName()] = o, o
-		for _, id := range o.prerequisites() {
-			c.dependents[id] = append(slices.Clip(c.dependents[id]), o.ID)
-		}
-	}
-	return nil
-}
-
-// supports reports whether a change has left no object without one that it needs.
-func (c *Catalog) supports(change Change) bool {
-	id := cmp.Or(change.New, change.Old).ID
-	o := c.byID[id]
-	if o == nil {
-		return len(c.dependents[id]) == 0
-	}
-	return !slices.ContainsFunc(o.prerequisites(), func(needed ID) bool { return c.byID[needed] == nil })
+	return slices.DeleteFunc(c.under(&c.links, linkKey(id, ownedBy, 0)), func(o *Object) bool { return o.Index == nil })
 }

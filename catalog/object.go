@@ -16,7 +16,7 @@ type ID = uint64
 // FirstUserID is above the IDs of all built-in objects.
 const FirstUserID ID = 1 << 14
 
-// The schemas that always exist.
+// The schemas of a new data directory.
 const (
 	PublicSchema = "public"
 	SystemSchema = "streamsql"
@@ -38,10 +38,11 @@ type Object struct {
 	Zone      string       `json:",omitempty"` // the TimeZone in force when it was created
 	Checks    []Check      `json:",omitempty"`
 	Index     *Index       `json:",omitempty"`
+	Function  *Function    `json:",omitempty"`
 
-	// Query is a view's or sink's SQL, and Names what the names in it meant.
-	Query string             `json:",omitempty"`
-	Names map[string]Binding `json:",omitempty"`
+	// Query is the SQL of a view, sink or function, and Names what the names in it meant.
+	Query string `json:",omitempty"`
+	Names Names  `json:",omitempty"`
 	// Plan is what a materialized view or sink runs.
 	Plan *plan.Graph `json:",omitempty"`
 	// Updating says that a materialized view may retract rows.
@@ -54,18 +55,13 @@ type Object struct {
 	Lag int64 `json:",omitempty"`
 }
 
-// A Binding is a relation as a view knew it, so that renaming and adding columns leave the view as it was.
-type Binding struct {
-	ID      ID
-	Columns []string
-}
-
 // A Column belongs to a relation. Its expressions are SQL.
 type Column struct {
 	vector.Column
 	NotNull   bool         `json:",omitempty"`
 	Default   string       `json:",omitempty"`
 	Generated string       `json:",omitempty"`
+	Names     Names        `json:",omitempty"` // those in Default or Generated
 	Identity  ast.Identity `json:",omitempty"`
 	Role      TimeRole     `json:",omitzero"`
 }
@@ -87,7 +83,10 @@ type Watermark struct {
 }
 
 // A Check is a condition, as SQL, that no row may make false.
-type Check struct{ Name, Condition string }
+type Check struct {
+	Name, Condition string
+	Names           Names `json:",omitempty"`
+}
 
 // An Index orders the rows of its Owner. A PRIMARY KEY or UNIQUE constraint is one too.
 type Index struct {
@@ -99,6 +98,25 @@ type Index struct {
 
 // Noun is the object's kind as messages spell it.
 func (o *Object) Noun() string { return strings.ToLower(string(o.Kind)) }
+
+// String is the object's kind and name as messages spell them.
+func (o *Object) String() string {
+	name := o.Name
+	if o.Schema != "" && o.Schema != PublicSchema {
+		name = o.Schema + "." + name
+	}
+	if o.Function != nil {
+		name = Signature(name, o.Function.Params)
+	}
+	return o.Noun() + " " + name
+}
+
+// Copy returns a next version of the object, whose columns, checks and needs may be changed.
+func (o *Object) Copy() *Object {
+	next := *o
+	next.Columns, next.Checks, next.Needs = slices.Clone(o.Columns), slices.Clone(o.Checks), slices.Clone(o.Needs)
+	return &next
+}
 
 // IsConnected reports whether a table's or stream's rows come from a connector.
 func (o *Object) IsConnected() bool { return o.Plan == nil && len(o.Options) > 0 }

@@ -18,10 +18,21 @@ var Views = &Object{
 	},
 }
 
-// BuiltIn returns the catalog of a new data directory.
+var systemSchema = &Object{ID: 2, Kind: ast.Schema, Name: SystemSchema}
+
+// BuiltIn returns the catalog of a new data directory. Its PublicSchema is an ordinary one, which may be dropped.
 func BuiltIn() *Catalog {
-	c, _ := new(Catalog).Apply(Change{New: Views}) // nothing can conflict with an empty catalog
+	c, _ := Restore([]*Object{{ID: FirstUserID, Kind: ast.Schema, Name: PublicSchema}}) // nothing can conflict with it
 	return c
+}
+
+// Restore returns the catalog that has some objects besides the built-in ones.
+func Restore(objects []*Object) (*Catalog, error) {
+	changes := []Change{{New: systemSchema}, {New: Views}}
+	for _, o := range objects {
+		changes = append(changes, Change{New: o})
+	}
+	return new(Catalog).Apply(changes...)
 }
 
 // IsBuiltIn reports whether the object is part of the engine.

@@ -105,12 +105,8 @@ func (r *Runtime) loadBase() (*State, error) {
 		return nil, err
 	}
 	r.lastID.Store(facts.LastID)
-	changes := make([]catalog.Change, len(facts.Objects))
-	for i, o := range facts.Objects {
-		changes[i].New = o
-	}
 	var err error
-	if s.Catalog, err = s.Catalog.Apply(changes...); err != nil {
+	if s.Catalog, err = catalog.Restore(facts.Objects); err != nil {
 		return nil, err
 	}
 	s.Epoch = saved.Epoch

@@ -9,42 +9,28 @@ import (
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/parser/ast"
-	"github.com/streamsql/streamsql/planner"
-	"github.com/streamsql/streamsql/planner/bind"
 	"github.com/streamsql/streamsql/sqlerr"
 )
 
-// claim checks that a name is free. If it is taken and the statement allows that, it says so and returns false.
-func (x *execution) claim(name ast.Name, ifNotExists bool) (free bool, err error) {
-	if name.Schema != "" && name.Schema != catalog.PublicSchema {
-		return false, sqlerr.New(pgerrcode.InvalidSchemaName, "schema %q does not exist", name.Schema).At(name.Pos)
-	}
-	if x.binder.Catalog.Named(name.Schema, name.Name) == nil {
-		return true, nil
-	}
-	if ifNotExists {
-		return false, x.notice(sqlerr.New(pgerrcode.DuplicateTable, "relation %q already exists, skipping", name.Name))
-	}
-	return false, sqlerr.New(pgerrcode.DuplicateTable, "relation %q already exists", name.Name)
-}
-
 // create gives an object its ID, and adds it to the transaction.
 func (x *execution) create(o *catalog.Object) error {
-	o.ID, o.Schema, o.Options = x.runtime.NewID(), catalog.PublicSchema, slices.Clone(o.Options)
+	o.ID, o.Options = x.runtime.NewID(), slices.Clone(o.Options)
 	for i := range o.Options {
 		o.Options[i].Pos = 0 // it would point into a later statement
 	}
-	return x.alter(catalog.Change{New: o})
+	return x.alter(catalog.Change{New: o, Inlined: x.binder.Inlined})
 }
 
 func (x *execution) createRelation(create *ast.CreateRelation) error {
-	if free, err := x.claim(create.Name, create.IfNotExists); !free {
+	schema, err := x.claim(create.Name, create.IfNotExists)
+	if schema == "" {
 		return err
 	}
 	o, err := x.binder.Relation(create)
 	if err != nil {
 		return err
 	}
+	o.Schema = schema
 	indexes, err := keyIndexes(o, create.Keys)
 	if err == nil && o.IsConnected() {
 		err = x.checkSource(o, create)
@@ -120,57 +106,5 @@ func (x *execution) addIndex(table *catalog.Object, index *catalog.Index, name s
 			name = fmt.Sprint(base, n)
 		}
 	}
-	return x.create(&catalog.Object{Kind: ast.Index, Name: name, Owner: table.ID, Index: index})
-}
-
-func (x *execution) createQuery(create *ast.CreateQuery) error {
-	if create.OrReplace || create.Kind == ast.Table || create.NoData {
-		return sqlerr.Unsupported("OR REPLACE, CREATE TABLE AS or WITH NO DATA")
-	}
-	if free, err := x.claim(create.Name, create.IfNotExists); !free {
-		return err
-	}
-	o, _, err := x.defineQuery(create)
-	if err != nil {
-		return err
-	}
-	return x.create(o)
-}
-
-// defineQuery returns a view or sink and, unless it is a plain view, its plan.
-func (x *execution) defineQuery(create *ast.CreateQuery) (*catalog.Object, *planner.Plan, error) {
-	lasting := create.Kind == ast.MaterializedView || create.Kind == ast.Sink
-	if !lasting && create.Emit.Mode != ast.NoEmit {
-		return nil, nil, sqlerr.Unsupported("EMIT in a %s", strings.ToLower(string(create.Kind))).At(create.Emit.Pos).
-			WithHint("Put it in the query or materialized view that reads this one.")
-	}
-	if create.Kind != ast.Sink && len(create.Options) > 0 {
-		return nil, nil, sqlerr.Unsupported("the option %q", create.Options[0].Name).At(create.Options[0].Pos)
-	}
-	x.binder.Continuous = lasting
-	q, err := x.binder.Query(create.Query)
-	if err != nil {
-		return nil, nil, err
-	}
-	if len(create.Columns) > len(q.Names) {
-		return nil, nil, sqlerr.New(pgerrcode.SyntaxError, "CREATE %s specifies more column names than columns", create.Kind)
-	}
-	copy(q.Names, create.Columns)
-	o := &catalog.Object{
-		Kind: create.Kind, Name: create.Name.Name, Zone: x.zone.Name(), Options: create.Options,
-		Query: create.QueryText, Names: x.binder.Names, Needs: x.binder.Needs,
-	}
-	for _, column := range q.Shape() {
-		o.Columns = append(o.Columns, catalog.Column{Column: column})
-	}
-	if create.Kind == ast.Sink {
-		_, err = x.runtime.OpenSink(o)
-	} else {
-		err = bind.CheckColumns(o)
-	}
-	if err != nil || !lasting {
-		return o, nil, err
-	}
-	p, err := planner.Lasting(q, create, o)
-	return o, p, err
+	return x.create(&catalog.Object{Kind: ast.Index, Schema: table.Schema, Name: name, Owner: table.ID, Index: index})
 }

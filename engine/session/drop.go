@@ -12,67 +12,138 @@ import (
 	"github.com/streamsql/streamsql/sqlerr"
 )
 
+// A removal is all that one DROP takes away.
+type removal struct {
+	objects []*catalog.Object
+	has     map[catalog.ID]bool
+	// callers are the tables and streams whose defaults or checks call a function among the objects.
+	callers []*catalog.Object
+	// reasons says why each part that needs CASCADE does, and cascaded names those parts.
+	reasons, cascaded []string
+}
+
+func (r *removal) add(o *catalog.Object) {
+	if o != nil && !r.has[o.ID] {
+		r.objects, r.has[o.ID] = append(r.objects, o), true
+	}
+}
+
+// addDependents adds all that go with the objects.
+func (r *removal) addDependents(c *catalog.Catalog) {
+	for i := 0; i < len(r.objects); i++ {
+		o := r.objects[i]
+		for _, dependent := range c.Dependents(o.ID) {
+			if r.has[dependent.ID] || o.Kind == ast.Schema && dependent.Owner != 0 {
+				continue
+			}
+			part := dependent.String()
+			if o.Kind != ast.Function || !dependent.IsWritable() && !dependent.IsConnected() {
+				r.add(dependent)
+			} else if part = "a default or check of " + part; !slices.Contains(r.callers, dependent) {
+				r.callers = append(r.callers, dependent)
+			}
+			if dependent.Owner != o.ID {
+				r.reasons, r.cascaded = append(r.reasons, fmt.Sprintf("%s depends on %s", part, o)), append(r.cascaded, part)
+			}
+		}
+	}
+}
+
+func (r *removal) changes() (changes []catalog.Change, err error) {
+	for _, caller := range r.callers {
+		if r.has[caller.ID] {
+			continue
+		}
+		rest, err := caller.WithoutCalls(func(id catalog.ID) bool { return r.has[id] })
+		if err != nil {
+			return nil, err
+		}
+		changes = append(changes, catalog.Change{Old: caller, New: rest})
+	}
+	for _, o := range r.objects {
+		changes = append(changes, catalog.Change{Old: o})
+	}
+	return changes, nil
+}
+
 func (x *execution) drop(drop *ast.Drop) error {
-	var named []*catalog.Object
-	for _, name := range drop.Names {
-		o, err := x.dropTarget(drop, name)
+	r := removal{has: map[catalog.ID]bool{}}
+	for i := range drop.Names {
+		o, err := x.dropTarget(drop, i)
 		if err != nil {
 			return err
 		}
-		if o != nil && !slices.Contains(named, o) {
-			named = append(named, o)
-		}
+		r.add(o)
 	}
-	all, reasons := x.withDependents(named)
-	if len(reasons) > 0 && !drop.Cascade {
-		return sqlerr.New(pgerrcode.DependentObjectsStillExist, "cannot drop %s %s because other objects depend on it", named[0].Noun(), named[0].Name).
-			WithDetail("%s", strings.Join(reasons, "\n")).WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
+	if r.addDependents(x.binder.Catalog); len(r.reasons) > 0 && !drop.Cascade {
+		return sqlerr.New(pgerrcode.DependentObjectsStillExist, "cannot drop %s because other objects depend on it", r.objects[0]).
+			WithDetail("%s", strings.Join(r.reasons, "\n")).WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
 	}
-	changes := make([]catalog.Change, len(all))
-	for i, o := range all {
-		changes[i].Old = o
-		if i >= len(named) && o.Owner == 0 {
-			if err := x.notice(sqlerr.Notice("drop cascades to %s %s", o.Noun(), o.Name)); err != nil {
-				return err
-			}
-		}
+	changes, err := r.changes()
+	switch {
+	case err != nil:
+	case len(r.cascaded) == 1:
+		err = x.notice(sqlerr.Notice("drop cascades to %s", r.cascaded[0]))
+	case len(r.cascaded) > 1:
+		err = x.notice(sqlerr.Notice("drop cascades to %d other objects", len(r.cascaded)).
+			WithDetail("drop cascades to %s", strings.Join(r.cascaded, "\ndrop cascades to ")))
+	}
+	if err != nil {
+		return err
 	}
 	return x.alter(changes...)
 }
 
-// dropTarget returns the object that a DROP names, or nil if it may be missing and is.
-func (x *execution) dropTarget(drop *ast.Drop, name ast.Name) (*catalog.Object, error) {
-	noun := strings.ToLower(string(drop.Kind))
-	o := x.binder.Catalog.Named(name.Schema, name.Name)
+var missingCodes = []string{pgerrcode.InvalidSchemaName, pgerrcode.UndefinedTable, pgerrcode.UndefinedObject, pgerrcode.UndefinedFunction}
+
+// dropTarget returns one of the objects that a DROP names, or nil if it may be missing and is.
+func (x *execution) dropTarget(drop *ast.Drop, i int) (*catalog.Object, error) {
+	o, err := x.findDropped(drop, i)
 	switch {
-	case o == nil && drop.IfExists:
-		return nil, x.notice(sqlerr.Notice("%s %q does not exist, skipping", noun, name.Name))
-	case o == nil && drop.Kind == ast.Index:
-		return nil, sqlerr.New(pgerrcode.UndefinedObject, "index %q does not exist", name.Name)
-	case o == nil:
-		return nil, sqlerr.New(pgerrcode.UndefinedTable, "%s %q does not exist", noun, name.Name)
-	case o.IsBuiltIn():
-		return nil, sqlerr.New(pgerrcode.InsufficientPrivilege, "permission denied: %q is a system catalog", o.Name)
-	case o.Kind != drop.Kind && (o.Kind != ast.Stream || drop.Kind != ast.Table): // CREATE TABLE can make a stream
-		return nil, sqlerr.New(pgerrcode.WrongObjectType, "%q is not a %s", o.Name, noun).WithHint("Use DROP %s to remove it.", o.Kind)
-	case o.Index != nil && o.Index.Constraint:
-		return nil, sqlerr.New(pgerrcode.DependentObjectsStillExist, "cannot drop index %s because a constraint requires it", o.Name)
+	case err != nil && drop.IfExists && slices.Contains(missingCodes, sqlerr.From(err).Code):
+		return nil, x.notice(sqlerr.Notice("%s, skipping", sqlerr.From(err).Message))
+	case err != nil:
+		return nil, err
+	case o.Index != nil && o.Index.Constraint && drop.Kind == ast.Index:
+		return nil, sqlerr.New(pgerrcode.DependentObjectsStillExist, "cannot drop %s because a constraint requires it", o)
 	}
-	return o, nil
+	return o, checkTarget(o, drop.Kind, "DROP")
 }
 
-// withDependents returns some objects and then all that go with them, and why each of those needs CASCADE.
-func (x *execution) withDependents(named []*catalog.Object) (all []*catalog.Object, reasons []string) {
-	all = slices.Clone(named)
-	for i := 0; i < len(all); i++ {
-		for _, dependent := range x.binder.Catalog.Dependents(all[i].ID) {
-			if slices.Contains(all, dependent) {
-				continue
-			}
-			if all = append(all, dependent); dependent.Owner != all[i].ID {
-				reasons = append(reasons, fmt.Sprintf("%s %s depends on %s %s", dependent.Noun(), dependent.Name, all[i].Noun(), all[i].Name))
-			}
-		}
+func (x *execution) findDropped(drop *ast.Drop, i int) (*catalog.Object, error) {
+	name, c := drop.Names[i], x.binder.Catalog
+	switch {
+	case drop.Kind == ast.Schema && c.Schema(name.Name) == nil:
+		return nil, errNoSchema(name.Name)
+	case drop.Kind == ast.Schema:
+		return c.Schema(name.Name), nil
+	case name.Schema != "" && c.Schema(name.Schema) == nil:
+		return nil, errNoSchema(name.Schema)
+	case drop.Kind == ast.Function:
+		return x.findFunction(name, drop.Params[i])
 	}
-	return all, reasons
+	if o := c.Named(name.Schema, name.Name); o != nil {
+		return o, nil
+	}
+	code := pgerrcode.UndefinedTable
+	if drop.Kind == ast.Index {
+		code = pgerrcode.UndefinedObject
+	}
+	return nil, sqlerr.New(code, "%s %q does not exist", strings.ToLower(string(drop.Kind)), name.Name)
+}
+
+// checkTarget refuses to drop or alter an object that is built in, or not of the kind that the statement says.
+func checkTarget(o *catalog.Object, kind ast.ObjectKind, verb string) error {
+	switch {
+	case o.IsBuiltIn():
+		return sqlerr.New(pgerrcode.InsufficientPrivilege, "permission denied: %q is a system catalog", o.Name)
+	case o.Kind == kind, o.Kind == ast.Stream && kind == ast.Table: // CREATE TABLE can make a stream
+		return nil
+	}
+	article := "a"
+	if kind == ast.Index {
+		article = "an"
+	}
+	return sqlerr.New(pgerrcode.WrongObjectType, "%q is not %s %s", o.Name, article, strings.ToLower(string(kind))).
+		WithHint("Use %s %s.", verb, o.Kind)
 }

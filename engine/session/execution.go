@@ -28,7 +28,7 @@ func (s *Session) begin(ctx context.Context, st *Statement, client Client) (*exe
 		return nil, errAborted
 	}
 	x := &execution{Session: s, ctx: ctx, client: client, binder: new(bind.Binder)}
-	x.binder.Zone, x.binder.Rows = s.zone, x.estimateRows
+	x.binder.Zone, x.binder.Rows, x.binder.Session = s.zone, x.estimateRows, s
 	if err := x.refresh(); err != nil && !isControl {
 		x.release()
 		return nil, err
@@ -37,12 +37,15 @@ func (s *Session) begin(ctx context.Context, st *Statement, client Client) (*exe
 }
 
 // refresh has the statement read the latest state, in a new transaction if there is none.
-func (x *execution) refresh() (err error) {
+func (x *execution) refresh() error {
 	x.release()
 	x.state, x.pinned = x.runtime.Pin(), true
 	txn := x.transaction()
 	x.binder.Now = datetime.FromTime(txn.began)
-	x.binder.Catalog, err = txn.catalogOver(x.state.Catalog)
+	own, err := txn.catalogOver(x.state.Catalog)
+	if err == nil {
+		x.binder.Catalog = own.Searching(x.path)
+	}
 	return err
 }
 

@@ -31,7 +31,7 @@ func (x *execution) createIndex(create *ast.CreateIndex) error {
 	if index.Columns, err = indexColumns(table, names); err != nil {
 		return err
 	}
-	if free, err := x.claim(ast.Name{Schema: table.Schema, Name: create.Name.Name}, create.IfNotExists); !free {
+	if schema, err := x.claim(ast.Name{Schema: table.Schema, Name: create.Name.Name}, create.IfNotExists); schema == "" {
 		return err
 	}
 	if err := x.addIndex(table, index, create.Name.Name); err != nil || !index.Unique {

@@ -105,13 +105,6 @@ func acceptDateStyle(value string) (string, error) {
 	return "ISO, MDY", nil
 }
 
-func acceptSearchPath(value string) (string, error) {
-	if !strings.Contains(value, "public") {
-		return "", sqlerr.Unsupported("a search_path without public")
-	}
-	return value, nil
-}
-
 func acceptZone(value string) (string, error) {
 	zone, err := datetime.LoadZone(value)
 	if err != nil {

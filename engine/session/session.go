@@ -157,7 +157,14 @@ func (x *execution) change(tree ast.Statement) (tag string, err error) {
 		return fmt.Sprintf("COPY %d", rows), err
 	case *ast.CreateRelation:
 		return "CREATE " + string(tree.Kind), x.createRelation(tree)
+	case *ast.CreateSchema:
+		return "CREATE SCHEMA", x.createSchema(tree)
+	case *ast.CreateFunction:
+		return "CREATE FUNCTION", x.createFunction(tree)
 	case *ast.CreateQuery:
+		if tree.Kind == ast.Table {
+			return x.createTableAs(tree)
+		}
 		return "CREATE " + string(tree.Kind), x.createQuery(tree)
 	case *ast.CreateIndex:
 		return "CREATE INDEX", x.createIndex(tree)

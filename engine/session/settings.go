@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"strings"
@@ -23,8 +24,10 @@ type settings struct {
 	reported   map[string]string
 	unreported bool
 
-	zone    *datetime.Zone
-	timeout time.Duration
+	zone     *datetime.Zone
+	timeout  time.Duration
+	path     []string
+	database string
 }
 
 func (s *settings) start(startup map[string]string) error {
@@ -33,6 +36,7 @@ func (s *settings) start(startup map[string]string) error {
 		s.current[p.name] = p.initial
 	}
 	s.current["session_authorization"] = startup["user"]
+	s.database = cmp.Or(startup["database"], startup["user"])
 	s.changed()
 	for name, value := range startupSettings(startup) {
 		if err := s.assign(name, value, false); err != nil {
@@ -123,6 +127,7 @@ func (s *settings) endTransaction(committed bool) {
 func (s *settings) changed() {
 	s.zone, _ = datetime.LoadZone(s.current["TimeZone"])
 	s.timeout, _ = parseTimeout(s.current["statement_timeout"])
+	s.path, _ = parseSearchPath(s.current["search_path"], s.User())
 	s.unreported = true
 }
 

@@ -88,7 +88,7 @@ func (t *transaction) catalogOver(committed *catalog.Catalog) (*catalog.Catalog,
 func (x *execution) alter(changes ...catalog.Change) error {
 	next, err := x.txn.catalog.Apply(changes...)
 	if err == nil {
-		x.txn.changes, x.txn.catalog, x.binder.Catalog = append(x.txn.changes, changes...), next, next
+		x.txn.changes, x.txn.catalog, x.binder.Catalog = append(x.txn.changes, changes...), next, next.Searching(x.path)
 	}
 	return err
 }

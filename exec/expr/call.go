@@ -82,17 +82,22 @@ func resolve(name string, operator bool, args []vector.Kind) []*kernel.Function 
 			return overloads[i : i+1]
 		}
 	}
-	var callable, best []*kernel.Function
-	var candidates [][]vector.Kind
-	for _, f := range overloads {
-		if f.Takes(len(args)) && !f.Is(kernel.Internal) {
-			callable, candidates = append(callable, f), append(candidates, paramsFor(f, len(args)))
-		}
-	}
+	var best []*kernel.Function
+	functions, candidates := callable(name, len(args))
 	for _, i := range bestOverloads(candidates, args) {
-		best = append(best, callable[i])
+		best = append(best, functions[i])
 	}
 	return best
+}
+
+// callable returns the overloads that take so many arguments, and their parameters.
+func callable(name string, args int) (functions []*kernel.Function, params [][]vector.Kind) {
+	for _, f := range functionsByName()[name] {
+		if f.Takes(args) && !f.Is(kernel.Internal) {
+			functions, params = append(functions, f), append(params, paramsFor(f, args))
+		}
+	}
+	return functions, params
 }
 
 // operandKinds returns the kinds by which an infix operator is chosen, and those that would be an exact match.

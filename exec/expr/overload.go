@@ -20,6 +20,12 @@ func ChooseOverload(name string, candidates [][]vector.Kind, args []vector.Kind)
 	return best[0], nil
 }
 
+// Signatures returns the parameters of each built-in function of a name that takes so many arguments.
+func Signatures(name string, args int) [][]vector.Kind {
+	_, signatures := callable(name, args)
+	return signatures
+}
+
 // A contest narrows the overloads of one call by the steps of "Type Conversion" in PostgreSQL's manual.
 type contest struct {
 	candidates [][]vector.Kind

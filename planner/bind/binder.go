@@ -19,17 +19,22 @@ import (
 type Binder struct {
 	logical.Space
 	Catalog *catalog.Catalog
+	Session Session
 	// Args has one row for each parameter. While a statement is only Describing, there are none.
 	Args       []*vector.Vector
 	Describing bool
 	// Rows guesses the size of a relation.
 	Rows func(*catalog.Object) float64
 
-	// Names gathers what the relation names in the statement mean, and Needs every object that it uses.
-	Names map[string]catalog.Binding
+	// Names gathers what the names in the statement mean, and Needs every object that it uses.
+	Names catalog.Names
 	Needs []catalog.ID
+	// Inlined gathers the views and functions whose SQL has been bound.
+	Inlined []*catalog.Object
 
-	view *catalog.Object // whose query is being bound, if any
+	inside     *expansion // nil in the statement's own SQL
+	expansions int        // since the outermost began
+	bodies     map[*catalog.Object]ast.Expr
 }
 
 // A relation is a bound query.

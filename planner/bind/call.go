@@ -18,7 +18,7 @@ func (b *block) call(call *ast.Call) *expr.Expr {
 		}
 		return b.operate(call.Name, call.Pos, b.exprs(call.Args)...)
 	case call.Schema != "":
-		panic(errorAt(call.Pos, pgerrcode.UndefinedFunction, "function %s.%s does not exist", call.Schema, call.Name))
+		return b.scalarCall(call)
 	case call.Over != nil:
 		return b.overCall(call)
 	case aggregate.Exists(call.Name):
@@ -38,6 +38,12 @@ func (b *block) call(call *ast.Call) *expr.Expr {
 
 func (b *block) scalarCall(call *ast.Call) *expr.Expr {
 	args := b.exprs(call.Args)
+	if value := b.functionCall(call, args); value != nil {
+		return value
+	}
+	if value := b.sessionCall(call, args); value != nil {
+		return value
+	}
 	if len(call.ArgNames) > 0 {
 		requirePlain(call)
 		return must(b.CallNamed(call.Name, args, call.ArgNames, call.Pos))

@@ -12,7 +12,7 @@ import (
 )
 
 // A deferred is a part of an expression that needs an operator of its own. A column stands in for it until the
-// block's node has reached the clause that uses it. With no subquery, over or set, it is its one operand.
+// block's node has reached the clause that uses it. With no subquery, over, set or call, it is its one operand.
 type deferred struct {
 	column   logical.Column
 	pos      sqlerr.Pos
@@ -21,6 +21,7 @@ type deferred struct {
 	subquery *subquery
 	over     *overCall
 	set      *setFunction
+	call     *inlined
 
 	value *expr.Expr // once it has been applied
 }
@@ -88,6 +89,8 @@ func (b *block) resolve(e *expr.Expr, guards []*expr.Expr) *expr.Expr {
 		case d.value != nil:
 		case d.subquery != nil:
 			d.value = b.subqueryValue(d, guards)
+		case d.call != nil:
+			d.value = b.callValue(d, guards)
 		case d.set != nil:
 			d.value = b.Read(b.expand(d.set).Values[0])
 		default:

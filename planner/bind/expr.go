@@ -95,10 +95,13 @@ func literal(e *ast.Literal) (bound *expr.Expr) {
 }
 
 func (b *block) param(e *ast.Param) *expr.Expr {
-	if e.Number >= 1 && e.Number <= MaxParams && b.Describing {
+	if b.inFunction() && e.Number >= 1 && e.Number <= len(b.inside.args) {
+		return b.inside.args[e.Number-1]
+	}
+	if e.Number >= 1 && e.Number <= MaxParams && b.Describing && b.inside == nil {
 		return b.Param(e.Number-1, e.Pos)
 	}
-	if e.Number < 1 || e.Number > len(b.Args) {
+	if e.Number < 1 || e.Number > len(b.Args) || b.inside != nil {
 		panic(errorAt(e.Pos, pgerrcode.UndefinedParameter, "there is no parameter $%d", e.Number))
 	}
 	value := expr.Constant(b.Args[e.Number-1])

@@ -66,35 +66,13 @@ func (b *Binder) tableRef(name ast.Name, env environment) source {
 	return s
 }
 
-// lookup returns the object that a name means, and what its columns are called there.
-func (b *Binder) lookup(name ast.Name) (*catalog.Object, []string) {
-	written := name.Schema + "." + name.Name
-	if b.view != nil {
-		binding := b.view.Names[written]
-		return b.Catalog.ByID(binding.ID), binding.Columns
-	}
-	o := must(b.Catalog.Relation(name))
-	if b.Names == nil {
-		b.Names = map[string]catalog.Binding{}
-	}
-	b.Names[written] = catalog.Binding{ID: o.ID, Columns: o.ColumnNames()}
-	b.need(o)
-	return o, b.Names[written].Columns
-}
-
-func (b *Binder) expandView(view *catalog.Object) source {
-	defer func(outer *catalog.Object, zone *datetime.Zone) { b.view, b.Zone = outer, zone }(b.view, b.Zone)
-	b.view, b.Zone = view, must(datetime.LoadZone(view.Zone))
-	defer func() { // a position would be in the view's text, not the statement's
-		if cause := recover(); cause != nil {
-			if err, ok := cause.(*sqlerr.Error); ok {
-				unplaced := err.WithWhere("view %q", view.Name)
-				unplaced.Pos, cause = 0, unplaced
-			}
-			panic(cause)
-		}
-	}()
-	return b.asSource(b.query(must(parser.Parse(view.Query))[0].(*ast.Read).Query, environment{}))
+func (b *Binder) expandView(view *catalog.Object) (s source) {
+	defer func(zone *datetime.Zone) { b.Zone = zone }(b.Zone)
+	b.Zone = must(datetime.LoadZone(view.Zone))
+	b.enter(&expansion{object: view, names: view.Names}, func() {
+		s = b.asSource(b.query(must(parser.Parse(view.Query))[0].(*ast.Read).Query, environment{}))
+	})
+	return s
 }
 
 func (b *Binder) scan(o *catalog.Object) source {

@@ -58,9 +58,13 @@ func (b *block) overCall(call *ast.Call) *expr.Expr {
 	}
 	if !aggregate.Exists(call.Name) {
 		b.scalarCall(call)
-		panic(errorAt(call.Pos, pgerrcode.WrongObjectType, "OVER specified, but %s is not a window function nor an aggregate function", call.Name))
+		panic(errNotWindowFunction(call))
 	}
 	return b.postpone(d, call.Name, b.aggregateOver(d, call).Type())
+}
+
+func errNotWindowFunction(call *ast.Call) *sqlerr.Error {
+	return errorAt(call.Pos, pgerrcode.WrongObjectType, "OVER specified, but %s is not a window function nor an aggregate function", call.Name)
 }
 
 func (b *block) rankingCall(d *deferred, call *ast.Call) vector.Kind {

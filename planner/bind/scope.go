@@ -76,6 +76,9 @@ func (b *block) columnRef(ref *ast.ColumnRef) *expr.Expr {
 			break
 		}
 	}
+	if arg := b.argument(ref); arg != nil {
+		return arg
+	}
 	panic(b.errNoColumn(ref))
 }
 
