@@ -40,6 +40,8 @@ type Object struct {
 	Index     *Index       `json:",omitempty"`
 	Function  *Function    `json:",omitempty"`
 
+	ChangeRetention *ChangeRetention `json:",omitempty"` // nil for the default
+
 	// Query is the SQL of a view, sink or function, and Names what the names in it meant.
 	Query string `json:",omitempty"`
 	Names Names  `json:",omitempty"`

@@ -13,12 +13,15 @@ type Checkpoint struct {
 	Epoch Epoch
 	Lists map[string][]*Segment
 	Facts json.RawMessage
+
+	histories map[string]history // by the name of a log's list
 }
 
 type storedCheckpoint struct {
-	Epoch Epoch
-	Lists map[string][]storedSegment
-	Facts json.RawMessage
+	Epoch     Epoch
+	Lists     map[string][]storedSegment
+	Facts     json.RawMessage
+	Histories map[string]history `json:",omitempty"`
 }
 
 type storedSegment struct {
@@ -28,7 +31,7 @@ type storedSegment struct {
 
 // Save seals a checkpoint's segments and makes it the owner's. The caller may not change it afterwards.
 func (s *Store) Save(owner uint64, c *Checkpoint) error {
-	stored := storedCheckpoint{c.Epoch, map[string][]storedSegment{}, c.Facts}
+	stored := storedCheckpoint{c.Epoch, map[string][]storedSegment{}, c.Facts, c.histories}
 	for name, segments := range c.Lists {
 		for _, segment := range segments {
 			if err := s.Seal(segment); err != nil {
@@ -83,7 +86,7 @@ func (s *Store) loadCheckpoint(owner uint64, value []byte) error {
 	if err := json.Unmarshal(value, &stored); err != nil {
 		return err
 	}
-	c := &Checkpoint{stored.Epoch, map[string][]*Segment{}, stored.Facts}
+	c := &Checkpoint{stored.Epoch, map[string][]*Segment{}, stored.Facts, stored.Histories}
 	for name, list := range stored.Lists {
 		for _, entry := range list {
 			segment, err := s.sealed(entry.Summary, entry.Block)

@@ -28,6 +28,7 @@ type Log struct {
 	mu                sync.RWMutex
 	segments          []*Segment
 	rows, retractions int64
+	past              history
 }
 
 // Append adds segments, none of which is earlier than the last.
@@ -42,8 +43,12 @@ func (l *Log) Append(segments ...*Segment) {
 	}
 }
 
-// Restore fills an empty log with the segments of a checkpoint.
-func (l *Log) Restore(segments []*Segment) { l.Rewrite(0, segments) }
+func (l *Log) replace(segments []*Segment) {
+	l.segments, l.rows, l.retractions = segments, 0, 0
+	for _, s := range segments {
+		l.count(s, 1)
+	}
+}
 
 func (l *Log) count(s *Segment, sign int64) {
 	l.rows += sign * s.Rows
@@ -52,7 +57,7 @@ func (l *Log) count(s *Segment, sign int64) {
 
 func (l *Log) mergeTail() bool {
 	first := len(l.segments) - mergeWidth
-	if first < 0 {
+	if first < 0 || l.segments[first].First <= l.past.Compacted && l.past.Compacted > 0 {
 		return false
 	}
 	tier := func(s *Segment) int { return bits.Len64(uint64(s.Bytes)/256) / 4 }
@@ -87,7 +92,7 @@ func (l *Log) Latest() (Epoch, int64) {
 	return last.Last, last.Watermark
 }
 
-// Segments returns them all, for a checkpoint.
+// Segments returns them all.
 func (l *Log) Segments() []*Segment {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
@@ -95,15 +100,15 @@ func (l *Log) Segments() []*Segment {
 }
 
 // from returns the segments that have an epoch later than after.
-func (l *Log) from(after Epoch) []*Segment {
-	return l.segments[sort.Search(len(l.segments), func(i int) bool { return l.segments[i].Last > after }):]
+func from(segments []*Segment, after Epoch) []*Segment {
+	return segments[sort.Search(len(segments), func(i int) bool { return segments[i].Last > after }):]
 }
 
 // Next returns the first epoch after the given one that has an entry, or Never.
 func (l *Log) Next(after Epoch) (Epoch, error) {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	later := l.from(after)
+	later := from(l.segments, after)
 	if len(later) == 0 {
 		return Never, nil
 	}
@@ -122,8 +127,11 @@ func (l *Log) Next(after Epoch) (Epoch, error) {
 func (l *Log) Between(after, through Epoch) ([]Piece, error) {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	var pieces []Piece
-	for _, s := range l.from(after) {
+	return appendPieces(nil, from(l.segments, after), after, through)
+}
+
+func appendPieces(pieces []Piece, segments []*Segment, after, through Epoch) ([]Piece, error) {
+	for _, s := range segments {
 		if s.First > through {
 			break
 		}
@@ -153,26 +161,12 @@ func marksThrough(marks []mark, epoch Epoch) int {
 func (l *Log) Boundary(limit Epoch) Epoch {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	for i := len(l.segments) - len(l.from(limit)); i > 0; i-- {
+	for i := len(l.segments) - len(from(l.segments, limit)); i > 0; i-- {
 		if last := l.segments[i-1].Last; i == len(l.segments) || l.segments[i].First > last {
 			return last
 		}
 	}
 	return 0
-}
-
-// Rewrite replaces the entries up to a Boundary. It does nothing if a merge has since spanned that epoch.
-func (l *Log) Rewrite(through Epoch, segments []*Segment) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	later := l.from(through)
-	if len(later) > 0 && later[0].First <= through {
-		return
-	}
-	l.segments, l.rows, l.retractions = slices.Concat(segments, later), 0, 0
-	for _, s := range l.segments {
-		l.count(s, 1)
-	}
 }
 
 // A Piece is some of a segment's rows, which may be none.

@@ -78,6 +78,14 @@ func String(dst *string) Setter {
 	}
 }
 
+// Flag returns a setter for a Boolean.
+func Flag(dst *bool) Setter {
+	return func(o Option) (err *sqlerr.Error) {
+		*dst, err = o.Bool()
+		return err
+	}
+}
+
 // Byte returns a setter for a one-byte character.
 func Byte(dst *byte) Setter {
 	return func(o Option) *sqlerr.Error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/vector"
@@ -34,9 +35,11 @@ func (v *View) save(ended bool, horizon storage.Epoch) (err error) {
 	if err := errors.Join(v.Rows.Compact(v.store, horizon), v.failures.Compact(v.store, horizon)); err != nil {
 		return err
 	}
-	c := &storage.Checkpoint{Epoch: status.Epoch, Lists: map[string][]*storage.Segment{
-		rowsList: v.Rows.Log.Segments(), failuresList: v.failures.Log.Segments(),
-	}}
+	v.Rows.Log.Forget(v.keepsChanges(), time.Now())
+	v.failures.Log.Forget(storage.Retention{}, time.Now())
+	c := &storage.Checkpoint{Epoch: status.Epoch, Lists: map[string][]*storage.Segment{}}
+	v.Rows.Log.SaveIn(c, rowsList)
+	v.failures.Log.SaveIn(c, failuresList)
 	known := facts{Ended: ended, LateRows: status.LateRows}
 	for _, in := range v.inputs {
 		known.Watermarks = append(known.Watermarks, in.watermark)
@@ -55,6 +58,8 @@ func (v *View) save(ended bool, horizon storage.Epoch) (err error) {
 	v.unsavedBytes = 0
 	return v.store.Save(v.object.ID, c)
 }
+
+func (v *View) keepsChanges() storage.Retention { return storage.Retention(v.object.KeepsChanges()) }
 
 // saveNode adds what has changed in a node's state to its earlier saves, or starts afresh if those are mostly dead.
 func (v *View) saveNode(node int, c *storage.Checkpoint) error {

@@ -55,8 +55,8 @@ func NewView(host Host, store *storage.Store, o *catalog.Object, created storage
 		v.inputs = append(v.inputs, &input{Stored: Stored{Object: o, Rows: v.Tickets}, node: plan.None})
 	}
 	if saved := store.Saved(o.ID); saved != nil {
-		v.Rows.Log.Restore(saved.Lists[rowsList])
-		v.failures.Log.Restore(saved.Lists[failuresList])
+		v.Rows.Log.Restore(saved, rowsList)
+		v.failures.Log.Restore(saved, failuresList)
 		_, v.writer.Watermark = v.Rows.Log.Latest()
 	}
 	return v
@@ -121,9 +121,16 @@ func (v *View) Run(ctx context.Context, config Config, interval time.Duration, h
 func (v *View) work(ctx context.Context, interval time.Duration) (ended, between bool, err error) {
 	var due time.Time
 	var alarm <-chan time.Time
+	expiry := v.Rows.Log.Expiry(v.keepsChanges())
+	if !expiry.IsZero() { // a quiet view saves too, to free its old changes
+		alarm = time.After(time.Until(expiry))
+	}
 	for due.IsZero() || time.Now().Before(due) && v.unsavedBytes < unsavedLimit {
 		epoch, err := v.nextViewEpoch(ctx)
 		if err == nil && epoch == storage.Never {
+			if due.IsZero() && !expiry.IsZero() && !time.Now().Before(expiry) {
+				break
+			}
 			if err = v.sleep(ctx, alarm); err == nil {
 				continue
 			}

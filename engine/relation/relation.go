@@ -7,6 +7,7 @@ package relation
 import (
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/vector"
@@ -81,6 +82,7 @@ func (r *Relation) Count(key []int, epoch storage.Epoch, b *vector.Batch, totals
 }
 
 // Compact replaces the history up to horizon by the rows that it adds up to, if much of the log is dead.
+// The changes stay readable by Net until the log is told to Forget them.
 func (r *Relation) Compact(store *storage.Store, horizon storage.Epoch) error {
 	rows, retractions := r.Log.Size()
 	if retractions < max(rows/4, vector.BatchRows) {
@@ -113,8 +115,7 @@ func (r *Relation) Compact(store *storage.Store, horizon storage.Epoch) error {
 		}
 	}
 	// The empty segment keeps the watermark if no row is left.
-	r.Log.Rewrite(through, append(w.Take(), storage.NewSegment(vector.NewBatch(r.Kinds), through, w.Watermark)))
-	return nil
+	return r.Log.Rewrite(through, append(w.Take(), storage.NewSegment(vector.NewBatch(r.Kinds), through, w.Watermark)), time.Now())
 }
 
 func allColumns(kinds []vector.Kind) []int {

@@ -51,19 +51,24 @@ func scanLogs(columns []int, layers []Layer) (chunks []Chunk, plain bool, err er
 			if piece.MayRetract() {
 				return nil, false, nil
 			}
-			chunks = append(chunks, Chunk{piece.Len(), func() (*vector.Batch, error) {
-				b, err := ReadPiece(piece, columns)
-				if err != nil || len(b.Weights) == 0 {
-					return b, err
-				}
-				rows, flat := repeated(vector.Identity(b.Len), b.Weights), new(vector.Batch)
-				b.Weights = nil
-				flat.Gather(b, rows)
-				return flat, nil
-			}})
+			chunks = append(chunks, plainChunk(piece, columns))
 		}
 	}
 	return chunks, true, nil
+}
+
+// plainChunk reads a piece that retracts nothing.
+func plainChunk(piece storage.Piece, columns []int) Chunk {
+	return Chunk{piece.Len(), func() (*vector.Batch, error) {
+		b, err := ReadPiece(piece, columns)
+		if err != nil || len(b.Weights) == 0 {
+			return b, err
+		}
+		rows, flat := repeated(vector.Identity(b.Len), b.Weights), new(vector.Batch)
+		b.Weights = nil
+		flat.Gather(b, rows)
+		return flat, nil
+	}}
 }
 
 // ReadPiece returns some columns of a piece of a relation's log.

@@ -252,6 +252,7 @@ func (r *Runtime) startAndStop(before, after *State, changes []catalog.Change) {
 				stop(dropped)
 			}
 			r.cancelQueries(o.ID, dropped)
+			r.subscriptions.End(o.ID, dropped)
 		}
 	}
 }

@@ -112,7 +112,7 @@ func (r *Runtime) loadBase() (*State, error) {
 	s.Epoch = saved.Epoch
 	for _, o := range facts.Objects {
 		if r.addEntry(s, o, facts.Created[o.ID]); s.entries[o.ID] != nil {
-			s.entries[o.ID].journaled.Log.Restore(saved.Lists[logList(o.ID)])
+			s.entries[o.ID].journaled.Log.Restore(saved, logList(o.ID))
 		}
 	}
 	return s, nil
@@ -136,7 +136,7 @@ func (r *Runtime) checkpointRegularly() {
 
 // checkpoint saves all that the journal holds, and truncates it. Views save themselves.
 func (r *Runtime) checkpoint() error {
-	if saved := r.Store.Saved(baseOwner); r.Epoch() == 1 || saved != nil && saved.Epoch == r.Epoch() {
+	if saved := r.Store.Saved(baseOwner); r.Epoch() == 1 || saved != nil && saved.Epoch == r.Epoch() && !r.State().forgetChanges() {
 		return nil
 	}
 	for id, e := range r.State().entries {
@@ -146,6 +146,7 @@ func (r *Runtime) checkpoint() error {
 			}
 		}
 	}
+	r.State().forgetChanges()
 	s, c := r.cut()
 	facts := baseFacts{LastID: r.lastID.Load(), Created: map[catalog.ID]storage.Epoch{}}
 	for _, o := range s.Catalog.Objects() {
@@ -174,7 +175,7 @@ func (r *Runtime) cut() (*State, *storage.Checkpoint) {
 	s := r.State()
 	c := &storage.Checkpoint{Epoch: s.Epoch, Lists: map[string][]*storage.Segment{}}
 	for id, e := range s.entries {
-		c.Lists[logList(id)] = e.journaled.Log.Segments()
+		e.journaled.Log.SaveIn(c, logList(id))
 	}
 	return s, c
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/flow"
 	"github.com/streamsql/streamsql/engine/relation"
+	"github.com/streamsql/streamsql/engine/subscription"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/vector"
@@ -35,6 +36,7 @@ type Runtime struct {
 	state  atomic.Pointer[State]
 	lastID atomic.Uint64
 	commits
+	subscriptions *subscription.Hub
 
 	mu      sync.Mutex
 	pins    map[storage.Epoch]int
@@ -90,6 +92,7 @@ func Open(store *storage.Store, config Config) (*Runtime, error) {
 		commits: commits{leader: make(chan struct{}, 1), journalFull: make(chan struct{}, 1)},
 		pins:    map[storage.Epoch]int{}, queries: map[*flow.Query]context.CancelCauseFunc{},
 	}
+	r.subscriptions = subscription.NewHub(r.Epoch)
 	r.ctx, r.stop = context.WithCancelCause(context.Background())
 	if err := r.recover(); err != nil {
 		return nil, errors.Join(err, store.Close())

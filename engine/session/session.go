@@ -106,6 +106,8 @@ func (x *execution) describe(tree ast.Statement) (columns []vector.Column, retur
 			return nil, false, err
 		}
 		return q.Shape(), true, nil
+	case *ast.Subscribe:
+		return x.describeSubscribe(tree)
 	case *ast.Insert:
 		_, _, err = x.binder.Insert(tree)
 	case *ast.Flush:
@@ -125,6 +127,8 @@ func (x *execution) execute(tree ast.Statement) (tag string, err error) {
 	switch tree := tree.(type) {
 	case *ast.Read:
 		return x.read(tree)
+	case *ast.Subscribe:
+		return x.subscribe(tree)
 	case *ast.Explain:
 		return "EXPLAIN", x.explain(tree)
 	case *ast.Flush:

@@ -82,9 +82,6 @@ func (x *execution) bindDefinition(create *ast.CreateQuery) (*catalog.Object, *l
 		return nil, nil, sqlerr.Unsupported("EMIT in a %s", strings.ToLower(string(create.Kind))).At(create.Emit.Pos).
 			WithHint("Put it in the query or materialized view that reads this one.")
 	}
-	if create.Kind != ast.Sink && len(create.Options) > 0 {
-		return nil, nil, sqlerr.Unsupported("the option %q", create.Options[0].Name).At(create.Options[0].Pos)
-	}
 	q, err := x.binder.Query(create.Query)
 	if err != nil {
 		return nil, nil, err
@@ -93,7 +90,13 @@ func (x *execution) bindDefinition(create *ast.CreateQuery) (*catalog.Object, *l
 		return nil, nil, sqlerr.New(pgerrcode.SyntaxError, "CREATE %s specifies more column names than columns", create.Kind)
 	}
 	copy(q.Names, create.Columns)
-	o := &catalog.Object{Kind: create.Kind, Name: create.Name.Name, Zone: x.zone.Name(), Options: create.Options}
+	o := &catalog.Object{Kind: create.Kind, Name: create.Name.Name, Zone: x.zone.Name()}
+	if o.Options, err = x.binder.ChangeRetention(o, create.Options); err != nil {
+		return nil, nil, err
+	}
+	if create.Kind != ast.Sink && len(o.Options) > 0 {
+		return nil, nil, sqlerr.Unsupported("the option %q", o.Options[0].Name).At(o.Options[0].Pos)
+	}
 	for _, column := range q.Shape() {
 		o.Columns = append(o.Columns, catalog.Column{Column: column})
 	}

@@ -1,6 +1,6 @@
 package ast
 
-// A Statement is one of the pointer types in this file and in definition.go.
+// A Statement is one of the pointer types in this file, definition.go and reading.go.
 type Statement interface{ statement() }
 
 // A Read is a query whose rows go to the client. With an Emit mode it is continuous.

@@ -20,7 +20,16 @@ func (l *lowerer) statement(n *node) ast.Statement {
 		n.get("behavior") // CASCADE follows foreign keys, and there are none
 		return &ast.Truncate{Tables: each(n.get("relations"), l.relation), RestartIdentity: n.flag("restart_seqs")}
 	case "CopyStmt":
+		if !n.flag("is_from") {
+			return l.copyTo(n)
+		}
 		return l.copyFrom(n)
+	case "DeclareCursorStmt":
+		return l.declare(n)
+	case "FetchStmt":
+		return l.fetch(n)
+	case "ClosePortalStmt":
+		return &ast.Close{Cursor: n.str("portalname")}
 	case "CreateStmt":
 		return l.createTable(n)
 	case "ViewStmt":

@@ -98,10 +98,7 @@ func (l *lowerer) assignedField(n *node) (picked *node) {
 }
 
 func (l *lowerer) copyFrom(n *node) *ast.CopyFrom {
-	switch {
-	case !n.flag("is_from"):
-		l.refuse(nil, "COPY TO")
-	case n.flag("filename"):
+	if n.flag("filename") {
 		l.refuse(nil, "COPY from a file or program on the server")
 	}
 	return &ast.CopyFrom{

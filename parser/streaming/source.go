@@ -56,7 +56,6 @@ func (s *Source) Relation(table *ast.TableRef) ast.FromItem {
 
 // unbuilt lists the streaming syntax that the AST cannot hold, by how it starts. The first match counts.
 var unbuilt = []struct{ start, construct string }{
-	{"subscribe", "SUBSCRIBE"},
 	{"backup to", "BACKUP"},
 	{"match_recognize (", "MATCH_RECOGNIZE"},
 	{"for system_time", "FOR SYSTEM_TIME AS OF"},
@@ -81,7 +80,7 @@ func (s *Source) explain(err error) error {
 		words := strings.Fields(syntax.start)
 		// The grammar may have taken up to three tokens for an alias and its first column.
 		for i := at - 3; i <= at; i++ {
-			if s.Has(i, words...) && (len(words) > 1 || i == 0 && at == 0) {
+			if s.Has(i, words...) {
 				return sqlerr.Unsupported("%s", syntax.construct).At(s.At(i).Pos)
 			}
 		}

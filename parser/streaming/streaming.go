@@ -32,6 +32,12 @@ func (p Parser) Statement(span lexer.Span) (ast.Statement, error) {
 		return p.flush(span)
 	case span.Has(0, "explain", "create"):
 		return p.explainCreate(span)
+	case span.Has(0, "subscribe"):
+		return p.subscribe(span)
+	case span.Has(0, "copy", "("):
+		return p.copyQuery(span)
+	case span.Has(0, "declare"):
+		return p.declare(span)
 	}
 	span, emit, err := cutEmit(span)
 	if err != nil {

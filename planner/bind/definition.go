@@ -34,7 +34,7 @@ func (b *Binder) Relation(create *ast.CreateRelation) (o *catalog.Object, err er
 		o.Kind = ast.Stream
 		o.Watermark = b.watermark(create.Watermark, o)
 	}
-	for _, option := range create.Options {
+	for _, option := range must(b.ChangeRetention(o, create.Options)) {
 		if option.Name == "max_clock_skew" && o.Watermark != nil {
 			literal := &ast.Literal{At: option.At, Kind: ast.String, Text: option.Value}
 			o.Watermark.MaxClockSkew = b.length(literal, "max_clock_skew", 0)

@@ -1,0 +1,43 @@
+package runtime
+
+import (
+	"time"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/subscription"
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/storage"
+)
+
+// Earliest returns the first position that a stored relation can honour: it has every change after that epoch.
+func (s *State) Earliest(id catalog.ID) storage.Epoch {
+	return max(s.entries[id].created, s.Stored(id).Rows.Log.Earliest())
+}
+
+// Subscribe opens a subscription to a stored relation as of a pinned state, which a view must have reached.
+func (r *Runtime) Subscribe(s *State, id catalog.ID, request subscription.Request) (*subscription.Subscription, error) {
+	stored := s.Stored(id)
+	if earliest := s.Earliest(id); request.After < earliest {
+		return nil, subscription.ErrForgotten(stored.Object, request.After, earliest)
+	}
+	if request.Now = s.Epoch; request.After > s.Epoch {
+		return nil, sqlerr.New(pgerrcode.ObjectNotInPrerequisiteState, "epoch %d has not been reached", request.After).
+			WithDetail("The latest is %d. The position may be another server's, or from before a restore.", s.Epoch)
+	}
+	sub, err := r.subscriptions.Open(stored, request)
+	if now := r.State().Stored(id); err == nil && (now.Rows != stored.Rows || len(now.Object.Columns) != len(stored.Object.Columns)) {
+		sub.Close() // it came too late to be told
+		return nil, catalog.ErrChanged
+	}
+	return sub, err
+}
+
+// forgetChanges drops what tables have kept past their change_retention, and reports whether there was any.
+func (s *State) forgetChanges() (forgot bool) {
+	for id, e := range s.entries {
+		forgot = e.journaled.Log.Forget(storage.Retention(s.Catalog.ByID(id).KeepsChanges()), time.Now()) || forgot
+	}
+	return forgot
+}
