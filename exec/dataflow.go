@@ -144,7 +144,7 @@ func (d *Dataflow) propagate(epochEnd bool) {
 		p := Progress{Watermark: window.End, Ended: true}
 		for input, edge := range n.From {
 			from := &d.nodes[edge.Node]
-			p.Watermark = min(p.Watermark, from.passedOn())
+			p.Watermark = min(p.Watermark, window.Before(from.progress.Watermark, from.Lag))
 			p.Ended = p.Ended && from.progress.Ended
 			p.EndedInputs |= uint64(vector.BoolWord(from.progress.Ended)) << input
 		}
@@ -154,13 +154,6 @@ func (d *Dataflow) propagate(epochEnd bool) {
 		n.progress = p
 	}
 	d.started = true
-}
-
-func (n *node) passedOn() int64 {
-	if w := n.progress.Watermark; w != window.Start && w != window.End {
-		return w - n.Lag
-	}
-	return n.progress.Watermark
 }
 
 type output func(*vector.Batch) error

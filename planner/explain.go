@@ -73,6 +73,8 @@ func (e *explainer) describe(n *logical.Node) string {
 		return e.aggregate(op)
 	case *logical.Window:
 		return e.window(op)
+	case *logical.CountWindow:
+		return fmt.Sprintf("Count window, size %d, slide %d", op.Size, op.Slide) + clause(", for each ", e.names(op.Partition))
 	case *logical.TopN:
 		return e.topN(op)
 	case *logical.Over:
@@ -109,6 +111,11 @@ func (e *explainer) window(op *logical.Window) string {
 	switch {
 	case op.Session != nil:
 		return fmt.Sprintf("Session on %s, gap %s", e.name(op.Time), length(op.Session.Gap)) + clause(", for each ", e.names(op.Partition))
+	case op.Calendar != nil:
+		return fmt.Sprintf("Calendar windows on %s, every %s, size %s", e.name(op.Time),
+			datetime.AppendInterval(nil, op.Calendar.Slide), datetime.AppendInterval(nil, op.Calendar.Size))
+	case op.Hop.Cumulate:
+		return fmt.Sprintf("Cumulate on %s, step %s, size %s", e.name(op.Time), length(op.Hop.Slide), length(op.Hop.Size))
 	case op.Hop.Size == op.Hop.Slide:
 		return fmt.Sprintf("Tumble on %s, size %s", e.name(op.Time), length(op.Hop.Size))
 	}

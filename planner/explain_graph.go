@@ -42,15 +42,26 @@ func (e *explainer) detail(op plan.Op) string {
 func (e *explainer) keeps(op plan.Op) string {
 	until := map[plan.Mode]string{plan.Once: "until its input ends", plan.Appending: "for good", plan.Retracting: "until they are retracted"}
 	closes := "until the watermark closes it"
+	if e.query.Lateness > 0 {
+		closes += " and the allowed lateness has passed"
+	}
 	if !e.query.Lasting {
 		closes = until[plan.Once]
 	}
 	switch op := op.(type) {
 	case *plan.Aggregate:
+		if op.Expiry != nil {
+			return "each key's window, " + closes
+		}
+		if op.Stepwise {
+			return ""
+		}
 		if op.Updating {
 			return "each group, while it has rows"
 		}
 		return "each group, " + until[plan.Once]
+	case *plan.CountWindow:
+		return fmt.Sprintf("the last %d rows of each key", op.Size)
 	case *plan.HopAggregate:
 		return "each key's slice of time, " + closes
 	case *plan.SessionAggregate:

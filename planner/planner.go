@@ -7,8 +7,6 @@ package planner
 import (
 	"slices"
 
-	"github.com/jackc/pgerrcode"
-
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/parser/ast"
@@ -16,7 +14,6 @@ import (
 	"github.com/streamsql/streamsql/planner/physical"
 	"github.com/streamsql/streamsql/planner/rewrite"
 	"github.com/streamsql/streamsql/sqlerr"
-	"github.com/streamsql/streamsql/vector"
 )
 
 // A Plan is a graph whose result is a query's columns.
@@ -52,25 +49,8 @@ func Snapshot(q *logical.Query) (*Plan, error) {
 	return finish(b, rows), nil
 }
 
-// Continuous plans a query whose rows a client is sent as they become final.
-func Continuous(q *logical.Query, read *ast.Read) (*Plan, error) {
-	q.Watched, q.Final = true, true
-	b, rows, err := lower(q)
-	if err == nil {
-		err = requireFinal(q, read.Emit)
-	}
-	if err == nil {
-		rows, err = sortEmissions(b, rows, read.Query)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return finish(b, rows), nil
-}
-
 // Lasting plans a materialized view or a sink, and completes its definition.
 func Lasting(q *logical.Query, create *ast.CreateQuery, o *catalog.Object) (*Plan, error) {
-	q.Final = create.Emit.Mode == ast.EmitOnWindowClose
 	b, rows, err := lower(q)
 	if err == nil && q.Final {
 		err = requireFinal(q, create.Emit)
@@ -100,37 +80,4 @@ func Lasting(q *logical.Query, create *ast.CreateQuery, o *catalog.Object) (*Pla
 		rows, o.InOrder = b.Sort(rows, order, q.Columns), true
 	}
 	return finish(b, rows), nil
-}
-
-// closingOrder returns the order in which the rows of closing windows appear, or nil if they are not such.
-func closingOrder(q *logical.Query) []vector.SortKey {
-	if bound := q.Root.Traits.WindowBound(q.Root.Needed); bound != 0 {
-		return []vector.SortKey{{Column: bound}}
-	}
-	return nil
-}
-
-// sortEmissions gives each emission an order that does not depend on the workers: the query's own, if time keeps that.
-func sortEmissions(b *physical.Builder, rows physical.Rows, query *ast.Query) (physical.Rows, error) {
-	traits := b.Root.Traits
-	if len(query.OrderBy) == 0 {
-		if traits.Sequence == logical.Arrival {
-			return rows, nil
-		}
-		return b.Sort(rows, closingOrder(b.Query), b.Columns), nil
-	}
-	if first := b.Order[0]; first.Descending || !traits.Roles[first.Column].Window || traits.Sequence == logical.Arrival {
-		return rows, sqlerr.Unsupported("ORDER BY in a continuous query, other than by the closing of its windows,").
-			At(query.OrderBy[0].Expr.Position()).WithHint("Group by a window, and start the order with window_end.")
-	}
-	return b.Sort(rows, b.Order, b.Columns), nil
-}
-
-func requireFinal(q *logical.Query, emit ast.Emit) error {
-	if reason := q.Root.Traits.Changes; reason != "" {
-		return sqlerr.New(pgerrcode.InvalidObjectDefinition, "EMIT ON WINDOW CLOSE needs rows that never change").At(emit.Pos).
-			WithDetail("These could, because %s.", reason).
-			WithHint("Group by a window over a stream's event time, or keep the query as a materialized view with no EMIT.")
-	}
-	return nil
 }

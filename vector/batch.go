@@ -100,6 +100,19 @@ func (b *Batch) Clone() *Batch {
 	return clone
 }
 
+// Flattened returns the rows with no weights, each as often as it is added. It borrows b's text.
+func (b *Batch) Flattened() *Batch {
+	var rows []int32
+	for row := range b.Len {
+		for range b.Weight(row) {
+			rows = append(rows, int32(row))
+		}
+	}
+	flat := new(Batch)
+	flat.Gather(&Batch{Columns: b.Columns, Met: b.Met}, rows)
+	return flat
+}
+
 // Size is the memory that the rows take, in bytes.
 func (b *Batch) Size() int {
 	size := 8 * (len(b.Weights) + len(b.Met))

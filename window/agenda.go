@@ -23,6 +23,14 @@ func (a *Agenda) Add(time int64, items ...int32) {
 	*a.recent = append(*a.recent, items...)
 }
 
+// Earliest returns the first time at which an item is due, or End.
+func (a *Agenda) Earliest() int64 {
+	if time, _, found := a.byTime.Min(); found {
+		return time
+	}
+	return End
+}
+
 // TakeDue removes and returns the items of the earliest time, if the watermark has reached it.
 func (a *Agenda) TakeDue(watermark int64) (time int64, items []int32) {
 	time, list, found := a.byTime.Min()
@@ -32,13 +40,4 @@ func (a *Agenda) TakeDue(watermark int64) (time int64, items []int32) {
 	a.byTime.Delete(time)
 	a.recent = nil
 	return time, *list
-}
-
-// Items returns all that are held, the earliest first.
-func (a *Agenda) Items() []int32 {
-	var items []int32
-	for _, list := range a.byTime.Values() {
-		items = append(items, *list...)
-	}
-	return items
 }

@@ -27,9 +27,10 @@ func NewQuery(host Host, graph *plan.Graph, began storage.Epoch, find func(catal
 }
 
 func (q *Query) write(b *vector.Batch) error {
-	rows := b.Clone()
-	rows.Weights = nil
-	q.emission = append(q.emission, rows)
+	if len(b.Weights) > 0 {
+		b = b.Flattened()
+	}
+	q.emission = append(q.emission, b.Clone())
 	return nil
 }
 

@@ -18,18 +18,18 @@ import (
 )
 
 func (x *execution) planRead(read *ast.Read) (*planner.Plan, []vector.Column, error) {
-	x.binder.Continuous = read.Emit.Mode != ast.NoEmit
-	q, err := x.binder.Query(read.Query)
+	q, err := x.binder.Reading(read)
 	if err != nil {
 		return nil, nil, err
 	}
+	columns := q.Shape()
 	var p *planner.Plan
 	if q.Lasting {
 		p, err = planner.Continuous(q, read)
 	} else {
 		p, err = planner.Snapshot(q)
 	}
-	return p, q.Shape(), err
+	return p, columns, err
 }
 
 func (x *execution) read(read *ast.Read) (tag string, err error) {

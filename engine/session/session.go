@@ -101,7 +101,7 @@ var errTimeout = sqlerr.New(pgerrcode.QueryCanceled, "canceling statement due to
 func (x *execution) describe(tree ast.Statement) (columns []vector.Column, returnsRows bool, err error) {
 	switch tree := tree.(type) {
 	case *ast.Read:
-		q, err := x.binder.Query(tree.Query)
+		q, err := x.binder.Reading(tree)
 		if err != nil {
 			return nil, false, err
 		}

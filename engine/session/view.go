@@ -82,7 +82,7 @@ func (x *execution) bindDefinition(create *ast.CreateQuery) (*catalog.Object, *l
 		return nil, nil, sqlerr.Unsupported("EMIT in a %s", strings.ToLower(string(create.Kind))).At(create.Emit.Pos).
 			WithHint("Put it in the query or materialized view that reads this one.")
 	}
-	q, err := x.binder.Query(create.Query)
+	q, err := x.binder.Emitting(create.Query, create.Emit)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -65,3 +65,9 @@ func (s Spec) function() *Function {
 	}
 	panic(fmt.Sprintf("aggregate: %s%v was not resolved", s.Name, s.Args))
 }
+
+// KeepsValues reports whether a group's state grows with its rows, even if none is ever retracted.
+func (s Spec) KeepsValues() bool {
+	f := s.function()
+	return s.Distinct && !f.ignoresRepeats || f.OrderedSet || f.takesNulls && f.Result != AnyKind
+}

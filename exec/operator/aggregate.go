@@ -10,16 +10,22 @@ import (
 type finalAggregate struct {
 	groups   *groups
 	finisher finisher
+	stepwise bool
 	keys     vector.Batch
 	result   vector.Batch
 }
 
 func newAggregate(env *Env, op *plan.Aggregate, input []vector.Kind, worker int) exec.Operator {
-	a := finalAggregate{groups: newGroups(input[:op.Keys], op.Aggregates), finisher: finisher{env: env}}
+	a := finalAggregate{groups: newGroups(input[:op.Keys], op.Aggregates), finisher: finisher{env: env}, stepwise: op.Stepwise}
 	if op.Keys == 0 && worker == 0 {
 		a.groups.find(nil, 1)
 	}
+	if op.Expiry != nil {
+		a.finisher.first = earliestAfterCount + 1
+		return newExpiringAggregate(newUpdatingAggregate(env, op, a), *op.Expiry)
+	}
 	if op.Updating {
+		a.finisher.first = 1
 		return newUpdatingAggregate(env, op, a)
 	}
 	return &a
@@ -31,9 +37,10 @@ func (a *finalAggregate) Push(_ int, b *vector.Batch, _ exec.Emitter) error {
 }
 
 func (a *finalAggregate) Advance(p exec.Progress, out exec.Emitter) error {
-	if !p.Ended {
+	if !p.Ended && !a.stepwise {
 		return nil
 	}
+	defer a.groups.reset()
 	for ids := range vector.Ranges(a.groups.len()) {
 		ids, err := a.finisher.finish(a.groups, ids, 1)
 		if err != nil {

@@ -1,16 +1,11 @@
 package operator
 
 import (
-	"github.com/jackc/pgerrcode"
-
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/exec/plan"
-	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/window"
 )
-
-var errWindowBound = sqlerr.New(pgerrcode.DatetimeFieldOverflow, "window bound is out of range for a timestamp")
 
 // An assigner adds columns that say which windows a row is in, and drops the rows that are in none.
 type assigner struct {
@@ -19,6 +14,7 @@ type assigner struct {
 	env     *Env
 	added   []*vector.Vector
 	dropped vector.Bitmap
+	met     []int64
 
 	kept         []int32
 	wide, result vector.Batch
@@ -37,6 +33,13 @@ func (a *assigner) begin(b *vector.Batch) (times, met []int64) {
 	a.dropped = append(a.dropped[:0], b.Columns[a.Time].Nulls...)
 	if a.Watermarked {
 		met = b.Met
+	}
+	if a.Lateness > 0 {
+		a.met = a.met[:0]
+		for _, watermark := range met {
+			a.met = append(a.met, window.Before(watermark, a.Lateness))
+		}
+		met = a.met
 	}
 	return b.Columns[a.Time].Words, met
 }
@@ -75,9 +78,13 @@ func newAssignHop(env *Env, op *plan.AssignHop, input []vector.Kind) *assignHop 
 	kind := input[op.Time]
 	a := &assignHop{assigner: newAssigner(env, op.Timing, kind, 2), Hop: op.Hop, shift: op.Shift}
 	if op.Expand {
-		a.expander = &repeater{added: vector.NewBatch([]vector.Kind{kind, kind, kind}).Columns}
+		a.expander = new(newWindowExpander(kind))
 	}
 	return a
+}
+
+func newWindowExpander(kind vector.Kind) repeater {
+	return repeater{added: vector.NewBatch([]vector.Kind{kind, kind, kind}).Columns}
 }
 
 func (a *assignHop) Push(_ int, b *vector.Batch, out exec.Emitter) error {
@@ -89,7 +96,7 @@ func (a *assignHop) Push(_ int, b *vector.Batch, out exec.Emitter) error {
 			var ok bool
 			first, last, ok = a.Pane(t)
 			if !ok {
-				if err := a.env.fail(errWindowBound, b, row); err != nil {
+				if err := a.env.fail(window.ErrBound, b, row); err != nil {
 					return err
 				}
 			}
@@ -118,8 +125,8 @@ func (a *assignHop) expand(b *vector.Batch, firsts, lasts []int64, out exec.Emit
 		if a.dropped.Has(row) {
 			continue
 		}
-		for end := firsts[row]; ; end += a.Slide {
-			appendWindow(a.expander.added, end-a.Size, end)
+		for end := firsts[row]; ; end = a.EndAfter(end) {
+			appendWindow(a.expander.added, a.StartOf(end), end)
 			if err := a.expander.repeat(b, row, out); err != nil {
 				return err
 			}
@@ -153,7 +160,7 @@ func (a *assignSession) Push(_ int, b *vector.Batch, out exec.Emitter) error {
 	for row, t := range times {
 		var ok bool
 		if ends[row], ok = a.Fragment(t); !ok {
-			if err := a.env.fail(errWindowBound, b, row); err != nil {
+			if err := a.env.fail(window.ErrBound, b, row); err != nil {
 				return err
 			}
 			a.dropped.Add(row)

@@ -22,6 +22,7 @@ type groups struct {
 
 	ids, located []int32
 	exported     *vector.Batch
+	poured       vector.Batch
 }
 
 func newGroups(keys []vector.Kind, specs []aggregate.Spec) *groups {
@@ -38,13 +39,15 @@ func newGroups(keys []vector.Kind, specs []aggregate.Spec) *groups {
 
 func (g *groups) len() int { return g.table.Len() }
 
+func (g *groups) keys() int { return g.bounds[0] }
+
 // key returns one column of all groups' keys.
 func (g *groups) key(i int) *vector.Vector { return g.table.Keys.Columns[i] }
 
 // find returns the group of each of n rows, whose leading columns are keys, and adds those that are new.
 func (g *groups) find(columns []*vector.Vector, n int) []int32 {
 	before := g.len()
-	g.ids = g.table.Insert(columns[:g.bounds[0]], n, g.ids)
+	g.ids = g.table.Insert(columns[:g.keys()], n, g.ids)
 	if g.len() > before {
 		for _, accumulator := range g.accumulators {
 			accumulator.Resize(g.len())
@@ -85,6 +88,15 @@ func (g *groups) combine(ids []int32, rows *vector.Batch) {
 	}
 }
 
+// pour adds the given groups of from, whose key starts with g's, to g's own.
+func (g *groups) pour(from *groups, ids []int32) {
+	for chunk := range slices.Chunk(ids, vector.BatchRows) {
+		rows := from.export(chunk)
+		g.poured.Columns = append(append(g.poured.Columns[:0], rows.Columns[:g.keys()]...), rows.Columns[from.keys():]...)
+		g.combine(g.find(rows.Columns, rows.Len), &g.poured)
+	}
+}
+
 func (g *groups) clear(ids []int32) {
 	ids = g.locate(ids)
 	for _, accumulator := range g.accumulators {
@@ -94,7 +106,7 @@ func (g *groups) clear(ids []int32) {
 
 // export returns the rows of the given groups. They last until the next call.
 func (g *groups) export(ids []int32) *vector.Batch {
-	for i := range g.bounds[0] {
+	for i := range g.keys() {
 		g.exported.Columns[i].Gather(g.key(i), ids)
 	}
 	ids = g.locate(ids)
@@ -140,10 +152,7 @@ func (g *groups) reset() {
 // retain keeps only the given groups, and numbers them by their place in ids.
 func (g *groups) retain(ids []int32) {
 	kept := newGroups(g.table.Keys.Kinds(), g.specs)
-	for chunk := range slices.Chunk(ids, vector.BatchRows) {
-		rows := g.export(chunk)
-		kept.combine(kept.find(rows.Columns, rows.Len), rows)
-	}
+	kept.pour(g, ids)
 	*g = *kept
 }
 

@@ -4,23 +4,34 @@ import (
 	"slices"
 
 	"github.com/streamsql/streamsql/exec"
+	"github.com/streamsql/streamsql/exec/aggregate"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/window"
 )
 
+// fewPanes to a window are merged anew for each, which is quicker than keeping stacks.
+const fewPanes = 8
+
 // A hopAggregate keeps a group for each key and pane, until the watermark reaches the pane's last window.
+//
+// A pane is on the agenda for each of its windows in turn or, once it is in the stacks, only for its last.
 type hopAggregate struct {
 	windowed
 	window.Hop
-	merged *groups // the panes of one window, by key; nil if a window has only one
-	states vector.Batch
+	merged *groups     // the panes of one window, by key; nil if a window has only one
+	stacks *paneStacks // nil if they are not worth it
+	loose  []int32
 }
 
 func newHopAggregate(env *Env, op *plan.HopAggregate, input, output []vector.Kind) *hopAggregate {
 	h := &hopAggregate{windowed: newWindowed(env, op.Groups, input[:op.Keys+2], output, 1), Hop: op.Hop}
 	if op.Size > op.Slide {
 		h.merged = newGroups(input[:op.Keys], op.Aggregates)
+	}
+	// The stacks hold a sum for each pane, which is too much if a sum is as large as its parts.
+	if op.Size > fewPanes*op.Slide && (op.Cumulate || !slices.ContainsFunc(op.Aggregates, aggregate.Spec.KeepsValues)) {
+		h.stacks = newPaneStacks(input[:op.Keys+1], op.Aggregates)
 	}
 	return h
 }
@@ -30,64 +41,92 @@ func (h *hopAggregate) Push(_ int, b *vector.Batch, _ exec.Emitter) error {
 	return nil
 }
 
+func (h *hopAggregate) firstEnds() []int64 { return h.groups.key(h.keys).Words }
+
 func (h *hopAggregate) lastEnds() []int64 { return h.groups.key(h.keys + 1).Words }
 
 func (h *hopAggregate) Advance(p exec.Progress, out exec.Emitter) error {
-	h.watermark = p.Watermark
 	for {
-		end, panes := h.agenda.TakeDue(h.watermark)
-		if panes == nil {
+		end := h.agenda.Earliest()
+		if h.stacks != nil && h.stacks.last > h.watermark {
+			end = min(end, h.EndAfter(h.watermark))
+		}
+		if end > p.Watermark || end == window.End {
 			break
 		}
-		if err := h.emitWindow(end, panes, out); err != nil {
+		if err := h.closeWindow(end, out); err != nil {
 			return err
 		}
-		for _, id := range panes {
-			if h.lastEnds()[id] == end {
-				h.close(id)
-			} else {
-				h.agenda.Add(end+h.Slide, id)
-			}
-		}
 	}
-	if h.groups.wasteful(h.StateRows()) {
-		h.compact(h.nextEnd)
+	if h.watermark = p.Watermark; h.groups.wasteful(h.StateRows()) {
+		h.reschedule()
 	}
 	return emitRest(h.result, out)
 }
 
-func (h *hopAggregate) emitWindow(end int64, panes []int32, out exec.Emitter) error {
-	source, ids := h.groups, panes
+func (h *hopAggregate) closeWindow(end int64, out exec.Emitter) error {
+	_, due := h.agenda.TakeDue(end)
+	h.watermark = end
+	source, ids := h.groups, due
 	if h.merged != nil {
-		h.merge(panes)
+		h.merge(end, due)
 		source, ids = h.merged, vector.Identity(h.merged.len())
 	}
+	start := h.StartOf(end)
 	for chunk := range slices.Chunk(ids, vector.BatchRows) {
-		if err := h.appendResults(source, chunk, func(int) (int64, int64) { return end - h.Size, end }); err != nil {
+		if err := h.appendResults(source, chunk, 1, func(int) (int64, int64) { return start, end }); err != nil {
 			return err
 		}
 		if err := emitFull(h.result, out); err != nil {
 			return err
 		}
 	}
+	for _, id := range due {
+		switch last := h.lastEnds()[id]; {
+		case last == end:
+			h.close(id)
+		case h.stacks != nil && h.stacks.held.members.Has(int(id)):
+			h.agenda.Add(last, id)
+		default:
+			h.agenda.Add(h.EndAfter(end), id)
+		}
+	}
 	return nil
 }
 
-func (h *hopAggregate) merge(panes []int32) {
+// merge sums the panes of the window that ends at end, given those that the agenda had for it.
+func (h *hopAggregate) merge(end int64, due []int32) {
 	h.merged.reset()
-	for chunk := range slices.Chunk(panes, vector.BatchRows) {
-		rows := h.groups.export(chunk)
-		h.states.Columns = append(append(h.states.Columns[:0], rows.Columns[:h.keys]...), rows.Columns[h.keys+2:]...)
-		h.merged.combine(h.merged.find(rows.Columns, rows.Len), &h.states)
+	if h.stacks == nil {
+		h.merged.pour(h.groups, due)
+		return
 	}
+	h.stacks.slide(h.groups, end)
+	var joining []int32
+	h.loose = h.loose[:0]
+	for _, id := range due {
+		// A late row's pane leaves sooner than those around it, and would have the stacks rebuilt.
+		if late := !h.Cumulate && h.lastEnds()[id]-h.firstEnds()[id] < h.Size-2*h.Slide; late {
+			h.loose = append(h.loose, id)
+		} else if !h.stacks.held.members.Has(int(id)) {
+			joining = append(joining, id)
+		}
+	}
+	h.stacks.push(h.groups, joining)
+	h.stacks.pourInto(h.merged)
+	h.merged.pour(h.groups, h.loose)
 }
 
-// nextEnd returns the end of the first window that an open pane has yet to feed.
-func (h *hopAggregate) nextEnd(id int32) int64 {
-	if first := h.groups.key(h.keys).Words[id]; first > h.watermark {
-		return first
+func (h *hopAggregate) reschedule() {
+	if h.stacks != nil {
+		h.stacks.reset()
 	}
-	return h.EndAfter(h.watermark)
+	h.compact(func(id int32) int64 {
+		if first := h.firstEnds()[id]; first > h.watermark {
+			return first
+		}
+		return h.EndAfter(h.watermark)
+	})
 }
 
 func (h *hopAggregate) Resume(watermark int64) error {
@@ -97,7 +136,7 @@ func (h *hopAggregate) Resume(watermark int64) error {
 			h.close(int32(id))
 		}
 	}
-	h.compact(h.nextEnd)
+	h.reschedule()
 	return nil
 }
 

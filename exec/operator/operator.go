@@ -68,6 +68,14 @@ func (env *Env) Build(n *plan.Node, worker int) (exec.Operator, error) {
 		return newHopAggregate(env, op, input, n.Kinds), nil
 	case *plan.SessionAggregate:
 		return newSessionAggregate(env, op, input, n.Kinds), nil
+	case *plan.AssignCalendar:
+		return newAssignCalendar(env, op, input), nil
+	case *plan.CountWindow:
+		return newCountWindow(op, input), nil
+	case *plan.Net:
+		return newNet(op, input), nil
+	case *plan.Label:
+		return new(label), nil
 	}
 	return nil, fmt.Errorf("no operator carries out %s", plan.Name(n.Op))
 }

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/streamsql/streamsql/exec"
@@ -19,6 +20,7 @@ const latest = 1
 type sessionAggregate struct {
 	windowed
 	window.Session
+	silent bool // finished sessions have been shown already
 
 	// The fragments of the earliest stretch of time, once the watermark is past it, by their latest row.
 	queue      []int32
@@ -30,8 +32,12 @@ type sessionAggregate struct {
 	from, into, end []int32
 }
 
-func newSessionAggregate(env *Env, op *plan.SessionAggregate, input, output []vector.Kind) *sessionAggregate {
-	return &sessionAggregate{windowed: newWindowed(env, op.Groups, input[:op.Keys+1], output, 2), Session: op.Session}
+func newSessionAggregate(env *Env, op *plan.SessionAggregate, input, output []vector.Kind) exec.Operator {
+	s := &sessionAggregate{windowed: newWindowed(env, op.Groups, input[:op.Keys+1], output, 2), Session: op.Session}
+	if op.Revision != (plan.Revision{}) {
+		return newRevisingSessions(s, op.Revision)
+	}
+	return s
 }
 
 func (s *sessionAggregate) Push(_ int, b *vector.Batch, _ exec.Emitter) error {
@@ -91,7 +97,8 @@ func (s *sessionAggregate) fillQueue() error {
 
 // retire closes fragments of one stretch of time, given with the times of their latest rows.
 func (s *sessionAggregate) retire(ids []int32, lasts []int64, out exec.Emitter) error {
-	next := s.successors(ids)
+	s.next = s.shifted(s.groups.table.Keys, ids, s.Gap, s.next)
+	next := s.next
 	s.into = s.into[:0]
 	for _, id := range next {
 		if id != keytable.Absent {
@@ -119,48 +126,45 @@ func (s *sessionAggregate) retire(ids []int32, lasts []int64, out exec.Emitter) 
 	}
 	s.groups.combine(s.into, s.groups.export(s.from))
 	s.changed(s.into)
-	return s.emitSessions(s.end, out)
-}
-
-// successors returns the next fragment of each one's key, where there is one.
-func (s *sessionAggregate) successors(ids []int32) []int32 {
-	s.following.Gather(s.groups.table.Keys, ids)
-	for i := range ids {
-		s.following.Columns[s.keys].Words[i] += s.Gap
+	if s.silent {
+		return nil
 	}
-	s.next = s.groups.table.Find(s.following.Columns, len(ids), s.next)
-	return s.next
-}
-
-func (s *sessionAggregate) emitSessions(ids []int32, out exec.Emitter) error {
-	firsts, err := s.times(earliest, ids, &s.firsts)
-	if err != nil {
-		return err
-	}
-	lasts, err := s.times(latest, ids, &s.lasts)
-	if err != nil {
-		return err
-	}
-	bounds := func(i int) (int64, int64) { return firsts[i], lasts[i] + s.Gap }
-	if keeper, ok := s.groups.accumulators[len(s.groups.specs)-1].(aggregate.RowKeeper); ok {
-		s.appendRows(keeper, ids, bounds)
-	} else if err := s.appendResults(s.groups, ids, bounds); err != nil {
+	if err := s.appendSessions(s.groups, s.end, 1); err != nil {
 		return err
 	}
 	return emitFull(s.result, out)
 }
 
-func (s *sessionAggregate) appendRows(keeper aggregate.RowKeeper, ids []int32, bounds func(int) (int64, int64)) {
-	for i, home := range s.groups.locate(ids) {
+// shifted returns the fragment that is shift later than each of the given rows of keys, where there is one. It reuses ids.
+func (s *sessionAggregate) shifted(keys *vector.Batch, rows []int32, shift int64, ids []int32) []int32 {
+	s.following.Gather(keys, rows)
+	for i := range rows {
+		s.following.Columns[s.keys].Words[i] += shift
+	}
+	return s.groups.table.Find(s.following.Columns, len(rows), ids)
+}
+
+// appendSessions adds to the result the given groups of g, each of which is a whole session.
+func (s *sessionAggregate) appendSessions(g *groups, ids []int32, weight int64) error {
+	if err := errors.Join(g.result(earliest, ids, &s.firsts), g.result(latest, ids, &s.lasts)); err != nil {
+		return err
+	}
+	bounds := func(i int) (int64, int64) { return s.firsts.Words[i], s.lasts.Words[i] + s.Gap }
+	keeper, keepsRows := g.accumulators[len(g.specs)-1].(aggregate.RowKeeper)
+	if !keepsRows {
+		return s.appendResults(g, ids, weight, bounds)
+	}
+	for i, home := range g.locate(ids) {
 		start, end := bounds(i)
 		for range keeper.AppendRows(home, s.result.Columns[s.keys+3:]) {
 			for k := range s.keys {
-				s.result.Columns[k].AppendRow(s.groups.key(k), int(ids[i]))
+				s.result.Columns[k].AppendRow(g.key(k), int(ids[i]))
 			}
 			appendWindow(s.result.Columns[s.keys:], start, end)
 			s.result.Len++
 		}
 	}
+	return nil
 }
 
 func (s *sessionAggregate) Resume(watermark int64) error {

@@ -13,14 +13,18 @@ type updatingAggregate struct {
 	finalAggregate
 	durable, keyless bool
 
-	shown     vector.Bitmap // the groups whose result, or failure, has been emitted
+	// hidden, if set, reports whether a group's result is being withheld.
+	hidden func(id int32) bool
+
+	held      vector.Bitmap // the groups that had rows when changes were last emitted
 	live      int           // how many those are
 	touched   groupSet      // in this epoch
 	before    *vector.Batch // what touched groups showed when the epoch began
 	beforeRow map32         // each one's row there
 
-	stored  vector.Bitmap // the groups that earlier saves hold
-	unsaved groupSet
+	stored     vector.Bitmap // the groups that earlier saves hold
+	unsaved    groupSet
+	storedDead int // how many empty groups the last compaction had to keep for the next save
 
 	counts             vector.Vector
 	chosen, olds, news []int32
@@ -29,8 +33,7 @@ type updatingAggregate struct {
 
 func newUpdatingAggregate(env *Env, op *plan.Aggregate, final finalAggregate) *updatingAggregate {
 	kinds := final.groups.table.Keys.Kinds()
-	final.finisher.first = 1
-	for _, spec := range op.Aggregates[1:] {
+	for _, spec := range op.Aggregates[final.finisher.first:] {
 		kinds = append(kinds, spec.ResultKind())
 	}
 	a := &updatingAggregate{
@@ -56,7 +59,7 @@ func (a *updatingAggregate) Push(_ int, b *vector.Batch, _ exec.Emitter) error {
 func (a *updatingAggregate) remember(ids []int32) error {
 	a.chosen = a.chosen[:0]
 	for _, id := range ids {
-		if a.shown.Has(int(id)) {
+		if a.held.Has(int(id)) && !a.isHidden(id) {
 			a.chosen = append(a.chosen, id)
 		}
 	}
@@ -75,6 +78,13 @@ func (a *updatingAggregate) Advance(p exec.Progress, out exec.Emitter) error {
 	if !p.EpochEnd {
 		return nil
 	}
+	defer a.compact()
+	return a.emitTouched(out)
+}
+
+func (a *updatingAggregate) isHidden(id int32) bool { return a.hidden != nil && a.hidden(id) }
+
+func (a *updatingAggregate) emitTouched(out exec.Emitter) error {
 	for ids := range slices.Chunk(a.touched.list, vector.BatchRows) {
 		if err := a.emitChanges(ids, out); err != nil {
 			return err
@@ -85,7 +95,6 @@ func (a *updatingAggregate) Advance(p exec.Progress, out exec.Emitter) error {
 	}
 	a.touched.clear()
 	a.before.Reset()
-	a.compact()
 	return nil
 }
 
@@ -120,38 +129,44 @@ func (a *updatingAggregate) emitChanges(touched []int32, out exec.Emitter) error
 	return emitRest(a.changes, out)
 }
 
-// show marks which of the groups have rows, and returns those.
+// show marks which of the groups have rows, and returns those of them that are not hidden.
 func (a *updatingAggregate) show(ids []int32) ([]int32, error) {
 	if err := a.groups.result(0, ids, &a.counts); err != nil {
 		return nil, err
 	}
 	a.chosen = a.chosen[:0]
 	for i, id := range ids {
-		a.live -= int(vector.BoolWord(a.shown.Has(int(id))))
-		a.shown.Remove(int(id))
-		if a.counts.Words[i] != 0 || a.keyless {
-			a.live++
-			a.shown.Add(int(id))
+		hasRows := a.counts.Words[i] != 0 || a.keyless
+		if a.hold(id, hasRows); hasRows && !a.isHidden(id) {
 			a.chosen = append(a.chosen, id)
 		}
 	}
 	return a.chosen, nil
 }
 
-// compact drops empty groups, except those whose end the next save must record.
-func (a *updatingAggregate) compact() {
-	if !a.groups.wasteful(a.live + len(a.unsaved.list)) {
-		return
+func (a *updatingAggregate) hold(id int32, held bool) {
+	a.live += int(vector.BoolWord(held) - vector.BoolWord(a.held.Has(int(id))))
+	if a.held.Remove(int(id)); held {
+		a.held.Add(int(id))
+	}
+}
+
+// compact drops empty groups, except those whose end the next save must record, and reports whether it did.
+func (a *updatingAggregate) compact() bool {
+	if !a.groups.wasteful(a.live + a.storedDead) {
+		return false
 	}
 	var kept []int32
 	for id := range a.groups.len() {
-		if a.shown.Has(id) || a.stored.Has(id) {
+		if a.held.Has(id) || a.stored.Has(id) {
 			kept = append(kept, int32(id))
 		}
 	}
 	a.groups.retain(kept)
-	a.shown, a.stored = renumbered(a.shown, kept).members, renumbered(a.stored, kept).members
+	a.held, a.stored = renumbered(a.held, kept).members, renumbered(a.stored, kept).members
 	a.unsaved, a.beforeRow = renumbered(a.unsaved.members, kept), nil
+	a.storedDead = len(kept) - a.live
+	return true
 }
 
 func (a *updatingAggregate) StateRows() int { return a.live }
@@ -163,7 +178,7 @@ func (a *updatingAggregate) Save(whole bool, write func(int, *vector.Batch) erro
 	}
 	var ids []int32
 	for _, id := range candidates {
-		if a.shown.Has(int(id)) {
+		if a.held.Has(int(id)) {
 			a.stored.Add(int(id))
 			ids = append(ids, id)
 		} else if a.stored.Has(int(id)) {
@@ -172,6 +187,7 @@ func (a *updatingAggregate) Save(whole bool, write func(int, *vector.Batch) erro
 		}
 	}
 	a.unsaved.clear()
+	a.storedDead = 0
 	return a.groups.exportAll(ids, func(b *vector.Batch) error { return write(0, b) })
 }
 
@@ -182,7 +198,7 @@ func (a *updatingAggregate) Load(_ int, b *vector.Batch) error {
 
 func (a *updatingAggregate) Resume(int64) error {
 	a.touched.clear()
-	a.stored = slices.Clone(a.shown)
+	a.stored = slices.Clone(a.held)
 	a.compact()
 	return nil
 }

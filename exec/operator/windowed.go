@@ -77,8 +77,8 @@ func (w *windowed) compact(due func(id int32) int64) {
 }
 
 // appendResults adds a row to the result for each of g's given groups. bounds gives the window of the i-th.
-func (w *windowed) appendResults(g *groups, ids []int32, bounds func(i int) (start, end int64)) error {
-	ids, err := w.finisher.finish(g, ids, 1)
+func (w *windowed) appendResults(g *groups, ids []int32, weight int64, bounds func(i int) (start, end int64)) error {
+	ids, err := w.finisher.finish(g, ids, weight)
 	if err != nil {
 		return err
 	}

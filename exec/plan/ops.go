@@ -10,6 +10,7 @@ import (
 var ops = []Op{
 	&Scan{}, &Values{}, &Project{}, &Filter{}, &Union{}, &MarkLate{}, &Series{}, &Unnest{}, &Limit{}, &Sort{}, &Sink{},
 	&Partial{}, &Aggregate{}, &AssignHop{}, &AssignSession{}, &HopAggregate{}, &SessionAggregate{},
+	&AssignCalendar{}, &CountWindow{}, &Net{}, &Label{},
 	&Join{}, &TopN{}, &Over{}, &Recursion{}, &Feed{},
 }
 
@@ -130,13 +131,56 @@ type Aggregate struct {
 	isOp
 	Groups
 	Updating bool `json:",omitempty"`
+	// Expiry makes the groups of an Updating one windows. The second aggregate, also left out, is then the earliest time.
+	Expiry *Expiry `json:",omitempty"`
+	// Stepwise says that all of a group's rows come in one step, so it is given and freed at once.
+	Stepwise bool `json:",omitempty"`
 }
+
+// A Revision shows a window while rows can still change it: before its close if Early, and for Lateness after.
+type Revision struct {
+	Early    bool  `json:",omitempty"`
+	Lateness int64 `json:",omitempty"`
+}
+
+// An Expiry says that a group's window ends ToEnd after its key numbered Key.
+type Expiry struct {
+	Revision
+	Key   int
+	ToEnd int64
+}
+
+// Net sums each epoch's changes, and gives the retractions and then the additions, each in the order of Keys.
+type Net struct {
+	isOp
+	Keys []vector.SortKey
+}
+
+// Label gives each change as rows with no weights, and adds a column that says "+" or "-".
+type Label struct{ isOp }
 
 // Timing says how a window operator finds a row's time. A row whose time is NULL is dropped.
 type Timing struct {
 	Time int
 	// Watermarked applies the lateness rule.
 	Watermarked bool `json:",omitempty"`
+	// Lateness is taken off the watermark that a row met.
+	Lateness int64 `json:",omitempty"`
+}
+
+// AssignCalendar repeats a row for each of its windows, and adds that one's start, end and time.
+type AssignCalendar struct {
+	isOp
+	Timing
+	window.Calendar
+}
+
+// CountWindow numbers the rows that agree in their first Partition columns as they arrive. Whenever a window of
+// Size rows is full, it gives those with the window's number. One starts every Slide rows.
+type CountWindow struct {
+	isOp
+	Partition   int
+	Size, Slide int64
 }
 
 // AssignHop adds the first and last window end of the pane that holds a row's time plus Shift.
@@ -171,4 +215,5 @@ type SessionAggregate struct {
 	isOp
 	Groups
 	window.Session
+	Revision
 }

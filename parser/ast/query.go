@@ -113,15 +113,15 @@ type TableFunction struct {
 	Ordinality bool
 }
 
-// A Window is TUMBLE, HOP or SESSION in FROM, with or without TABLE(...) and DESCRIPTOR(...).
+// A Window is a window function in FROM, with or without TABLE(...) and DESCRIPTOR(...).
 // The GROUP BY spelling is not lowered to this: there it is an ordinary Call.
 type Window struct {
 	At
-	Function    string   // "tumble", "hop" or "session"
+	Function    string   // "tumble", "hop", "cumulate", "session" or "count_window"
 	Input       FromItem // a *TableRef or *Subquery
 	PartitionBy []*ColumnRef
-	Time        *ColumnRef
-	Args        []Expr // those after the time column, uncounted
+	Time        *ColumnRef // nil for count_window
+	Args        []Expr     // those after the time column, uncounted
 	Alias       Alias
 }
 
@@ -138,10 +138,22 @@ type EmitMode uint8
 const (
 	NoEmit            EmitMode = iota
 	EmitOnWindowClose          // also spelled EMIT FINAL
+	EmitChanges
+	EmitEvery
+	EmitOnSignal
 )
 
 // Emit is the clause that ends a continuous query.
 type Emit struct {
 	At
-	Mode EmitMode
+	Mode     EmitMode
+	Lateness Expr // of ALLOWED LATENESS
+	// Trigger is set for EmitEvery and EmitOnSignal, and Reset by RESET.
+	Trigger, Reset *Trigger
+}
+
+// A Trigger is EVERY an interval or, if that is nil, ON a signal.
+type Trigger struct {
+	Every  Expr
+	Signal Name
 }

@@ -59,11 +59,10 @@ var unbuilt = []struct{ start, construct string }{
 	{"backup to", "BACKUP"},
 	{"match_recognize (", "MATCH_RECOGNIZE"},
 	{"for system_time", "FOR SYSTEM_TIME AS OF"},
-	{"emit changes", "EMIT CHANGES"},
-	{"emit every", "EMIT EVERY"},
+	{"emit changes", misplacedEmit},
+	{"emit every", misplacedEmit},
 	{"emit final", misplacedEmit},
-	{"emit on window close", misplacedEmit},
-	{"emit on", "EMIT ON a signal"},
+	{"emit on", misplacedEmit},
 }
 
 // explain restates a grammar's syntax error in terms of what was written.

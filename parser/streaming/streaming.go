@@ -39,7 +39,7 @@ func (p Parser) Statement(span lexer.Span) (ast.Statement, error) {
 	case span.Has(0, "declare"):
 		return p.declare(span)
 	}
-	span, emit, err := cutEmit(span)
+	span, emit, err := p.cutEmit(span)
 	if err != nil {
 		return nil, err
 	}

@@ -11,9 +11,6 @@ import (
 
 // window reads a window function's arguments: [TABLE] rel [PARTITION BY k, ...], ts or DESCRIPTOR(ts), and the rest.
 func (p Parser) window(name lexer.Token, args lexer.Span) (w *ast.Window, err error) {
-	if name.IsAny("cumulate", "count_window") {
-		return nil, sqlerr.Unsupported("%s", strings.ToUpper(name.Text)).At(name.Pos)
-	}
 	if arrow := args.Find(0, "=>"); arrow < args.Len() {
 		return nil, sqlerr.Unsupported("a named argument of a window function").At(args.At(arrow - 1).Pos)
 	}
@@ -21,10 +18,13 @@ func (p Parser) window(name lexer.Token, args lexer.Span) (w *ast.Window, err er
 	items := args.Items()
 	input, keys, rest := items[0], []lexer.Span(nil), items[1:]
 	if by := input.Find(0, "by"); input.Has(by-1, "partition", "by") {
-		if !name.Is("session") {
+		if !name.IsAny("session", "count_window") {
 			return nil, sqlerr.Unsupported("PARTITION BY in %s", strings.ToUpper(name.Text)).At(input.At(by - 1).Pos)
 		}
 		time := timeIndex(rest)
+		if name.Is("count_window") {
+			time = sizeIndex(rest)
+		}
 		input, keys, rest = input.Slice(0, by-1), append([]lexer.Span{input.From(by + 1)}, rest[:time]...), rest[time:]
 	}
 	if w.Input, err = p.windowInput(input); err != nil {
@@ -36,10 +36,13 @@ func (p Parser) window(name lexer.Token, args lexer.Span) (w *ast.Window, err er
 	if w.PartitionBy, err = p.partitionKeys(keys); err != nil {
 		return nil, err
 	}
-	if w.Time, err = p.timeColumn(rest[0]); err != nil {
-		return nil, err
+	if !name.Is("count_window") {
+		if w.Time, err = p.timeColumn(rest[0]); err != nil {
+			return nil, err
+		}
+		rest = rest[1:]
 	}
-	w.Args, err = parseEach(rest[1:], p.Expr)
+	w.Args, err = parseEach(rest, p.Expr)
 	return w, err
 }
 
@@ -49,6 +52,19 @@ func timeIndex(items []lexer.Span) int {
 		return i
 	}
 	return max(len(items)-2, 0)
+}
+
+// sizeIndex finds a count window's size among the items after the first partition key: the first that is no name.
+func sizeIndex(items []lexer.Span) int {
+	isName := func(item lexer.Span) bool {
+		kind := item.At(0).Kind
+		return (kind == lexer.Word || kind == lexer.QuotedName) && (item.Len() == 1 || item.Has(1, "."))
+	}
+	i := 0
+	for i < len(items) && isName(items[i]) {
+		i++
+	}
+	return i
 }
 
 func isDescriptor(item lexer.Span) bool { return item.Has(0, "descriptor", "(") }

@@ -43,6 +43,7 @@ type relation struct {
 	outputs []output
 	// order is that in which the rows are presented. Its columns need not be outputs.
 	order []vector.SortKey
+	limit *logical.TopN // its own, if it has one
 }
 
 // An output is a column of node or, until the context gives it a type, a quoted literal, NULL or parameter.

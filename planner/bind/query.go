@@ -48,7 +48,7 @@ func (b *Binder) limited(r relation, q *ast.Query, env environment) relation {
 	if !q.WithTies {
 		top.Ties = outputColumns(r.outputs)
 	}
-	r.node = logical.New(top, r.node)
+	r.node, r.limit = logical.New(top, r.node), top
 	return r
 }
 

@@ -2,6 +2,7 @@ package bind
 
 import (
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -22,80 +23,91 @@ const MaxWindowsPerRow = 1_000_000
 var boundNames = [3]string{"window_start", "window_end", "window_time"}
 
 // windowParams names the lengths that each window function takes after its time column. An offset may follow them.
-var windowParams = map[string][]string{"tumble": {"size"}, "hop": {"slide", "size"}, "session": {"gap"}}
+var windowParams = map[string][]string{"tumble": {"size"}, "hop": {"slide", "size"}, "cumulate": {"step", "size"}, "session": {"gap"}}
 
 // windowTable binds a window function in FROM.
 func (b *Binder) windowTable(item *ast.Window, env environment) source {
 	input := b.newBlock(environment{ctes: env.ctes}, b.from(item.Input, env, nil))
-	w := b.newWindow(item.Function, input.columnRef(item.Time), item.Args, item.Pos)
-	if len(item.PartitionBy) > 0 && w.Session == nil {
-		panic(errorAt(item.PartitionBy[0].Pos, pgerrcode.SyntaxError, "%s takes no PARTITION BY", strings.ToUpper(item.Function)))
-	}
+	var partition []logical.Column
 	for _, ref := range item.PartitionBy {
 		key := input.columnRef(ref)
 		requireComparable(key, "equality")
-		w.Partition = append(w.Partition, key.Index)
+		partition = append(partition, key.Index)
 	}
-	s := source{node: logical.New(w, input.node), tables: input.tables}
-	s.fields = slices.DeleteFunc(input.fields, func(f field) bool { return slices.Contains(boundNames[:], f.name) })
-	for i := range s.fields {
-		s.fields[i].key = nil
+	if item.Time == nil {
+		return input.countWindow(item, partition)
 	}
-	for i, name := range boundNames {
-		s.fields = append(s.fields, field{table: strings.Join(s.tables, ""), name: name, column: w.Bounds[i]})
-	}
-	return s
+	w := b.newWindow(item.Function, input.columnRef(item.Time), item.Args, item.Pos)
+	w.Partition = partition
+	return input.windowed(w, boundNames[:], w.Bounds[:])
 }
 
 func (b *Binder) newWindow(function string, time *expr.Expr, args []ast.Expr, pos sqlerr.Pos) *logical.Window {
 	requireEventTime(vector.Column{Name: b.Name(time.Index), Type: time.Type}, time.Pos)
-	params := windowParams[function]
-	if function != "session" && len(args) > len(params) {
-		params = append(slices.Clone(params), "offset")
-	}
-	if len(args) != len(params) {
-		panic(errorAt(pos, pgerrcode.UndefinedFunction, "wrong number of arguments for %s", strings.ToUpper(function)).
-			WithHint("After the time column it takes: %s.", strings.Join(windowParams[function], ", ")))
-	}
-	lengths := map[string]int64{}
-	for i, param := range params {
-		lengths[param] = b.windowLength(args[i], param, time.Type.Kind)
-	}
 	w := &logical.Window{Time: time.Index}
 	for i, name := range boundNames {
 		w.Bounds[i] = b.NewColumn(name, time.Type.Kind.Type())
 	}
+	params := windowParams[function]
+	if extra := len(args) - len(params); extra < 0 || extra > int(vector.BoolWord(function != "session")) {
+		panic(errorAt(pos, pgerrcode.UndefinedFunction, "wrong number of arguments for %s", strings.ToUpper(function)).
+			WithHint("After the time column it takes: %s.", strings.Join(params, ", ")))
+	}
+	zoned := time.Type.Kind == vector.TimestampTZ && !b.Zone.IsUTC()
 	if function == "session" {
-		w.Session = &window.Session{Gap: lengths["gap"]}
+		if zoned && b.interval(args[0], "a window's gap").Days != 0 {
+			panic(sqlerr.Unsupported("a gap in days over timestamptz, outside UTC,").At(args[0].Position()).WithHint("Give it in hours."))
+		}
+		w.Session = &window.Session{Gap: b.length(args[0], "a window's gap", 1)}
 		return w
 	}
-	if function == "tumble" {
-		lengths["slide"] = lengths["size"]
+	last := len(params) - 1
+	grid := window.Calendar{Slide: b.windowLength(args[0], params[0]), Size: b.windowLength(args[last], params[last]), Cumulate: function == "cumulate"}
+	if len(args) > len(params) {
+		grid.Offset = b.interval(args[len(params)], "a window's offset")
+		checkLength(grid.Offset, "a window's offset", math.MinInt64, args[len(params)].Position())
 	}
-	if lengths["size"]/lengths["slide"] > MaxWindowsPerRow {
-		panic(errorAt(pos, pgerrcode.ProgramLimitExceeded, "a row may be in at most %d windows", MaxWindowsPerRow))
-	}
-	hop := window.NewHop(lengths["size"], lengths["slide"], lengths["offset"])
-	w.Hop = &hop
+	setGrid(w, grid, zoned, pos)
 	return w
 }
 
-func (b *Binder) windowLength(e ast.Expr, param string, time vector.Kind) int64 {
-	what, least := "a window's "+param, int64(1)
-	if param == "offset" {
-		least = math.MinInt64
+// setGrid gives a window its lengths: in microseconds, unless they follow the calendar.
+func setGrid(w *logical.Window, grid window.Calendar, zoned bool, pos sqlerr.Pos) {
+	size, slide, offset := window.Length(grid.Size), window.Length(grid.Slide), window.Length(grid.Offset)
+	requireFewWindows(size/slide, pos)
+	varies := func(i datetime.Interval) bool { return i.Months != 0 || i.Days != 0 && zoned }
+	switch {
+	case varies(grid.Size) || varies(grid.Slide) || grid.Offset.Months != 0:
+		if min(grid.Size.Micros, grid.Slide.Micros) < 0 || min(grid.Size.Days, grid.Slide.Days, grid.Size.Months, grid.Slide.Months) < 0 {
+			panic(errorAt(pos, pgerrcode.InvalidParameterValue, "a window that follows the calendar may have no negative part in its lengths"))
+		}
+		w.Calendar = &grid
+	case grid.Cumulate:
+		w.Hop = new(window.NewCumulate(size, slide, offset))
+	default:
+		w.Hop = new(window.NewHop(size, slide, offset))
 	}
-	length := b.interval(e, what)
-	micros := fixedLength(length, what, least, e.Position())
-	if length.Days != 0 && time == vector.TimestampTZ && !b.Zone.IsUTC() {
-		panic(sqlerr.Unsupported("%s in days over timestamptz, outside UTC,", what).At(e.Position()).WithHint("Give it in hours."))
+}
+
+func requireFewWindows(perRow int64, pos sqlerr.Pos) {
+	if perRow > MaxWindowsPerRow {
+		panic(errorAt(pos, pgerrcode.ProgramLimitExceeded, "a row may be in at most %d windows", MaxWindowsPerRow))
 	}
-	return micros
+}
+
+func (b *Binder) windowLength(e ast.Expr, param string) datetime.Interval {
+	length := b.interval(e, "a window's "+param)
+	checkLength(length, "a window's "+param, 1, e.Position())
+	return length
 }
 
 // length returns the microseconds of a constant interval, with a day as 24 hours.
 func (b *Binder) length(e ast.Expr, what string, least int64) int64 {
-	return fixedLength(b.interval(e, what), what, least, e.Position())
+	length := b.interval(e, what)
+	if checkLength(length, what, least, e.Position()); length.Months != 0 {
+		panic(sqlerr.Unsupported("%s in months or years", what).At(e.Position()))
+	}
+	return window.Length(length)
 }
 
 func (b *Binder) interval(e ast.Expr, what string) datetime.Interval {
@@ -109,20 +121,16 @@ func (b *Binder) interval(e ast.Expr, what string) datetime.Interval {
 	return value.Interval(0)
 }
 
-func fixedLength(length datetime.Interval, what string, least int64, pos sqlerr.Pos) int64 {
+func checkLength(length datetime.Interval, what string, least int64, pos sqlerr.Pos) {
 	const mostDays = window.MaxLength / datetime.MicrosPerDay
-	days, micros := length.Span()
-	if days >= mostDays || days < -mostDays {
+	parts := []int64{int64(length.Months) * 31, int64(length.Days), length.Micros / datetime.MicrosPerDay}
+	if 3*slices.Max(parts) >= mostDays || 3*slices.Min(parts) <= -mostDays {
 		panic(errorAt(pos, pgerrcode.DatetimeFieldOverflow, "%s is out of range", what))
 	}
-	if micros += days * datetime.MicrosPerDay; micros < least {
+	if window.Length(length) < least {
 		rule := map[int64]string{0: "must not be negative", 1: "must be greater than zero"}[least]
 		panic(errorAt(pos, pgerrcode.InvalidParameterValue, "%s %s", what, rule))
 	}
-	if length.Months != 0 {
-		panic(sqlerr.Unsupported("%s in months or years", what).At(pos))
-	}
-	return micros
 }
 
 // A groupWindow is a window function in GROUP BY, whose bounds are read with TUMBLE_START and its like.
@@ -174,7 +182,7 @@ func (b *block) windowBound(call *ast.Call) *expr.Expr {
 	}
 	asked, grouped := b.windowCall(function, call), b.groupWindow
 	if grouped == nil || b.clause != "" || b.inAggregate || grouped.call.Name != function || grouped.Time != asked.Time ||
-		asked.Hop != nil && *asked.Hop != *grouped.Hop || asked.Session != nil && *asked.Session != *grouped.Session {
+		!reflect.DeepEqual([]any{asked.Hop, asked.Calendar, asked.Session}, []any{grouped.Hop, grouped.Calendar, grouped.Session}) {
 		panic(errorAt(call.Pos, pgerrcode.GroupingError, "%s needs %s with the same arguments in GROUP BY",
 			strings.ToUpper(call.Name), strings.ToUpper(function)))
 	}

@@ -179,6 +179,8 @@ func (d *domain) push(n *Node) (_ *Node, err error) {
 		op.Partition = d.extend(op.Partition)
 	case *Over:
 		op.Partition = d.extend(op.Partition)
+	case *CountWindow:
+		op.Partition = d.extend(op.Partition)
 	case *Window:
 		op.Partition = d.extend(op.Partition)
 	case *Union:

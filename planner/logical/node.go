@@ -69,6 +69,20 @@ type Aggregate struct {
 	Calls []Call
 	// Window, if set, is below it and has been sliced: it adds the window's columns, and closes its groups.
 	Window *Window
+	// Expiry, if set, makes its groups windows that are revised. Its Key is a Column.
+	Expiry *plan.Expiry
+	// Earliest goes with Expiry, as in a Window.
+	Earliest Column
+	// Stepwise says that all of a group's rows come in one step.
+	Stepwise bool
+}
+
+// CountWindow repeats each row for the full windows of Size rows that it is in, and adds their ID.
+type CountWindow struct {
+	Partition   []Column
+	Size, Slide int64
+	ID          Column
+	Pos         sqlerr.Pos
 }
 
 // A Call computes the column Result.
@@ -79,14 +93,18 @@ type Call struct {
 	Filter Column
 }
 
-// Window adds the bounds of the windows that each row is in. It has a Hop or else a Session.
+// Window adds the bounds of the windows that each row is in. It has one of Hop, Calendar and Session.
 type Window struct {
 	Hop       *window.Hop
+	Calendar  *window.Calendar
 	Session   *window.Session
 	Time      Column
 	Partition []Column
 	// Bounds are window_start, window_end and window_time.
 	Bounds [3]Column
+
+	// Revision, for a session, shows it while rows can still change it.
+	Revision plan.Revision
 
 	// Slice, if set, is added in place of Bounds: the row's pane or fragment, for an Aggregate to group by.
 	Slice []Column

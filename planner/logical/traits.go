@@ -20,6 +20,8 @@ type Traits struct {
 	Sequence Sequence
 	// Lag is how far the watermark trails those of the streams.
 	Lag int64
+	// Together, unless empty, has columns such that rows which agree in them all come in one step.
+	Together Set
 }
 
 // A Sequence says what order a node's rows come in.
@@ -32,14 +34,14 @@ const (
 	Arbitrary                 // that of a join
 )
 
-// WindowBound returns the earliest column that is a bound of a closing window, or zero.
-func (t Traits) WindowBound(among Set) Column {
+// WindowBound returns the column that is the nearest to the end of a closing window, or zero.
+func (t Traits) WindowBound(among Set) (bound Column) {
 	for _, c := range slices.Sorted(maps.Keys(t.Roles)) {
-		if t.Roles[c].Window && among.Has(c) {
-			return c
+		if role := t.Roles[c]; role.Window && among.Has(c) && (bound == 0 || role.ToEnd < t.Roles[bound].ToEnd) {
+			bound = c
 		}
 	}
-	return 0
+	return bound
 }
 
 // Analyze sets the node's Traits from those of its inputs.
@@ -61,15 +63,21 @@ func (n *Node) Analyze(lasting bool) {
 	n.Traits = t
 }
 
+const revised = "its windows are shown while rows can still change them"
+
 // derive works out roles and sequence, and returns why the node itself would retract rows.
 func (t *Traits) derive(n *Node, lasting bool) (changes string) {
 	switch op := n.Op.(type) {
 	case *Scan:
 		return t.scan(op)
 	case *Filter, *Expand:
-		t.Roles = n.Inputs[0].Traits.Roles
+		t.Roles, t.Together = n.Inputs[0].Traits.Roles, n.Inputs[0].Traits.Together
+	case *CountWindow:
+		if t.Together = SetOf(op.ID).With(SetOf(op.Partition...)); len(op.Partition) > 0 {
+			t.Sequence = Grouped
+		}
 	case *Map:
-		t.Roles = maps.Clone(n.Inputs[0].Traits.Roles)
+		t.Roles, t.Together = maps.Clone(n.Inputs[0].Traits.Roles), n.Inputs[0].Traits.Together
 		for i, e := range op.Exprs {
 			if e.Op == expr.OpColumn {
 				t.setRole(op.Columns[i], t.Roles[e.Index])
@@ -82,7 +90,9 @@ func (t *Traits) derive(n *Node, lasting bool) (changes string) {
 		t.Roles = nil
 		t.union(&Union{op.Columns, [][]Column{op.Sources}}, []*Node{op.Shared.Node})
 	case *Window:
-		t.window(op, n.Inputs[0].Traits)
+		if t.window(op, n.Inputs[0].Traits); op.Slice == nil && op.Revision != (plan.Revision{}) {
+			return revised
+		}
 	case *Aggregate:
 		return t.aggregate(op, n.Inputs[0].Traits)
 	case *Join:
@@ -155,7 +165,7 @@ func (w *Window) IsWatermarked(input Traits) bool {
 }
 
 func (t *Traits) window(op *Window, input Traits) {
-	if op.Hop != nil || op.Slice != nil {
+	if op.Session == nil || op.Slice != nil {
 		t.Roles = maps.Clone(input.Roles)
 	} else {
 		t.Sequence = Grouped
@@ -168,7 +178,7 @@ func (t *Traits) window(op *Window, input Traits) {
 func (t *Traits) bound(w *Window) {
 	if w.Hop != nil {
 		t.setRole(w.Bounds[0], catalog.TimeRole{Window: true, ToEnd: w.Hop.Size})
-	} else if w.Slice == nil {
+	} else if w.Session != nil && w.Slice == nil {
 		t.Lag++
 	}
 	t.setRole(w.Bounds[1], catalog.TimeRole{Event: true, Window: true})
@@ -179,7 +189,10 @@ func (t *Traits) aggregate(op *Aggregate, input Traits) (changes string) {
 	if t.Sequence = Grouped; len(op.Keys) == 0 && op.Window == nil {
 		t.Sequence = Arrival
 	}
-	if op.Window == nil && len(op.Calls) == 0 {
+	if op.Expiry != nil || op.Window != nil && op.Window.Revision != (plan.Revision{}) {
+		return revised
+	}
+	if op.Window == nil && (len(op.Calls) == 0 || op.Stepwise) {
 		return ""
 	}
 	if op.Window == nil {

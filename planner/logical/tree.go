@@ -56,6 +56,8 @@ func (n *Node) Added() (added Set) {
 		if added.Add(op.Slice...); op.Slice == nil {
 			added.Add(op.Bounds[:]...)
 		}
+	case *CountWindow:
+		added.Add(op.ID)
 	case *TopN:
 		added.Add(op.Number)
 	case *Over:
@@ -118,10 +120,13 @@ func (n *Node) Reads() Set {
 			reads.Add(call.Args...)
 			reads.Add(call.Filter)
 		}
+		reads.Add(op.Earliest)
 		if w := op.Window; w != nil {
 			reads.Add(w.Slice...)
 			reads.Add(w.Earliest)
 		}
+	case *CountWindow:
+		reads.Add(op.Partition...)
 	case *Window:
 		reads.Add(op.Time)
 		reads.Add(op.Partition...)
@@ -211,8 +216,10 @@ type Query struct {
 	Order []vector.SortKey
 	// Lasting says that the inputs go on: it is a view, sink or continuous query.
 	Lasting bool
-	// Watched says that it is a continuous query, so no replay need give its rows again.
-	Watched bool
+	// Limit is the query's own LIMIT or OFFSET, if it has one.
+	Limit *TopN
+	// Op, if set, is the column that leads the result of a continuous query, and says what is added and retracted.
+	Op Column
 	Timing
 }
 
@@ -232,6 +239,9 @@ func (q *Query) Shape() []vector.Column {
 	shape := make([]vector.Column, len(q.Columns))
 	for i, c := range q.Columns {
 		shape[i] = vector.Column{Name: q.Names[i], Type: q.Type(c)}
+	}
+	if q.Op != 0 {
+		return slices.Insert(shape, 0, vector.Column{Name: q.Name(q.Op), Type: q.Type(q.Op)})
 	}
 	return shape
 }

@@ -18,15 +18,30 @@ func (b *Builder) aggregate(n *logical.Node, op *logical.Aggregate) Rows {
 	if op.Window != nil {
 		return b.windowAggregate(r, op.Window, op.Keys, op.Calls, results)
 	}
-	calls := slices.Clone(op.Calls)
-	if b.Lasting {
+	final, calls := &plan.Aggregate{Updating: b.Lasting && !op.Stepwise, Stepwise: op.Stepwise}, slices.Clone(op.Calls)
+	if op.Expiry != nil {
+		final.Expiry, calls = new(*op.Expiry), slices.Insert(calls, 0, b.extreme("min", op.Earliest))
+		final.Expiry.Key = slices.Index(op.Keys, op.Expiry.Key)
+	}
+	if final.Updating {
 		calls = slices.Insert(calls, 0, logical.Call{Spec: aggregate.Spec{Name: "count"}})
 	}
 	for i := range calls {
 		calls[i].Spec.Retractable = b.mode(n.Inputs[0]) == plan.Retracting
 	}
-	groups, edge := b.partial(r, op.Keys, nil, calls)
-	return b.add(&plan.Aggregate{Groups: groups, Updating: b.Lasting}, slices.Concat(op.Keys, results), edge)
+	var edge plan.Edge
+	final.Groups, edge = b.partial(r, op.Keys, nil, calls)
+	return b.add(final, slices.Concat(op.Keys, results), edge)
+}
+
+func (b *Builder) extreme(name string, time logical.Column) logical.Call {
+	return logical.Call{Spec: aggregate.Spec{Name: name, Args: []vector.Kind{b.Type(time).Kind}}, Args: []logical.Column{time}}
+}
+
+func (b *Builder) countWindow(n *logical.Node, op *logical.CountWindow) Rows {
+	layout := keysFirst(op.Partition, n.Inputs[0].Needed)
+	r := b.Arrange(b.Lower(n.Inputs[0]), layout)
+	return b.add(&plan.CountWindow{Partition: len(op.Partition), Size: op.Size, Slide: op.Slide}, append(layout, op.ID), r.keyed(len(op.Partition)))
 }
 
 // partial reduces rows by keys and slice on each worker, and returns the edge that brings each key's groups together.
@@ -42,24 +57,23 @@ func (b *Builder) partial(r Rows, keys, slice []logical.Column, calls []logical.
 
 // windowAggregate finishes a window over rows that have its slice.
 func (b *Builder) windowAggregate(r Rows, w *logical.Window, keys []logical.Column, calls []logical.Call, results []logical.Column) Rows {
-	extreme := func(name string) logical.Call {
-		return logical.Call{Spec: aggregate.Spec{Name: name, Args: []vector.Kind{b.Type(w.Earliest).Kind}}, Args: []logical.Column{w.Earliest}}
-	}
 	layout := slices.Concat(keys, w.Bounds[:], results)
 	if w.Hop != nil {
-		groups, edge := b.partial(r, keys, w.Slice, slices.Concat([]logical.Call{extreme("min")}, calls))
+		groups, edge := b.partial(r, keys, w.Slice, slices.Concat([]logical.Call{b.extreme("min", w.Earliest)}, calls))
 		return b.add(&plan.HopAggregate{Groups: groups, Hop: *w.Hop}, layout, edge)
 	}
-	groups, edge := b.partial(r, keys, w.Slice, slices.Concat([]logical.Call{extreme("min"), extreme("max")}, calls))
+	groups, edge := b.partial(r, keys, w.Slice, slices.Concat([]logical.Call{b.extreme("min", w.Earliest), b.extreme("max", w.Earliest)}, calls))
 	// A session that ends at the watermark is still open, and its window_time is just before that.
-	op := &plan.SessionAggregate{Groups: groups, Session: *w.Session}
+	op := &plan.SessionAggregate{Groups: groups, Session: *w.Session, Revision: w.Revision}
 	return b.addNode(plan.Node{Op: op, From: []plan.Edge{edge}, Kinds: b.Kinds(layout), Lag: 1}, layout)
 }
 
 func (b *Builder) window(n *logical.Node, w *logical.Window) Rows {
 	r, layout := b.narrowed(n.Inputs[0])
-	timing := plan.Timing{Time: r.place(w.Time), Watermarked: w.IsWatermarked(n.Inputs[0].Traits)}
+	timing := plan.Timing{Time: r.place(w.Time), Watermarked: w.IsWatermarked(n.Inputs[0].Traits), Lateness: b.Lateness}
 	switch {
+	case w.Calendar != nil:
+		return b.add(&plan.AssignCalendar{Timing: timing, Calendar: *w.Calendar}, slices.Concat(layout, w.Bounds[:]), r.forward())
 	case w.Hop != nil && w.Slice != nil:
 		return b.add(&plan.AssignHop{Timing: timing, Hop: *w.Hop, Shift: w.Shift}, slices.Concat(layout, w.Slice), r.forward())
 	case w.Hop != nil:

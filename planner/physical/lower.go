@@ -83,6 +83,8 @@ func (b *Builder) Lower(n *logical.Node) Rows {
 		return b.aggregate(n, op)
 	case *logical.Window:
 		return b.window(n, op)
+	case *logical.CountWindow:
+		return b.countWindow(n, op)
 	case *logical.TopN:
 		return b.topN(n, op)
 	case *logical.Over:

@@ -22,7 +22,7 @@ func thenBy(order []vector.SortKey, columns []logical.Column) []vector.SortKey {
 }
 
 // Sort orders all of a snapshot's rows, or the rows of each step of a lasting query. Ties fall to the given columns,
-// which it returns with the keys.
+// and the result has just those and the keys.
 func (b *Builder) Sort(r Rows, order []vector.SortKey, columns []logical.Column) Rows {
 	if len(order) > 0 && len(r.sorted) >= len(order) && slices.Equal(r.sorted[:len(order)], order) {
 		return r
@@ -51,15 +51,15 @@ func (b *Builder) topN(n *logical.Node, op *logical.TopN) Rows {
 	}
 	switch all := thenBy(op.Order, slices.Concat(op.Ties, input.Needed.List())); {
 	case op.Stepwise:
-		return b.limit(b.sort(b.Lower(input), all, plan.None), op)
+		return b.Limit(b.sort(b.Lower(input), all, plan.None), op)
 	case op.TakesFirst(input.Traits):
 		r, layout := b.narrowed(input)
 		if !b.Lasting && total != plan.None { // no worker need send more
 			r = b.add(&plan.Limit{Count: total}, layout, r.forward())
 		}
-		return b.limit(r, op)
+		return b.Limit(r, op)
 	case !b.Lasting && len(op.Partition) == 0 && !op.WithTies && op.Number == 0:
-		return b.limit(b.sort(b.Lower(input), all, total), op)
+		return b.Limit(b.sort(b.Lower(input), all, total), op)
 	}
 	layout := keysFirst(op.Partition, input.Needed)
 	r := b.Arrange(b.Lower(input), layout)
@@ -73,7 +73,8 @@ func (b *Builder) topN(n *logical.Node, op *logical.TopN) Rows {
 	return b.add(top, layout, r.keyed(top.Partition))
 }
 
-func (b *Builder) limit(r Rows, op *logical.TopN) Rows {
+// Limit keeps some of the rows, in the order in which they come. They must have been arranged.
+func (b *Builder) Limit(r Rows, op *logical.TopN) Rows {
 	limited := b.add(&plan.Limit{Offset: op.Offset, Count: op.Count}, r.columns, r.gathered())
 	limited.sorted = r.sorted
 	return limited
@@ -91,4 +92,18 @@ func (b *Builder) over(n *logical.Node, op *logical.Over) Rows {
 		over.Calls = append(over.Calls, call)
 	}
 	return b.add(over, slices.Concat(layout, op.Results), r.keyed(over.Partition))
+}
+
+// Net gives the sum of each epoch's changes to some columns, sorted by as much of an order as is among those.
+func (b *Builder) Net(r Rows, order []vector.SortKey, columns []logical.Column) Rows {
+	if hidden := slices.IndexFunc(order, func(key vector.SortKey) bool { return !slices.Contains(columns, key.Column) }); hidden >= 0 {
+		order = order[:hidden]
+	}
+	r = b.Arrange(r, columns)
+	return b.add(&plan.Net{Keys: r.sortKeys(thenBy(order, columns))}, columns, r.gathered())
+}
+
+// Label adds the column op, which says whether a row is added or retracted, to the query's columns.
+func (b *Builder) Label(r Rows, op logical.Column) Rows {
+	return b.add(&plan.Label{}, append(slices.Clone(b.Columns), op), b.Arrange(r, b.Columns).forward())
 }

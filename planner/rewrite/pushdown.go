@@ -59,10 +59,12 @@ func (r rewriter) through(n *logical.Node, e *expr.Expr) *expr.Expr {
 		passes = within(op.Keys)
 	case *logical.TopN:
 		passes = within(op.Partition)
+	case *logical.CountWindow:
+		passes = within(op.Partition)
 	case *logical.Over:
 		passes = within(op.Partition)
 	case *logical.Window:
-		passes = op.Hop != nil && !reads.Meets(n.Added()) || within(op.Partition)
+		passes = op.Session == nil && !reads.Meets(n.Added()) || within(op.Partition)
 	case *logical.Expand:
 		passes = !reads.Meets(n.Added())
 	}

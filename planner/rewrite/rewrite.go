@@ -22,6 +22,9 @@ func Optimize(q *logical.Query) error {
 			err = r.chooseStreaming(n)
 		}
 	})
+	if err == nil && r.Lateness > 0 {
+		err = r.checkLateness()
+	}
 	if err != nil {
 		return err
 	}

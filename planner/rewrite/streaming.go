@@ -19,10 +19,19 @@ func (r rewriter) chooseStreaming(n *logical.Node) (err error) {
 	case *logical.Aggregate:
 		if !r.sliceWindow(n, op) && r.Lasting {
 			r.closeByBound(n, op)
+			together := n.Inputs[0].Traits.Together
+			op.Stepwise = !together.IsEmpty() && logical.SetOf(op.Keys...).Covers(together)
 		}
 	case *logical.Window:
 		if op.Session != nil && r.Lasting && !op.IsWatermarked(n.Inputs[0].Traits) {
 			err = r.sessionsByOver(n, op)
+		} else if op.Session != nil {
+			op.Revision = plan.Revision{Early: r.Early, Lateness: r.Lateness}
+		}
+	case *logical.CountWindow:
+		if input := n.Inputs[0].Traits; input.Changes != "" || input.Sequence != logical.Arrival {
+			return sqlerr.Unsupported("COUNT_WINDOW over rows that can change, or have no order of arrival,").At(op.Pos).
+				WithHint("Use it on a stream, or in a snapshot on a table or a subquery with ORDER BY.")
 		}
 	case *logical.TopN:
 		r.takeStepwise(n, op)
@@ -50,6 +59,12 @@ func (r rewriter) sliceWindow(n *logical.Node, op *logical.Aggregate) bool {
 	}
 	w, ok := below.Op.(*logical.Window)
 	if !ok || r.Lasting && !w.IsWatermarked(below.Inputs[0].Traits) {
+		return false
+	}
+	if c := w.Calendar; c != nil && !c.Cumulate && slices.Contains(op.Keys, w.Bounds[0]) && !slices.Contains(op.Keys, w.Bounds[1]) {
+		op.Keys = append(op.Keys, w.Bounds[1]) // it follows from the start, and says when the group closes
+	}
+	if w.Calendar != nil || w.Hop != nil && (r.revises() || w.Hop.Cumulate && !logical.SetOf(op.Keys...).Meets(logical.SetOf(w.Bounds[1:]...))) {
 		return false
 	}
 	for _, call := range op.Calls {
@@ -87,14 +102,18 @@ func (r rewriter) closeByBound(n *logical.Node, op *logical.Aggregate) {
 	if bound == 0 {
 		return
 	}
-	// The last microsecond of that window is a window that ends with it.
-	instant := window.NewHop(1, 1, 0)
-	w := &logical.Window{Hop: &instant, Time: bound, Shift: input.Traits.Roles[bound].ToEnd - 1}
+	toEnd, earliest := input.Traits.Roles[bound].ToEnd, bound
 	for _, c := range input.Outputs().List() {
 		if role := input.Traits.Roles[c]; role.Event && !role.Window {
-			w.Earliest = c
+			earliest = c
 		}
 	}
+	if r.revises() {
+		op.Expiry, op.Earliest = &plan.Expiry{Revision: plan.Revision{Early: r.Early, Lateness: r.Lateness}, Key: bound, ToEnd: toEnd}, earliest
+		return
+	}
+	// The last microsecond of that window is a window that ends with it.
+	w := &logical.Window{Hop: new(window.NewHop(1, 1, 0)), Time: bound, Shift: toEnd - 1, Earliest: earliest}
 	copy(w.Bounds[:], r.Copies([]logical.Column{bound, bound, bound}))
 	r.slice(w)
 	op.Window, n.Inputs[0] = w, logical.New(w, input)
@@ -109,8 +128,6 @@ func (r rewriter) takeStepwise(n *logical.Node, op *logical.TopN) {
 	}
 	if bound := input.Traits.WindowBound(input.Outputs()); bound != 0 {
 		op.Stepwise, op.Ties = true, append([]logical.Column{bound}, op.Ties...)
-	} else {
-		op.Stepwise = r.Watched
 	}
 }
 
