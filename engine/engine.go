@@ -37,6 +37,10 @@ func Open(config Config) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	return openStore(store, config)
+}
+
+func openStore(store *storage.Store, config Config) (*Engine, error) {
 	r, err := runtime.Open(store, runtime.Config{
 		Config:             flow.Config{Workers: cmp.Or(config.Workers, goruntime.GOMAXPROCS(0)), Files: config.Files},
 		CheckpointInterval: cmp.Or(config.CheckpointInterval, DefaultCheckpointInterval),

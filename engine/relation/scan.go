@@ -64,10 +64,7 @@ func plainChunk(piece storage.Piece, columns []int) Chunk {
 		if err != nil || len(b.Weights) == 0 {
 			return b, err
 		}
-		rows, flat := repeated(vector.Identity(b.Len), b.Weights), new(vector.Batch)
-		b.Weights = nil
-		flat.Gather(b, rows)
-		return flat, nil
+		return b.Flattened(), nil
 	}}
 }
 

@@ -73,7 +73,7 @@ func parseSearchPath(value, user string) ([]string, error) {
 			return nil, sqlerr.New(pgerrcode.InvalidParameterValue, "invalid list of schemas: %q", value)
 		}
 		name := strings.ReplaceAll(item[1], `""`, `"`) + strings.ToLower(item[2])
-		if name == "$user" {
+		if name == "$user" && user != catalog.SystemSchema { // a user of that name does not mean the engine's own schema
 			name = user
 		}
 		if rest = rest[len(item[0]):]; name != "" {
