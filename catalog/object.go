@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/vector"
@@ -38,7 +39,9 @@ type Object struct {
 	Zone      string       `json:",omitempty"` // the TimeZone in force when it was created
 	Checks    []Check      `json:",omitempty"`
 	Index     *Index       `json:",omitempty"`
-	Function  *Function    `json:",omitempty"`
+	// Numbering, once they have been restarted, stands in for ID in naming the counters of its serial columns.
+	Numbering ID        `json:",omitempty"`
+	Function  *Function `json:",omitempty"`
 
 	ChangeRetention *ChangeRetention `json:",omitempty"` // nil for the default
 
@@ -66,6 +69,8 @@ type Column struct {
 	Names     Names        `json:",omitempty"` // those in Default or Generated
 	Identity  ast.Identity `json:",omitempty"`
 	Role      TimeRole     `json:",omitzero"`
+	// Formula is Generated, bound to the positions of the relation's columns, so that no renaming affects it.
+	Formula *expr.Expr `json:",omitempty"`
 }
 
 // A TimeRole says how a column is tied to the watermark.
@@ -88,6 +93,9 @@ type Watermark struct {
 type Check struct {
 	Name, Condition string
 	Names           Names `json:",omitempty"`
+	// Table and Columns are what the relation and its columns were called when the condition was written.
+	Table   string
+	Columns []string
 }
 
 // An Index orders the rows of its Owner. A PRIMARY KEY or UNIQUE constraint is one too.
@@ -138,6 +146,22 @@ func (o *Object) Shape() []vector.Column {
 		shape[i] = column.Column
 	}
 	return shape
+}
+
+// HasFormulas reports whether any column is generated.
+func (o *Object) HasFormulas() bool {
+	return slices.ContainsFunc(o.Columns, func(c Column) bool { return c.Formula != nil })
+}
+
+// Formulas returns each column's formula or, if it is not generated, the column itself.
+func (o *Object) Formulas() []*expr.Expr {
+	exprs := make([]*expr.Expr, len(o.Columns))
+	for i, column := range o.Columns {
+		if exprs[i] = column.Formula; exprs[i] == nil {
+			exprs[i] = expr.Column(i, column.Type)
+		}
+	}
+	return exprs
 }
 
 // ColumnNames returns the names of the columns.

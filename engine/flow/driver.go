@@ -84,6 +84,9 @@ func (c Config) OpenSource(o *catalog.Object, columns []int) (exec.Source, error
 	if err != nil {
 		return nil, err
 	}
+	if o.HasFormulas() {
+		return openGenerating(o, columns, env)
+	}
 	return connector.OpenSource(connector.OptionsOf(o.Options), o.Shape(), columns, env)
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
 	"github.com/streamsql/streamsql/vector/form"
@@ -17,10 +18,17 @@ import (
 var ErrConflict = sqlerr.New(pgerrcode.SerializationFailure, "could not serialize access due to concurrent update").
 	WithHint("Run the transaction again.")
 
-// CheckChanges returns an error if the rows that layers add up to are impossible because of the changes in b,
-// which one of them holds: if a row is retracted more often than it was added, or a unique key repeats.
-func CheckChanges(table *catalog.Object, indexes []*catalog.Object, b *vector.Batch, layers []Layer) error {
-	if slices.ContainsFunc(b.Weights, func(weight int64) bool { return weight < 0 }) {
+// CheckRetractions returns ErrConflict if layers retract a row of changes, which one of them holds, more often
+// than they add it.
+func CheckRetractions(changes []*storage.Segment, layers []Layer) error {
+	for _, segment := range changes {
+		if segment.Retractions == 0 {
+			continue
+		}
+		b, err := segment.Read()
+		if err != nil {
+			return err
+		}
 		totals, err := countAll(nil, b, layers)
 		if err != nil {
 			return err
@@ -29,22 +37,40 @@ func CheckChanges(table *catalog.Object, indexes []*catalog.Object, b *vector.Ba
 			return ErrConflict
 		}
 	}
-	for _, index := range indexes {
-		if !index.Index.Unique {
-			continue
-		}
-		totals, err := countAll(index.Index.Columns, b, layers)
+	return nil
+}
+
+// CheckKeys returns an error, with times shown in zone, if layers repeat a unique key of the rows in changes,
+// which one of them holds.
+func CheckKeys(table *catalog.Object, indexes []*catalog.Object, changes []*storage.Segment, layers []Layer, zone *datetime.Zone) error {
+	indexes = slices.DeleteFunc(slices.Clone(indexes), func(index *catalog.Object) bool { return !index.Index.Unique })
+	for i := 0; len(indexes) > 0 && i < len(changes); i++ {
+		b, err := changes[i].Read()
 		if err != nil {
 			return err
 		}
-		for row, total := range totals {
-			isNull := func(column int) bool { return b.Columns[column].IsNull(row) }
-			if total > 1 && !slices.ContainsFunc(index.Index.Columns, isNull) {
-				return errDuplicate(table, index, b, row)
+		for _, index := range indexes {
+			if err := checkKey(table, index, b, layers, zone); err != nil {
+				return err
 			}
 		}
 	}
 	return nil
+}
+
+func checkKey(table, index *catalog.Object, b *vector.Batch, layers []Layer, zone *datetime.Zone) error {
+	totals, err := countAll(index.Index.Columns, b, layers)
+	for row, total := range totals {
+		if total > 1 && b.Weight(row) > 0 && !HasNull(b, index.Index.Columns, row) {
+			return errDuplicate(table, index, b, row, zone)
+		}
+	}
+	return err
+}
+
+// HasNull reports whether a row's key has a NULL, which makes it equal to no other.
+func HasNull(b *vector.Batch, key []int, row int) bool {
+	return slices.ContainsFunc(key, func(column int) bool { return b.Columns[column].IsNull(row) })
 }
 
 func countAll(key []int, b *vector.Batch, layers []Layer) ([]int64, error) {
@@ -57,11 +83,11 @@ func countAll(key []int, b *vector.Batch, layers []Layer) ([]int64, error) {
 	return totals, nil
 }
 
-func errDuplicate(table, index *catalog.Object, b *vector.Batch, row int) error {
+func errDuplicate(table, index *catalog.Object, b *vector.Batch, row int, zone *datetime.Zone) error {
 	var names, values []string
 	for _, column := range index.Index.Columns {
 		names = append(names, table.Columns[column].Name)
-		values = append(values, form.Format(b.Columns[column], row, datetime.UTC))
+		values = append(values, form.Format(b.Columns[column], row, zone))
 	}
 	return sqlerr.New(pgerrcode.UniqueViolation, "duplicate key value violates unique constraint %q", index.Name).
 		WithDetail("Key (%s)=(%s) already exists.", strings.Join(names, ", "), strings.Join(values, ", "))

@@ -1,6 +1,8 @@
 package relation
 
 import (
+	"slices"
+
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/vector"
@@ -38,6 +40,23 @@ func Scan(columns []int, lookup *plan.Lookup, layers ...Layer) ([]Chunk, error) 
 		}
 	}
 	return sum.chunks(columns), nil
+}
+
+// Find returns, whole, at least the rows that agree in the key's columns with any of the chosen rows of b.
+func Find(key []int, b *vector.Batch, rows []int32, layers []Layer) ([]Chunk, error) {
+	if len(rows) == 0 {
+		return nil, nil
+	}
+	lookup := &plan.Lookup{Key: key, Ranges: make([]plan.Range, len(rows))}
+	for i := range rows {
+		values := make([]*vector.Vector, len(key))
+		for j, column := range key {
+			values[j] = new(vector.Vector)
+			values[j].Gather(b.Columns[column], rows[i:i+1])
+		}
+		lookup.Ranges[i] = plan.Range{Low: values, High: values}
+	}
+	return Scan(allColumns(b.Kinds()), lookup, layers...)
 }
 
 // scanLogs reads the logs themselves, if they are plain: if nothing in them is retracted.
@@ -96,7 +115,15 @@ func (l Layer) addTo(sum *tally, lookup *plan.Lookup) error {
 	if err != nil {
 		return err
 	}
-	sum.apply(t.weighted(t.matching(lookup)), 1)
+	rows := t.weighted(t.matching(lookup))
+	sum.apply(rows, 1)
+	// Only a transaction's own layer retracts. If another has changed the row too, it would show twice.
+	if slices.ContainsFunc(rows.Weights, func(weight int64) bool { return weight < 0 }) {
+		totals := make([]int64, rows.Len)
+		if sum.count(rows, totals); slices.Min(totals) < 0 {
+			return ErrConflict
+		}
+	}
 	return sum.applyAll(later, -1)
 }
 

@@ -7,18 +7,19 @@ import (
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/datetime"
 )
 
 // CheckIndex returns an error if the key of a new unique index repeats in the rows that layers add up to.
 // The first layer should be the largest.
-func CheckIndex(table, index *catalog.Object, layers []Layer) error {
+func CheckIndex(table, index *catalog.Object, layers []Layer, zone *datetime.Zone) error {
 	for i, layer := range layers {
 		// A repeated key is either repeated in the first layer, or present in another.
 		suspects, err := layer.keysAbove(index.Index.Columns, vector.BoolWord(i == 0))
 		if err != nil {
 			return err
 		}
-		if err := CheckChanges(table, []*catalog.Object{index}, suspects, layers); err != nil {
+		if err := checkKey(table, index, suspects, layers, zone); err != nil {
 			return errRepeated(index, sqlerr.From(err))
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/datetime"
 	"github.com/streamsql/streamsql/window"
 )
 
@@ -37,6 +38,10 @@ type Write struct {
 	Own relation.Layer
 	// Earliest is the least event time among them.
 	Earliest int64
+	// Upserts says that some came from ON CONFLICT, which would have done otherwise had it seen a duplicate.
+	Upserts bool
+	// Zone is that in which an error shows times.
+	Zone *datetime.Zone
 
 	// Committed is set by Commit to the rows as the log has them.
 	Committed []*storage.Segment
@@ -165,16 +170,17 @@ func (g *group) check(w *Write, now *catalog.Catalog) error {
 			layers, stale = append(layers, other.Own), true
 		}
 	}
-	for i := 0; stale && i < len(w.Committed); i++ {
-		b, err := w.Committed[i].Read()
-		if err == nil {
-			err = relation.CheckChanges(o, indexes, b, layers)
-		}
-		if err != nil {
-			return err
-		}
+	if !stale {
+		return nil
 	}
-	return nil
+	if err := relation.CheckRetractions(w.Committed, layers); err != nil {
+		return err
+	}
+	err := relation.CheckKeys(o, indexes, w.Committed, layers, w.Zone)
+	if err != nil && w.Upserts && sqlerr.From(err).Code == pgerrcode.UniqueViolation {
+		return relation.ErrConflict
+	}
+	return err
 }
 
 // stamp puts a write in the group's epoch, after the watermark that the stream has by then.
@@ -202,8 +208,9 @@ func (r *Runtime) publish(g *group) (err error) {
 			record.Additions = append(record.Additions, storage.Addition{Log: w.Object.ID, Segment: segment})
 		}
 	}
-	if len(g.changes) > 0 {
-		if record.Note, err = json.Marshal(noteOf(g.changes)); err != nil {
+	n := note{Changes: noteChanges(g.changes), Counters: r.counters.list(r.counters.moved)}
+	if len(n.Changes)+len(n.Counters) > 0 {
+		if record.Note, err = json.Marshal(n); err != nil {
 			return err
 		}
 	}
@@ -215,6 +222,7 @@ func (r *Runtime) publish(g *group) (err error) {
 	if err != nil {
 		return err
 	}
+	r.counters.journaled(n.Counters)
 	next.add(record.Additions)
 	r.state.Store(next)
 	for _, w := range g.writes {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/relation"
+	"github.com/streamsql/streamsql/vector/datetime"
 )
 
 // checkNewIndexes checks a commit's unique indexes against all rows, since more may have come after it did.
@@ -25,7 +26,7 @@ func (g *group) checkNewIndexes(c *Commit, now *catalog.Catalog) error {
 				layers = append(layers, w.Own)
 			}
 		}
-		if err := relation.CheckIndex(now.ByID(index.Owner), index, layers); err != nil {
+		if err := relation.CheckIndex(now.ByID(index.Owner), index, layers, datetime.UTC); err != nil {
 			return err
 		}
 	}

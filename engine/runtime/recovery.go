@@ -15,13 +15,17 @@ const baseOwner = 0
 
 // baseFacts are the catalog in that checkpoint.
 type baseFacts struct {
-	LastID  catalog.ID
-	Objects []*catalog.Object
-	Created map[catalog.ID]storage.Epoch
+	LastID   catalog.ID
+	Objects  []*catalog.Object
+	Created  map[catalog.ID]storage.Epoch
+	Counters []savedCounter
 }
 
-// A note is the changes of definitions in a journal entry.
-type note []notedChange
+// A note is what a journal entry holds besides rows.
+type note struct {
+	Changes  []notedChange  `json:",omitempty"`
+	Counters []savedCounter `json:",omitempty"`
+}
 
 // A notedChange has no Object if it is a drop.
 type notedChange struct {
@@ -29,8 +33,8 @@ type notedChange struct {
 	Object *catalog.Object
 }
 
-func noteOf(changes []catalog.Change) note {
-	n := make(note, len(changes))
+func noteChanges(changes []catalog.Change) []notedChange {
+	n := make([]notedChange, len(changes))
 	for i, change := range changes {
 		if n[i].Object = change.New; change.New != nil {
 			n[i].ID = change.New.ID
@@ -41,11 +45,11 @@ func noteOf(changes []catalog.Change) note {
 	return n
 }
 
-// changes is the inverse of noteOf, given the catalog before.
+// changes is the inverse of noteChanges, given the catalog before.
 func (n note) changes(before *catalog.Catalog) []catalog.Change {
 	latest := map[catalog.ID]*catalog.Object{}
-	changes := make([]catalog.Change, len(n))
-	for i, noted := range n {
+	changes := make([]catalog.Change, len(n.Changes))
+	for i, noted := range n.Changes {
 		old, changed := latest[noted.ID]
 		if !changed {
 			old = before.ByID(noted.ID)
@@ -70,7 +74,8 @@ func (r *Runtime) recover() error {
 				return err
 			}
 		}
-		for _, noted := range n {
+		r.counters.restore(n.Counters)
+		for _, noted := range n.Changes {
 			r.lastID.Store(max(r.lastID.Load(), noted.ID))
 		}
 		if s, err = r.advance(s, record.Epoch, n.changes(s.Catalog)); err == nil {
@@ -82,6 +87,7 @@ func (r *Runtime) recover() error {
 		return err
 	}
 	r.state.Store(s)
+	r.settleCounters(s.Catalog)
 	for _, owner := range r.Store.Owners() {
 		if owner != baseOwner && s.entries[owner] == nil {
 			if err := r.Store.Discard(owner); err != nil {
@@ -105,6 +111,7 @@ func (r *Runtime) loadBase() (*State, error) {
 		return nil, err
 	}
 	r.lastID.Store(facts.LastID)
+	r.counters.restore(facts.Counters)
 	var err error
 	if s.Catalog, err = catalog.Restore(facts.Objects); err != nil {
 		return nil, err
@@ -148,7 +155,7 @@ func (r *Runtime) checkpoint() error {
 	}
 	r.State().forgetChanges()
 	s, c := r.cut()
-	facts := baseFacts{LastID: r.lastID.Load(), Created: map[catalog.ID]storage.Epoch{}}
+	facts := baseFacts{LastID: r.lastID.Load(), Created: map[catalog.ID]storage.Epoch{}, Counters: r.counters.list(r.counters.last)}
 	for _, o := range s.Catalog.Objects() {
 		if !o.IsBuiltIn() {
 			facts.Objects = append(facts.Objects, o)

@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/claim"
 	"github.com/streamsql/streamsql/engine/flow"
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/engine/subscription"
@@ -31,10 +32,12 @@ type Config struct {
 // A Runtime is the living state of a data directory. It is safe for concurrent use.
 type Runtime struct {
 	Config
-	Store *storage.Store
+	Store  *storage.Store
+	Claims claim.Queues
 
-	state  atomic.Pointer[State]
-	lastID atomic.Uint64
+	state    atomic.Pointer[State]
+	lastID   atomic.Uint64
+	counters counters
 	commits
 	subscriptions *subscription.Hub
 
@@ -93,6 +96,7 @@ func Open(store *storage.Store, config Config) (*Runtime, error) {
 		pins:    map[storage.Epoch]int{}, queries: map[*flow.Query]context.CancelCauseFunc{},
 	}
 	r.subscriptions = subscription.NewHub(r.Epoch)
+	r.counters.last, r.counters.moved = map[counterKey]int64{}, map[counterKey]int64{}
 	r.ctx, r.stop = context.WithCancelCause(context.Background())
 	if err := r.recover(); err != nil {
 		return nil, errors.Join(err, store.Close())
@@ -125,6 +129,14 @@ func (r *Runtime) Pin() *State {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	s := r.State()
+	r.pins[s.Epoch]++
+	return s
+}
+
+// PinAgain is Pin for a state that is pinned already.
+func (r *Runtime) PinAgain(s *State) *State {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	r.pins[s.Epoch]++
 	return s
 }

@@ -18,8 +18,9 @@ type execution struct {
 	client Client
 	binder *bind.Binder
 	// state is what it reads, besides its transaction's own changes. It is pinned until release.
-	state  *runtime.State
-	pinned bool
+	state   *runtime.State
+	pinned  bool
+	isQuery bool
 }
 
 func (s *Session) begin(ctx context.Context, st *Statement, client Client) (*execution, error) {
@@ -27,8 +28,9 @@ func (s *Session) begin(ctx context.Context, st *Statement, client Client) (*exe
 	if s.Status() == Failed && (!isControl || !ends(control)) {
 		return nil, errAborted
 	}
-	x := &execution{Session: s, ctx: ctx, client: client, binder: new(bind.Binder)}
+	x := &execution{Session: s, ctx: ctx, client: client, binder: new(bind.Binder), isQuery: isQuery(st.tree)}
 	x.binder.Zone, x.binder.Rows, x.binder.Session = s.zone, x.estimateRows, s
+	x.binder.Draw = x.draw
 	if err := x.refresh(); err != nil && !isControl {
 		x.release()
 		return nil, err
@@ -36,11 +38,11 @@ func (s *Session) begin(ctx context.Context, st *Statement, client Client) (*exe
 	return x, nil
 }
 
-// refresh has the statement read the latest state, in a new transaction if there is none.
+// refresh has the statement read the latest state that it may, in a new transaction if there is none.
 func (x *execution) refresh() error {
 	x.release()
-	x.state, x.pinned = x.runtime.Pin(), true
 	txn := x.transaction()
+	x.state, x.pinned = x.pin(txn), true
 	x.binder.Now = datetime.FromTime(txn.began)
 	own, err := txn.catalogOver(x.state.Catalog)
 	if err == nil {

@@ -37,5 +37,5 @@ func (x *execution) createIndex(create *ast.CreateIndex) error {
 	if err := x.addIndex(table, index, create.Name.Name); err != nil || !index.Unique {
 		return err
 	}
-	return relation.CheckIndex(table, x.txn.changes[len(x.txn.changes)-1].New, x.layers(table))
+	return relation.CheckIndex(table, x.txn.changes[len(x.txn.changes)-1].New, x.layers(table), x.zone)
 }

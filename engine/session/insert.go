@@ -12,21 +12,6 @@ import (
 	"github.com/streamsql/streamsql/vector"
 )
 
-func (x *execution) insert(insert *ast.Insert) (rows int, err error) {
-	target, q, err := x.binder.Insert(insert)
-	if err != nil {
-		return 0, err
-	}
-	w, err := x.newWriter(target)
-	if err != nil {
-		return 0, err
-	}
-	if err := x.produce(q, w.write); err != nil {
-		return 0, err
-	}
-	return w.finish()
-}
-
 // produce passes on the rows of a query. Those of a plain VALUES list need no dataflow.
 func (x *execution) produce(q *logical.Query, output func(*vector.Batch) error) error {
 	if rows := q.Constants(); rows != nil {

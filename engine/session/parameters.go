@@ -28,7 +28,7 @@ var parameters = []parameter{
 	{"client_encoding", "UTF8", true, acceptEncoding},
 	{"client_min_messages", "notice", false, oneOf("debug5", "debug4", "debug3", "debug2", "debug1", "log", "notice", "warning", "error")},
 	{"DateStyle", "ISO, MDY", true, acceptDateStyle},
-	{"default_transaction_isolation", "read committed", false, oneOf("read committed", "read uncommitted")},
+	{"default_transaction_isolation", "read committed", false, acceptIsolation},
 	{"default_transaction_read_only", "off", true, acceptBool},
 	{"extra_float_digits", "1", false, oneOf("1", "2", "3")},
 	{"in_hot_standby", "off", true, nil},
@@ -44,7 +44,7 @@ var parameters = []parameter{
 	{"standard_conforming_strings", "on", true, oneOf("on")},
 	{"statement_timeout", "0", false, acceptTimeout},
 	{"TimeZone", "UTC", true, acceptZone},
-	{"transaction_isolation", "read committed", false, oneOf("read committed", "read uncommitted")},
+	{isolationSetting, "read committed", false, acceptIsolation},
 	{readOnlySetting, "off", false, acceptBool},
 }
 

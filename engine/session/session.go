@@ -108,8 +108,12 @@ func (x *execution) describe(tree ast.Statement) (columns []vector.Column, retur
 		return q.Shape(), true, nil
 	case *ast.Subscribe:
 		return x.describeSubscribe(tree)
-	case *ast.Insert:
-		_, _, err = x.binder.Insert(tree)
+	case *ast.Insert, *ast.Update, *ast.Delete:
+		c, err := x.binder.Change(tree)
+		if err != nil || c.Returning == nil {
+			return nil, false, err
+		}
+		return c.Returning.Query.Shape(), true, nil
 	case *ast.Flush:
 		_, _, err = x.bindFlush(tree)
 	case *ast.Show:
@@ -154,8 +158,16 @@ func (x *execution) execute(tree ast.Statement) (tag string, err error) {
 func (x *execution) change(tree ast.Statement) (tag string, err error) {
 	switch tree := tree.(type) {
 	case *ast.Insert:
-		rows, err := x.insert(tree)
+		rows, err := x.changeRows(tree)
 		return fmt.Sprintf("INSERT 0 %d", rows), err
+	case *ast.Update:
+		rows, err := x.changeRows(tree)
+		return fmt.Sprintf("UPDATE %d", rows), err
+	case *ast.Delete:
+		rows, err := x.changeRows(tree)
+		return fmt.Sprintf("DELETE %d", rows), err
+	case *ast.Truncate:
+		return "TRUNCATE TABLE", x.truncate(tree)
 	case *ast.CopyFrom:
 		rows, err := x.copyFrom(tree)
 		return fmt.Sprintf("COPY %d", rows), err

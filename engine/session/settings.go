@@ -132,6 +132,14 @@ func (s *settings) changed() {
 }
 
 func (x *execution) set(set *ast.Set) (tag string, err error) {
+	if set.Also != nil {
+		if _, err := x.set(set.Also); err != nil {
+			return "", err
+		}
+	}
+	if set.Name == isolationSetting && !set.Reset {
+		return "SET", x.setIsolation(set.Value)
+	}
 	if !set.Reset {
 		return "SET", x.assign(set.Name, set.Value, set.Local)
 	}

@@ -2,22 +2,28 @@ package session
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"time"
 
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/claim"
 	"github.com/streamsql/streamsql/engine/runtime"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/sqlerr"
 )
 
 // A transaction keeps its changes to itself until it commits. Each of its statements reads what had been
-// committed when that statement began.
+// committed when that statement began or, under REPEATABLE READ, when its first query did.
 type transaction struct {
 	began            time.Time
 	explicit, failed bool
+	queried          bool
+	snapshot         *runtime.State // pinned, if every statement reads it
+	owner            claim.Owner
+	drew             bool // it has drawn serial numbers, which no commit has made durable
 
 	changes []catalog.Change
 	// catalog is base with the changes.
@@ -60,8 +66,43 @@ func (s *Session) abortOn(err *error) {
 }
 
 func (s *Session) rollback() {
+	if s.txn != nil {
+		s.dispose(s.txn)
+	}
 	s.txn = nil
 	s.endTransaction(false)
+}
+
+// dispose frees what a transaction holds, whether or not it has committed.
+func (s *Session) dispose(txn *transaction) {
+	s.runtime.Claims.ReleaseAll(&txn.owner)
+	if txn.snapshot != nil {
+		s.runtime.Unpin(txn.snapshot)
+	}
+	if txn.drew {
+		if err := s.runtime.Commit(new(runtime.Commit)); err != nil {
+			slog.Error("cannot record serial numbers that no row has kept", "cause", err)
+		}
+	}
+}
+
+// publish commits a transaction's changes, and disposes of it.
+func (s *Session) publish(ctx context.Context, txn *transaction) error {
+	defer s.dispose(txn)
+	if txn.isEmpty() {
+		return nil
+	}
+	txn.writes = slices.DeleteFunc(txn.writes, func(w *pendingWrite) bool { return txn.catalog.ByID(w.Object.ID) == nil })
+	if err := s.claimWrites(ctx, txn); err != nil {
+		return err
+	}
+	c := &runtime.Commit{Changes: txn.changes}
+	for _, w := range txn.writes {
+		c.Writes = append(c.Writes, &w.Write)
+	}
+	err := s.runtime.Commit(c)
+	txn.drew = txn.drew && err != nil
+	return err
 }
 
 // Sync commits what has been executed outside a transaction block.
@@ -98,17 +139,8 @@ func (t *transaction) isEmpty() bool { return len(t.changes)+len(t.writes) == 0 
 func (s *Session) commit(ctx context.Context, client Client) error {
 	txn := s.txn
 	s.txn = nil
-	if txn.isEmpty() {
-		s.endTransaction(true)
-		return nil
-	}
-	txn.writes = slices.DeleteFunc(txn.writes, func(w *pendingWrite) bool { return txn.catalog.ByID(w.Object.ID) == nil })
-	c := &runtime.Commit{Changes: txn.changes}
-	for _, w := range txn.writes {
-		c.Writes = append(c.Writes, &w.Write)
-	}
-	err := s.runtime.Commit(c)
-	if s.endTransaction(err == nil); err != nil {
+	err := s.publish(ctx, txn)
+	if s.endTransaction(err == nil); err != nil || txn.isEmpty() {
 		return err
 	}
 	for _, w := range txn.writes {
@@ -151,7 +183,14 @@ func (x *execution) control(control *ast.Transaction) (tag string, err error) {
 		x.release()
 		return "COMMIT", x.commit(x.ctx, x.client)
 	}
-	if x.txn.explicit = true; control.ReadOnly {
+	x.runtime.Claims.ReleaseAll(&x.txn.owner) // a block may stay open for long
+	for _, w := range x.txn.writes {
+		w.unclaimed = true
+	}
+	if control.Isolation != "" {
+		err = x.setIsolation(control.Isolation)
+	}
+	if x.txn.explicit = true; control.ReadOnly && err == nil {
 		err = x.assign(readOnlySetting, "on", true)
 	}
 	return control.Action, err

@@ -8,7 +8,6 @@ import (
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/engine/runtime"
-	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/planner/bind"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/storage"
@@ -20,6 +19,8 @@ import (
 type pendingWrite struct {
 	runtime.Write
 	ahead int // how many rows were too far ahead of the clock to move the watermark
+	// unclaimed says that some of the rows could conflict with others, and that no statement has claimed them.
+	unclaimed bool
 }
 
 func (t *transaction) writeTo(o *catalog.Object) *pendingWrite {
@@ -31,13 +32,12 @@ func (t *transaction) writeTo(o *catalog.Object) *pendingWrite {
 
 // A writer checks one statement's rows and stages them. Its transaction gets them when it finishes.
 type writer struct {
-	*execution
-	object     *catalog.Object
-	completion *expr.Program // nil if every column is given
-	// locate, if set, says where a row of the batch came from.
-	locate func(row int) string
+	*completer
+	staged *storage.Writer
+	taken  []*storage.Segment
+	// claimed says that the transaction has claimed the rows, and upserts that ON CONFLICT chose them.
+	claimed, upserts bool
 
-	staged   *storage.Writer
 	rows     int
 	met      []int64
 	earliest int64
@@ -45,35 +45,42 @@ type writer struct {
 }
 
 func (x *execution) newWriter(target bind.Target) (*writer, error) {
-	w := &writer{execution: x, object: target.Object, staged: x.runtime.Store.NewWriter(0, window.Start), earliest: window.End}
-	exprs, err := x.binder.Completion(target)
-	if exprs != nil && err == nil {
-		w.completion, err = expr.Compile(exprs, x.zone)
-	}
-	return w, err
+	c, err := x.newCompleter(target)
+	return &writer{completer: c, staged: x.runtime.Store.NewWriter(0, window.Start), earliest: window.End}, err
 }
 
 // write borrows rows that have the target's given columns.
-func (w *writer) write(given *vector.Batch) (err error) {
-	b := &vector.Batch{Columns: given.Columns, Len: given.Len}
-	if w.completion != nil {
-		if b.Columns, err = w.completion.Run(given); err != nil {
-			return err
-		}
+func (w *writer) write(given *vector.Batch) error {
+	b, err := w.complete(given)
+	if err != nil {
+		return err
 	}
-	for i, column := range b.Columns {
-		if row, err := relation.CheckColumn(w.object, i, column); err != nil && w.locate != nil {
-			return err.WithWhere("%s", w.locate(row))
-		} else if err != nil {
-			return err
-		}
+	return w.add(b)
+}
+
+// add borrows rows that have been completed.
+func (w *writer) add(b *vector.Batch) error {
+	if w.rows += b.Len; b.Len == 0 {
+		return nil
 	}
-	w.rows += b.Len
 	if w.object.Watermark == nil {
 		return w.staged.Write(b)
 	}
-	return w.writeTimed(b)
+	return w.writeTimed(&vector.Batch{Columns: b.Columns, Len: b.Len})
 }
+
+// retract borrows rows that the statement has read from its table.
+func (w *writer) retract(b *vector.Batch) error {
+	return w.staged.Write(&vector.Batch{Columns: b.Columns, Len: b.Len, Weights: slices.Repeat([]int64{-1}, b.Len)})
+}
+
+// segments returns all that has been staged.
+func (w *writer) segments() []*storage.Segment {
+	w.taken = append(w.taken, w.staged.Take()...)
+	return w.taken
+}
+
+func (w *writer) indexes() []*catalog.Object { return w.binder.Catalog.Indexes(w.object.ID) }
 
 // writeTimed judges lateness among the statement's own rows. What came before them is accounted for later.
 func (w *writer) writeTimed(b *vector.Batch) error {
@@ -89,13 +96,13 @@ func (w *writer) writeTimed(b *vector.Batch) error {
 	return err
 }
 
-// finish gives the rows to the transaction, and returns how many there were.
+// finish gives the rows to the transaction, and returns how many were added.
 func (w *writer) finish() (int, error) {
-	segments := w.staged.Take()
+	segments := w.segments()
 	if len(segments) == 0 {
 		return 0, nil
 	}
-	indexes := w.binder.Catalog.Indexes(w.object.ID)
+	indexes := w.indexes()
 	pending := w.txn.writeTo(w.object)
 	if pending == nil {
 		own := relation.Layer{Relation: relation.New(vector.Kinds(w.object.Shape()))}
@@ -108,16 +115,21 @@ func (w *writer) finish() (int, error) {
 	for _, segment := range segments {
 		pending.Own.Log.Append(segment.After(pending.Own.Epoch, watermark, w.earliest))
 	}
-	for i := 0; len(indexes) > 0 && i < len(segments); i++ {
-		b, err := segments[i].Read()
-		if err == nil {
-			err = relation.CheckChanges(w.object, indexes, b, w.layers(w.object))
-		}
-		if err != nil {
-			return 0, err
+	pending.Zone, pending.Upserts = w.zone, pending.Upserts || w.upserts
+	_, retractions := pending.Own.Log.Size()
+	pending.unclaimed = pending.unclaimed || !w.claimed && (len(indexes) > 0 || retractions > 0)
+	return w.rows, w.checkAgainstTable(indexes)
+}
+
+// checkAgainstTable checks the statement's changes once its transaction has them.
+func (w *writer) checkAgainstTable(indexes []*catalog.Object) error {
+	layers := w.layers(w.object)
+	if last, _ := layers[0].Log.Latest(); last > layers[0].Epoch && !w.claimed {
+		if err := relation.CheckRetractions(w.taken, layers); err != nil {
+			return err
 		}
 	}
-	return w.rows, nil
+	return relation.CheckKeys(w.object, indexes, w.taken, layers, w.zone)
 }
 
 // reportTimes tells the client of committed rows that were late, or far ahead of the clock.

@@ -23,6 +23,7 @@ type Insert struct {
 	Columns    []Ident
 	Query      *Query
 	OnConflict *OnConflict
+	Overriding bool // OVERRIDING SYSTEM VALUE
 }
 
 // OnConflict is DO UPDATE or, with no Set, DO NOTHING.
@@ -80,6 +81,8 @@ type Flush struct {
 type Set struct {
 	Name, Value  string
 	Reset, Local bool
+	// Also is the second mode of a SET TRANSACTION that has two.
+	Also *Set
 }
 
 // Show is SHOW Name, in lower case. SHOW ALL has "all".
@@ -90,8 +93,9 @@ type Explain struct{ Statement Statement }
 
 // Transaction begins or ends a transaction block.
 type Transaction struct {
-	Action   string // the command tag: "BEGIN", "START TRANSACTION", "COMMIT" or "ROLLBACK"
-	ReadOnly bool
+	Action    string // the command tag: "BEGIN", "START TRANSACTION", "COMMIT" or "ROLLBACK"
+	ReadOnly  bool
+	Isolation string // in lower case, if it is written
 }
 
 // Deallocate drops the named prepared statement or, if the name is empty, all of them.

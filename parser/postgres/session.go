@@ -42,6 +42,9 @@ func (l *lowerer) setTransaction(set *ast.Set, modes *node) {
 	switch isolation, readOnly := l.transactionModes(modes); {
 	case readOnly != "":
 		set.Name, set.Value = prefix+"transaction_read_only", readOnly
+		if isolation != "" {
+			set.Also = &ast.Set{Name: prefix + "transaction_isolation", Value: isolation, Local: set.Local}
+		}
 	case isolation != "":
 		set.Name, set.Value = prefix+"transaction_isolation", isolation
 	default:
@@ -50,7 +53,6 @@ func (l *lowerer) setTransaction(set *ast.Set, modes *node) {
 }
 
 // transactionModes returns the level, and "on" or "off"; either is empty if it is not written.
-// Every transaction reads one snapshot, which meets each level up to REPEATABLE READ.
 func (l *lowerer) transactionModes(modes *node) (isolation, readOnly string) {
 	for n := range modes.items() {
 		switch mode := l.option(n); {
@@ -83,6 +85,6 @@ func (l *lowerer) transaction(n *node) *ast.Transaction {
 	case !ok:
 		l.refuse(nil, "SAVEPOINT")
 	}
-	_, readOnly := l.transactionModes(n.get("options"))
-	return &ast.Transaction{Action: action, ReadOnly: readOnly == "on"}
+	isolation, readOnly := l.transactionModes(n.get("options"))
+	return &ast.Transaction{Action: action, ReadOnly: readOnly == "on", Isolation: isolation}
 }

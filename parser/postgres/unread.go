@@ -28,8 +28,6 @@ func meaningless(n *node) bool {
 		return true
 	case "oncommit", "onCommit":
 		return n.text == "ONCOMMIT_NOOP"
-	case "override":
-		return n.text == "OVERRIDING_NOT_SET"
 	case "withCheckOption":
 		return n.text == "NO_CHECK_OPTION"
 	}
@@ -95,7 +93,6 @@ var fieldConstructs = map[string]string{
 	"oncommit":             "ON COMMIT",
 	"opclass":              "an operator class",
 	"options":              "an option of an index, constraint or sequence",
-	"override":             "OVERRIDING",
 	"partspec":             "PARTITION BY on a table",
 	"pct_type":             "%TYPE",
 	"schemaElts":           "a statement inside CREATE SCHEMA",

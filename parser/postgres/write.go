@@ -18,6 +18,12 @@ func (l *lowerer) write(n *node) ast.Write {
 
 func (l *lowerer) insert(n *node) *ast.Insert {
 	insert := &ast.Insert{Write: l.write(n), Columns: each(n.get("cols"), l.targetColumn)}
+	switch n.str("override") {
+	case "OVERRIDING_SYSTEM_VALUE":
+		insert.Overriding = true
+	case "OVERRIDING_USER_VALUE":
+		l.refuse(nil, "OVERRIDING USER VALUE")
+	}
 	if query := n.get("selectStmt"); query != nil {
 		insert.Query = l.queryOf(query, l.valueOrDefault)
 	}

@@ -25,6 +25,8 @@ type Binder struct {
 	Describing bool
 	// Rows guesses the size of a relation.
 	Rows func(*catalog.Object) float64
+	// Draw returns the next n numbers of a serial or identity column.
+	Draw func(o *catalog.Object, column, n int) (*vector.Vector, error)
 
 	// Names gathers what the names in the statement mean, and Needs every object that it uses.
 	Names catalog.Names

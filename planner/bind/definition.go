@@ -21,15 +21,14 @@ const defaultMaxClockSkew = time.Minute
 func (b *Binder) Relation(create *ast.CreateRelation) (o *catalog.Object, err error) {
 	defer sqlerr.Recover(&err)
 	o = &catalog.Object{Kind: create.Kind, Name: create.Name.Name, Zone: b.Zone.Name()}
-	if len(create.Checks) > 0 {
-		return nil, sqlerr.Unsupported("CHECK")
-	}
 	for _, def := range create.Columns {
 		o.Columns = append(o.Columns, b.columnDefinition(def))
 	}
 	if err := CheckColumns(o); err != nil {
 		return nil, err
 	}
+	b.constrain(o, create.Columns, create.Checks)
+	o.Needs = b.Needs
 	if create.Watermark != nil {
 		o.Kind = ast.Stream
 		o.Watermark = b.watermark(create.Watermark, o)
@@ -41,6 +40,9 @@ func (b *Binder) Relation(create *ast.CreateRelation) (o *catalog.Object, err er
 		} else {
 			o.Options = append(o.Options, option)
 		}
+	}
+	if o.IsConnected() && (len(o.Checks) > 0 || len(Target{Object: o}.Numbered()) > 0) {
+		return nil, sqlerr.Unsupported("a CHECK, serial or identity column with a connector")
 	}
 	return o, nil
 }
@@ -61,14 +63,17 @@ func CheckColumns(o *catalog.Object) error {
 
 func (b *Binder) columnDefinition(def ast.ColumnDef) catalog.Column {
 	column := catalog.Column{Column: vector.Column{Name: def.Name.Name, Type: typeNamed(def.Type)}, NotNull: def.NotNull}
-	if def.Generated != nil || def.Identity != "" {
-		panic(sqlerr.Unsupported("a generated, serial or identity column").At(def.Name.Pos))
+	if column.Identity = def.Identity; def.Identity != "" && !column.Type.Kind.IsInteger() {
+		panic(sqlerr.New(pgerrcode.InvalidParameterValue, "identity column type must be smallint, integer, or bigint"))
+	}
+	if def.Generated != nil {
+		column.Generated = def.Generated.Text
 	}
 	if def.Type.LastField != "" {
 		panic(sqlerr.Unsupported("a column of intervals with restricted fields").At(def.Type.Pos))
 	}
 	if def.Default != nil {
-		b.columnDefault(def.Default.Expr, column.Column)
+		column.Names = b.defining(func() { b.columnDefault(def.Default.Expr, column.Column) })
 		column.Default = def.Default.Text
 	}
 	return column

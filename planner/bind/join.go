@@ -24,12 +24,7 @@ func (b *Binder) join(join *ast.Join, env environment, before *block) source {
 	} else {
 		right = b.from(join.Right, env, visible)
 	}
-	for _, table := range right.tables {
-		if slices.Contains(left.tables, table) {
-			panic(sqlerr.New(pgerrcode.DuplicateAlias, "table name %q specified more than once", table))
-		}
-	}
-	both := b.newBlock(env, source{fields: slices.Concat(left.fields, right.fields), tables: slices.Concat(left.tables, right.tables)})
+	both := b.newBlock(env, beside(left, right))
 	on, merges := both.using(join, len(left.fields))
 	if join.On != nil {
 		on = must(b.Condition("JOIN/ON", both.within("JOIN conditions", join.On)))

@@ -16,11 +16,7 @@ import (
 
 // values binds a VALUES list. With targets, it is an INSERT's, and each cell is assigned to its column.
 func (b *Binder) values(rows [][]ast.Expr, env environment, targets []catalog.Column) relation {
-	for _, row := range rows {
-		if len(row) != len(rows[0]) {
-			panic(errorAt(row[0].Position(), pgerrcode.SyntaxError, "VALUES lists must all be the same length"))
-		}
-	}
+	requireSameLength(rows)
 	v := valuesBinder{
 		block: b.newBlock(env, source{}), rows: rows,
 		constants: &vector.Batch{Len: len(rows)}, computed: map[int]map[int]*expr.Expr{},
@@ -38,6 +34,14 @@ func (b *Binder) values(rows [][]ast.Expr, env environment, targets []catalog.Co
 	}
 	r.node = v.plan(outputColumns(r.outputs))
 	return r
+}
+
+func requireSameLength(rows [][]ast.Expr) {
+	for _, row := range rows {
+		if len(row) != len(rows[0]) {
+			panic(errorAt(row[0].Position(), pgerrcode.SyntaxError, "VALUES lists must all be the same length"))
+		}
+	}
 }
 
 // A valuesBinder puts constant cells straight into vectors, a column at a time.
@@ -124,7 +128,7 @@ func (v *valuesBinder) plan(columns []logical.Column) *logical.Node {
 
 // assigned binds a value for a column, which may be the keyword DEFAULT.
 func (b *block) assigned(e ast.Expr, target catalog.Column, clause string) *expr.Expr {
-	if _, isDefault := e.(*ast.Default); isDefault {
+	if isDefault(e) {
 		return b.defaultOf(target)
 	}
 	return b.assign(b.within(clause, e), target.Column)

@@ -1,0 +1,138 @@
+package session
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/relation"
+	"github.com/streamsql/streamsql/exec/expr"
+	"github.com/streamsql/streamsql/planner/bind"
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/datetime"
+	"github.com/streamsql/streamsql/vector/form"
+)
+
+// A completer makes whole rows from the columns that a statement gives, and checks each by itself.
+type completer struct {
+	*execution
+	object   *catalog.Object
+	numbered []int // the serial and identity columns that are not given
+	// Each is nil if it would do nothing.
+	defaults, formulas, violations *expr.Program
+	// locate, if set, says where a row of the batch came from.
+	locate func(row int) string
+}
+
+func (x *execution) newCompleter(target bind.Target) (*completer, error) {
+	o := target.Object
+	c := &completer{execution: x, object: o, numbered: target.Numbered()}
+	defaults, err := x.binder.Completion(target)
+	if defaults != nil && err == nil {
+		c.defaults, err = expr.Compile(defaults, x.zone)
+	}
+	if o.HasFormulas() && err == nil {
+		c.formulas, err = compileFormulas(o)
+	}
+	if err != nil {
+		return nil, err
+	}
+	violations, err := x.binder.Violations(o)
+	if violations != nil && err == nil {
+		c.violations, err = expr.Compile(violations, x.zone)
+	}
+	return c, err
+}
+
+// compileFormulas uses the relation's own zone, so that a generated value does not depend on who writes the row.
+func compileFormulas(o *catalog.Object) (*expr.Program, error) {
+	zone, err := datetime.LoadZone(o.Zone)
+	if err != nil {
+		return nil, err
+	}
+	return expr.Compile(o.Formulas(), zone)
+}
+
+// complete returns rows that last until the next call, and as long as given does.
+func (c *completer) complete(given *vector.Batch) (b *vector.Batch, err error) {
+	b = &vector.Batch{Columns: slices.Clip(given.Columns), Len: given.Len}
+	for _, column := range c.numbered {
+		numbers, err := c.draw(c.object, column, b.Len)
+		if err != nil {
+			return nil, err
+		}
+		b.Columns = append(b.Columns, numbers)
+	}
+	for _, program := range []*expr.Program{c.defaults, c.formulas} {
+		if program == nil {
+			continue
+		}
+		if b.Columns, err = program.Run(new(*b)); err != nil {
+			return nil, err
+		}
+	}
+	return b, c.check(b)
+}
+
+// draw returns the next n numbers of a serial or identity column.
+func (x *execution) draw(o *catalog.Object, column, n int) (*vector.Vector, error) {
+	x.txn.drew = true
+	first, numbers := x.runtime.Draw(o, column, n), vector.New(o.Columns[column].Type.Kind)
+	if limit := largestIntegers[numbers.Kind]; first+int64(n-1) > limit {
+		return nil, sqlerr.New(pgerrcode.SequenceGeneratorLimitExceeded,
+			"nextval: reached maximum value of sequence %q (%d)", o.Name+"_"+o.Columns[column].Name+"_seq", limit)
+	}
+	for i := range numbers.Resize(n) {
+		numbers.Words[i] = first + int64(i)
+	}
+	return numbers, nil
+}
+
+var largestIntegers = map[vector.Kind]int64{vector.Int2: math.MaxInt16, vector.Int4: math.MaxInt32, vector.Int8: math.MaxInt64}
+
+// check reports the first row that breaks a rule, and the first rule that it breaks.
+func (c *completer) check(b *vector.Batch) error {
+	var failure *sqlerr.Error
+	first := b.Len
+	for i, column := range b.Columns {
+		if row, err := relation.CheckColumn(c.object, i, column); err != nil && row < first {
+			first, failure = row, err
+		}
+	}
+	if c.violations != nil {
+		violations, err := c.violations.Run(b)
+		if err != nil {
+			return err
+		}
+		for i, violated := range violations {
+			if row := slices.Index(violated.Words[:first], 1); row >= 0 {
+				first, failure = row, sqlerr.New(pgerrcode.CheckViolation,
+					"new row for relation %q violates check constraint %q", c.object.Name, c.object.Checks[i].Name)
+			}
+		}
+	}
+	if failure == nil {
+		return nil
+	}
+	if c.locate != nil {
+		failure = failure.WithWhere("%s", c.locate(first))
+	}
+	return failure.WithDetail("Failing row contains (%s).", describeRow(b, first, c.zone))
+}
+
+func describeRow(b *vector.Batch, row int, zone *datetime.Zone) string {
+	const mostBytes = 64
+	values := make([]string, len(b.Columns))
+	for i, column := range b.Columns {
+		if column.IsNull(row) {
+			values[i] = "null"
+		} else if values[i] = form.Format(column, row, zone); len(values[i]) > mostBytes {
+			values[i] = strings.ToValidUTF8(values[i][:mostBytes], "") + "..."
+		}
+	}
+	return strings.Join(values, ", ")
+}
