@@ -8,6 +8,8 @@ import (
 
 	"github.com/jackc/pgerrcode"
 
+	"github.com/streamsql/streamsql/parser"
+	"github.com/streamsql/streamsql/parser/lexer"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector/datetime"
 )
@@ -41,7 +43,8 @@ var parameters = []parameter{
 	{"server_version", "18.0", true, nil},
 	{"server_version_num", "180000", false, nil},
 	{"session_authorization", "", true, nil},
-	{"standard_conforming_strings", "on", true, oneOf("on")},
+	{parser.DialectSetting, string(lexer.Postgres), false, oneOf(string(lexer.Postgres), string(lexer.MySQL))},
+	{conformingSetting, "on", true, oneOf("on")},
 	{"statement_timeout", "0", false, acceptTimeout},
 	{"TimeZone", "UTC", true, acceptZone},
 	{isolationSetting, "read committed", false, acceptIsolation},

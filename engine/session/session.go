@@ -39,7 +39,7 @@ func (s *Session) Close() { s.rollback() }
 func (s *Session) Parse(sql string) (statements []*Statement, err error) {
 	defer s.abortOn(&err)
 	defer sqlerr.Recover(&err)
-	trees, err := parser.Parse(sql)
+	trees, err := parser.ParseScript(sql, dialectIn(s.current), dialectIn(s.initial))
 	for _, tree := range trees {
 		statements = append(statements, &Statement{tree})
 	}
@@ -118,6 +118,10 @@ func (x *execution) describe(tree ast.Statement) (columns []vector.Column, retur
 		_, _, err = x.bindFlush(tree)
 	case *ast.Show:
 		return showColumns(tree), true, nil
+	case *ast.ShowTables:
+		return tablesColumns(tree), true, nil
+	case *ast.ShowCreate:
+		return createColumns, true, nil
 	case *ast.Explain:
 		if read, ok := tree.Statement.(*ast.Read); ok {
 			_, _, err = x.describe(read)
@@ -141,6 +145,14 @@ func (x *execution) execute(tree ast.Statement) (tag string, err error) {
 		return x.set(tree)
 	case *ast.Show:
 		return "SHOW", x.show(tree)
+	case *ast.ShowTables:
+		return "SHOW", x.showTables(tree)
+	case *ast.ShowCreate:
+		return "SHOW", x.showCreate(tree)
+	case *ast.CopySetting:
+		return "SET", x.assign(tree.To, x.Setting(tree.From), false)
+	case *ast.Sequence:
+		return tree.Tag, x.sequence(tree)
 	case *ast.Transaction:
 		return x.control(tree)
 	case *ast.Deallocate:

@@ -128,6 +128,7 @@ func (s *settings) changed() {
 	s.zone, _ = datetime.LoadZone(s.current["TimeZone"])
 	s.timeout, _ = parseTimeout(s.current["statement_timeout"])
 	s.path, _ = parseSearchPath(s.current["search_path"], s.User())
+	s.current[conformingSetting] = conformingStrings(dialectIn(s.current))
 	s.unreported = true
 }
 

@@ -22,7 +22,7 @@ type Option struct {
 	Name, Value string
 }
 
-// A Stored is an expression that the catalog keeps. Text is PostgreSQL's SQL, which parser.ParseExpr reads back.
+// A Stored is an expression that the catalog keeps. parser.ParseExpr reads Text back, in the dialect that it was written in.
 type Stored struct {
 	Expr Expr
 	Text string

@@ -50,6 +50,8 @@ const (
 	Boolean
 	Number
 	String
+	// Bytes is a String of MySQL's that a bytea column takes as it is, with no escapes. It need not be valid text.
+	Bytes
 )
 
 // A Literal is a constant. Text is "true" or "false", a number with its sign, or a string's contents.

@@ -11,6 +11,9 @@ type Scanner struct {
 	text   string
 	origin sqlerr.Pos
 	offset int
+
+	mysql       bool
+	conditional bool // inside MySQL's /*! ... */
 }
 
 // NewScanner reads text, whose first byte is at origin.
@@ -20,14 +23,20 @@ func NewScanner(text string, origin sqlerr.Pos) Scanner {
 
 // Next returns the next token, and at the end of the text an EOF.
 func (s *Scanner) Next() Token {
-	start := skipBlanks(s.text, s.offset)
-	kind, size := EOF, 0
-	if start < len(s.text) {
+	start, kind, size := 0, EOF, 0
+	if s.mysql {
+		if start = s.skipMySQLBlanks(); start < len(s.text) {
+			kind, size = scanMySQL(s.text[start:])
+		}
+	} else if start = skipBlanks(s.text, s.offset); start < len(s.text) {
 		kind, size = scan(s.text[start:])
 	}
 	s.offset = start + size
 	return Token{Text: s.text[start:s.offset], Pos: s.origin + sqlerr.Pos(start), Kind: kind}
 }
+
+// Offset is the number of bytes that have been read.
+func (s *Scanner) Offset() int { return s.offset }
 
 // Text returns what is written from the start of first to the end of last.
 func (s *Scanner) Text(first, last Token) string {

@@ -26,6 +26,8 @@ const (
 	Param            // $1
 	Operator         // + and - always stand alone, except in ->
 	Punctuation      // one of ( ) [ ] , ; . : ::
+	Escaped          // MySQL's string with backslashes, or with bytes that are not text
+	Hex              // MySQL's 0x1F
 	Other            // any other string or number, or malformed text
 )
 
@@ -83,12 +85,19 @@ func (t Token) Unquoted() string {
 
 // Name returns a Word or QuotedName as the catalog holds it.
 func (t Token) Name() string {
-	var name string
-	if t.Kind == QuotedName {
-		name = t.Unquoted()
-	} else {
-		name = fold(t.Text)
+	switch {
+	case t.Kind != QuotedName:
+		return FoldName(t.Text)
+	case t.Text[0] == '`': // MySQL's quotes do not make case matter
+		return FoldName(t.Unquoted())
 	}
+	return cutName(t.Unquoted())
+}
+
+// FoldName returns a name whose case does not matter as the catalog holds it.
+func FoldName(name string) string { return cutName(fold(name)) }
+
+func cutName(name string) string {
 	if len(name) <= maxNameBytes {
 		return name
 	}

@@ -10,6 +10,7 @@ import (
 
 // LiteralInsert reads the scanner's next statement if it is an INSERT of literal VALUES, with the tree that
 // the grammar would give it at a small part of the cost. Otherwise it returns nil and consumes nothing.
+// It serves MySQL's dialect too, where such a statement differs only in its tokens.
 func LiteralInsert(scanner *lexer.Scanner) *ast.Insert {
 	r := literalReader{scanner: *scanner}
 	r.advance()
@@ -168,6 +169,13 @@ func (r *literalReader) constant() ast.Expr {
 		return r.literals.add(ast.Literal{At: at, Kind: ast.Number, Text: t.Text})
 	case t.Kind == lexer.String:
 		return r.literals.add(ast.Literal{At: at, Kind: ast.String, Text: t.Unquoted()})
+	case t.Kind == lexer.Escaped:
+		return r.literals.add(ast.Literal{At: at, Kind: ast.Bytes, Text: t.Unescaped()})
+	case t.Kind == lexer.Hex && len(t.Text)%2 == 0:
+		digits := r.literals.add(ast.Literal{At: at, Kind: ast.String, Text: `\` + t.Text[1:]})
+		return r.casts.add(ast.Cast{At: at, Arg: digits, Type: ast.TypeName{At: at, Name: "bytea"}})
+	case t.Is("_binary") && r.token.Kind == lexer.Escaped:
+		return r.constant()
 	case t.Kind == lexer.Param:
 		if number, err := strconv.ParseInt(t.Text[1:], 10, 32); err == nil {
 			return r.params.add(ast.Param{At: at, Number: int(number)})

@@ -45,6 +45,9 @@ func (s *Source) lift(i int, keywords ...string) (next int, found bool) {
 	return i + len(keywords), true
 }
 
+// IsWindow reports whether a table's name stands at pos in place of a window.
+func (s *Source) IsWindow(pos sqlerr.Pos) bool { return s.windows[pos] != nil }
+
 // Relation returns what a table's name in FROM stands for: a window, or else the table itself.
 func (s *Source) Relation(table *ast.TableRef) ast.FromItem {
 	if window, ok := s.windows[table.Name.Pos]; ok {

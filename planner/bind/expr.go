@@ -85,6 +85,8 @@ func literal(e *ast.Literal) (bound *expr.Expr) {
 		return must(expr.Number(e.Text, e.Pos))
 	case ast.String:
 		return expr.String(e.Text, e.Pos)
+	case ast.Bytes:
+		return bytesAsText(e)
 	case ast.Boolean:
 		bound = expr.Bool(e.Text == "true")
 	default:

@@ -131,7 +131,7 @@ func (b *block) assigned(e ast.Expr, target catalog.Column, clause string) *expr
 	if isDefault(e) {
 		return b.defaultOf(target)
 	}
-	return b.assign(b.within(clause, e), target.Column)
+	return b.assign(b.within(clause, bytesFor(target.Type.Kind, e)), target.Column)
 }
 
 func (b *Binder) assign(e *expr.Expr, target vector.Column) *expr.Expr {
