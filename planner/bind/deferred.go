@@ -73,14 +73,21 @@ func (b *block) columns(exprs ...*expr.Expr) (columns []logical.Column) {
 	return columns
 }
 
-// resolve applies the deferred parts of e. guards are the conditions under which CASE reaches it.
+// resolve applies the deferred parts of e. guards are the conditions under which evaluation reaches it.
 func (b *block) resolve(e *expr.Expr, guards []*expr.Expr) *expr.Expr {
 	if len(b.deferred) == 0 {
 		return e
 	}
 	return e.Rewrite(func(e *expr.Expr) *expr.Expr {
-		if e.Op == expr.OpCase {
+		switch e.Op {
+		case expr.OpCase:
 			return b.resolveCase(e, guards)
+		case expr.OpCoalesce:
+			return b.resolveInTurn(e, guards, expr.IsNull)
+		case expr.OpAnd:
+			return b.resolveInTurn(e, guards, func(arg *expr.Expr) *expr.Expr { return expr.Not(expr.IsFalse(arg)) })
+		case expr.OpOr:
+			return b.resolveInTurn(e, guards, func(arg *expr.Expr) *expr.Expr { return expr.Not(expr.IsTrue(arg)) })
 		}
 		d := b.deferredAs(e)
 		switch {
@@ -114,6 +121,18 @@ func (b *block) resolveCase(e *expr.Expr, guards []*expr.Expr) *expr.Expr {
 		guards = append(slices.Clip(guards), expr.Not(expr.IsTrue(args[i])))
 	}
 	args[last] = b.resolve(args[last], guards)
+	return &resolved
+}
+
+// resolveInTurn resolves arguments that are evaluated only as long as those before them leave the result open.
+func (b *block) resolveInTurn(e *expr.Expr, guards []*expr.Expr, leavesOpen func(*expr.Expr) *expr.Expr) *expr.Expr {
+	resolved := *e
+	resolved.Args = make([]*expr.Expr, len(e.Args))
+	for i, arg := range e.Args {
+		if resolved.Args[i] = b.resolve(arg, guards); !resolved.Args[i].Volatile() {
+			guards = append(slices.Clip(guards), leavesOpen(resolved.Args[i]))
+		}
+	}
 	return &resolved
 }
 

@@ -137,9 +137,12 @@ func (b *block) logic(e *ast.Logic) *expr.Expr {
 }
 
 func (b *block) is(e *ast.Is) *expr.Expr {
-	if _, isRow := e.Arg.(*ast.Row); isRow && e.What == "null" {
-		// Its negation is not IS NOT NULL, and the tree does not tell them apart.
-		panic(sqlerr.Unsupported("IS NULL on a row").At(e.Pos))
+	if row, isRow := e.Arg.(*ast.Row); isRow && e.What == "null" {
+		tests := b.exprs(row.Fields)
+		for i, field := range tests {
+			tests[i] = expr.IsNull(b.typed(field))
+		}
+		return expr.And(tests...)
 	}
 	arg := b.expr(e.Arg)
 	switch e.What {

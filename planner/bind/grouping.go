@@ -5,6 +5,7 @@ import (
 
 	"github.com/jackc/pgerrcode"
 
+	"github.com/streamsql/streamsql/exec/aggregate"
 	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/planner/logical"
@@ -61,6 +62,11 @@ func (b *block) group(items []ast.Expr, targets []output) {
 	}
 	if b.node, b.grouping, b.order = branches[0], g, nil; share != nil {
 		b.node = logical.New(union, branches...)
+	}
+	for _, c := range b.aggregates {
+		for i := 0; aggregate.IsOrderedSet(c.spec.Name) && i < c.spec.Order[0].Column; i++ {
+			b.regroup(c.args[i]) // a direct argument has one value for each group
+		}
 	}
 }
 
@@ -173,7 +179,10 @@ func (b *block) groupKey(g *grouping, e ast.Expr, targets []output) int {
 		target = targetFor(e, targets, "GROUP BY")
 	}
 	var key *expr.Expr
-	if target < 0 {
+	if listed := b.repeatedItem(e); target < 0 && listed != nil {
+		key = b.typed(listed)
+		b.requireUngrouped(key)
+	} else if target < 0 {
 		key = b.typed(b.within("GROUP BY", e))
 	} else {
 		key = b.typed(targets[target].value)

@@ -99,11 +99,22 @@ func (b *block) using(join *ast.Join, leftFields int) (on *expr.Expr, merges []o
 		}
 		sides := []*expr.Expr{b.usingSide(left, name, "left"), b.usingSide(right, name, "right")}
 		equalities = append(equalities, b.operate("=", 0, sides...))
-		sides = must(b.Unify("JOIN/USING", sides))
-		value := map[ast.JoinKind]*expr.Expr{ast.RightJoin: sides[1], ast.FullJoin: logical.Coalesce(sides...)}[join.Kind]
-		merges = append(merges, output{name, cmp.Or(value, sides[0])})
+		merges = append(merges, output{name, b.mergedValue(join.Kind, sides)})
 	}
 	return expr.And(equalities...), merges
+}
+
+// mergedValue is that of the side which is never padded. An inner join prefers a side that needs no cast.
+func (b *block) mergedValue(kind ast.JoinKind, sides []*expr.Expr) *expr.Expr {
+	t := must(expr.CommonType("JOIN/USING", sides))
+	left, right := must(b.Cast(sides[0], t, expr.Explicit, 0)), must(b.Cast(sides[1], t, expr.Explicit, 0))
+	switch {
+	case kind == ast.FullJoin:
+		return logical.Coalesce(left, right)
+	case kind == ast.RightJoin, kind == ast.InnerJoin && sides[0].Type != t && sides[1].Type == t:
+		return right
+	}
+	return left
 }
 
 func (b *block) usingSide(side *source, name, which string) *expr.Expr {

@@ -51,6 +51,7 @@ type block struct {
 	grouping    *grouping // set once the rows are groups
 	groupWindow *groupWindow
 	deferred    []*deferred
+	items       []item
 }
 
 func (b *Binder) newBlock(env environment, from source) *block {

@@ -56,7 +56,7 @@ func (b *block) targets(list []ast.Target) (targets []output) {
 		if star, ok := target.Expr.(*ast.Star); ok {
 			targets = append(targets, b.star(star)...)
 		} else {
-			value := b.expr(target.Expr)
+			value := b.newItem(target.Expr)
 			targets = append(targets, output{cmp.Or(target.Alias, b.columnName(target.Expr)), value})
 		}
 	}
@@ -104,7 +104,7 @@ func (b *block) sortExpr(e ast.Expr, targets []output, clause string) *expr.Expr
 		targets[i].value = b.typed(targets[i].value)
 		key = targets[i].value
 	} else {
-		key = b.typed(b.expr(e))
+		key = b.typed(b.item(e))
 	}
 	requireComparable(key, "ordering")
 	return key

@@ -154,7 +154,10 @@ func (b *block) summarize(inner *logical.Node, guards []*expr.Expr, summaries ..
 }
 
 func (b *block) joinGroups(inner *logical.Node, calls []logical.Call, guards []*expr.Expr) {
-	link := must(b.Decorrelate(b.node, inner, guards, true))
+	b.joinLinked(must(b.Decorrelate(b.node, inner, guards, true)), calls)
+}
+
+func (b *block) joinLinked(link logical.Link, calls []logical.Call) {
 	groups := logical.New(&logical.Aggregate{Keys: logical.SetOf(link.Keys...).List(), Calls: calls}, link.Inner)
 	b.node = logical.New(&logical.Join{Kind: plan.Left, Conditions: link.On}, b.node, groups)
 }
@@ -202,17 +205,39 @@ func (b *block) anyValue(inner *logical.Node, test *expr.Expr, guards []*expr.Ex
 	}
 	// A plain comparison need not be made with every row: equality is a join, and the extremes settle the others.
 	left, right := test.Args[0], test.Args[1]
-	nulls := summary{"bool_or", expr.IsNull(right)}
 	var found, hasNull *expr.Expr
 	if test.Name == "=" {
-		columns := own.List()
-		again := logical.Share(inner)(columns, columns)
-		found, hasNull = b.exists(logical.Where(inner, test), guards), b.summarize(again, guards, nulls)[0]
+		found, hasNull = b.membership(inner, test, guards)
 	} else {
-		results := b.summarize(inner, guards, summary{"min", right}, summary{"max", right}, nulls)
+		results := b.summarize(inner, guards, summary{"min", right}, summary{"max", right}, summary{"bool_or", expr.IsNull(right)})
 		found, hasNull = expr.Or(b.operate(test.Name, 0, left, results[0]), b.operate(test.Name, 0, left, results[1])), results[2]
 	}
 	return logical.Case(found, yes, expr.IsNull(hasNull), no, expr.Or(hasNull, expr.IsNull(left)), unknown, no)
+}
+
+// membership returns whether some row of inner meets an equality, and whether some row's side of it is NULL.
+// Both read one decorrelated inner, as decorrelating changes it.
+func (b *block) membership(inner *logical.Node, equality *expr.Expr, guards []*expr.Expr) (found, hasNull *expr.Expr) {
+	link := must(b.Decorrelate(b.node, inner, guards, true))
+	left, right := equality.Args[0], equality.Args[1]
+	if left.CanFail() && len(guards) > 0 {
+		left = logical.Case(expr.And(guards...), left, expr.Null(left.Type))
+	}
+	rows, computed := b.Compute(link.Inner, right, expr.IsNull(right))
+	sources := logical.SetOf(append(computed[:1:1], link.Keys...)...).List()
+	copies := b.Copies(sources)
+	copied := func(e *expr.Expr) *expr.Expr {
+		return logical.Substitute(e, sources, func(i int) *expr.Expr { return b.Read(copies[i]) })
+	}
+	value := copied(b.Read(computed[0]))
+	on := []*expr.Expr{copied(expr.And(link.On...)), b.operate("=", 0, left, value)}
+	values := logical.New(&logical.Aggregate{Keys: copies}, logical.Share(rows)(copies, sources))
+	b.node = logical.New(&logical.Join{Kind: plan.Left, Conditions: on}, b.node, values)
+
+	nulls := b.newAggregate("bool_or", []*expr.Expr{b.Read(computed[1])}, 0)
+	link.Inner = rows
+	b.joinLinked(link, []logical.Call{{Result: nulls.result, Spec: nulls.spec, Args: computed[1:]}})
+	return expr.Not(expr.IsNull(value)), b.Read(nulls.result)
 }
 
 func hasExtremes(kind vector.Kind) bool {

@@ -98,6 +98,9 @@ func (b *Binder) recursive(member ast.CTE, env environment) relation {
 	op.Sources = [][]logical.Column{seedColumns, b.coerce(&step, recursionTypes(name, seed, step), expr.Implicit)}
 	r := b.renumbered(seed, logical.New(op, seed.node, step.node))
 	op.Columns = outputColumns(r.outputs)
+	for i := 0; op.Distinct && i < len(seed.outputs); i++ {
+		requireComparable(seed.outputs[i].value, "equality")
+	}
 	return r
 }
 

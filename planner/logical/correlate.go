@@ -48,8 +48,10 @@ func (s *Space) Decorrelate(outer, inner *Node, guards []*expr.Expr, byKeys bool
 func (s *Space) spellings(outer *Node, columns []Column) []Column {
 	var texts []*expr.Expr
 	for _, c := range columns {
-		if kind := s.Type(c).Kind; kind == vector.Numeric || kind == vector.Interval {
-			texts = append(texts, &expr.Expr{Op: expr.OpCast, Type: vector.Text.Type(), Args: []*expr.Expr{s.Read(c)}})
+		switch s.Type(c).Kind.Element() {
+		case vector.Numeric, vector.Float4, vector.Float8, vector.Interval, vector.Char, vector.JSONB:
+			// A cast to text would drop the padding of a char(n).
+			texts = append(texts, &expr.Expr{Op: expr.OpCall, Type: vector.Text.Type(), Name: "concat", Args: []*expr.Expr{s.Read(c)}})
 		}
 	}
 	if len(texts) == 0 {

@@ -25,7 +25,7 @@ var posixRule = sync.OnceValue(func() *regexp.Regexp {
 // posixZone returns the zone for a rule such as UTC+3 or CET-1CEST,M3.5.0,M10.5.0/3, or nil.
 func posixZone(rule string) *Zone {
 	match := posixRule().FindStringSubmatch(rule)
-	if match == nil {
+	if match == nil || strings.HasPrefix(match[3], ":") { // a colon after an offset starts its minutes
 		return nil
 	}
 	standard, daylight := strings.Trim(match[1], "<>"), strings.Trim(match[3], "<>")

@@ -62,7 +62,7 @@ func (v Value) firstGroup() (group int64, weight int) {
 
 // log10 estimates the logarithm of the magnitude, which may be far outside a float's range.
 func (v Value) log10() float64 {
-	const count = 16
+	const count = 13 // with more, that of 99999999999999999 would round up to 17
 	digits, exponent := v.leading(count)
 	return math.Log10(float64(digits)/float64(powersOfTen[count-1])) + float64(exponent)
 }

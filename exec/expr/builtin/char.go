@@ -8,7 +8,7 @@ import (
 )
 
 // seePadding are the functions that take a char(n) as it is. For all others it is cast to text, which drops its padding.
-var seePadding = []string{"octet_length", "like", "~~", "!~~", "~~*", "!~~*", "~", "!~", "~*", "!~*"}
+var seePadding = []string{"octet_length", "~~", "!~~", "~~*", "!~~*", "~", "!~", "~*", "!~*"}
 
 // defineChars must follow the definitions for text.
 func defineChars(s *kernel.Set) {

@@ -127,13 +127,8 @@ func fromLatin1(dst, src []byte) ([]byte, error) {
 	if slices.Contains(src, 0) {
 		return nil, sqlerr.New(pgerrcode.CharacterNotInRepertoire, `invalid byte sequence for encoding "LATIN1": 0x00`)
 	}
-	return appendWidened(dst, src), nil
-}
-
-// appendWidened makes a character of each byte.
-func appendWidened(dst, src []byte) []byte {
 	for _, b := range src {
 		dst = utf8.AppendRune(dst, rune(b))
 	}
-	return dst
+	return dst, nil
 }

@@ -2,6 +2,8 @@ package builtin
 
 import (
 	"bytes"
+	"cmp"
+	"unicode/utf8"
 
 	"github.com/jackc/pgerrcode"
 
@@ -21,12 +23,20 @@ func defineLike(s *kernel.Set) {
 	define("!~~", "NOT LIKE.", nil, false)
 	define("~~*", "ILIKE: LIKE, ignoring the case of ASCII letters.", appendLower, true)
 	define("!~~*", "NOT ILIKE.", appendLower, false)
-	s.Define("~~(bytea, bytea) bool", "LIKE, by bytes.", 0, like(appendWidened, true))
-	s.Define("!~~(bytea, bytea) bool", "NOT LIKE, by bytes.", 0, like(appendWidened, false))
+	s.Define("~~(bytea, bytea) bool", "LIKE, by bytes.", 0, like(appendMatchable, true))
+	s.Define("!~~(bytea, bytea) bool", "NOT LIKE, by bytes.", 0, like(appendMatchable, false))
 	s.Define("like_escape(text, text) text", "Rewrites a LIKE pattern with an ESCAPE character as one with backslashes.", 0,
 		kernel.Texts(func(dst []byte, c *kernel.Call) ([]byte, error) {
 			return pattern.AppendLikeEscaped(dst, c.Text(0), c.Text(1))
 		}))
+}
+
+// appendMatchable makes a character of each byte. None is NUL, which a compiled pattern uses for _.
+func appendMatchable(dst, src []byte) []byte {
+	for _, b := range src {
+		dst = utf8.AppendRune(dst, cmp.Or(rune(b), 1<<8))
+	}
+	return dst
 }
 
 // like passes both sides through recode, unless that is nil.
