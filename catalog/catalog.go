@@ -16,12 +16,15 @@ import (
 // A Catalog is all objects at one moment. It never changes, and shares most of its memory with the one
 // that it was made from. The zero Catalog is empty.
 type Catalog struct {
-	byID btree.Map[ID, *Object]
+	byID btree.Map[ID, shared]
 	// byName has the keys of nameKey, and links those of linkKey.
 	byName, links btree.Map[string, ID]
 	// path has the schemas in which a name with none is looked for. If it is nil, that is PublicSchema.
 	path []string
 }
+
+// shared hides an object's Copy method, which the tree would call whenever it copies a node.
+type shared struct{ object *Object }
 
 // Objects of one class need different names.
 const (
@@ -81,8 +84,8 @@ func (c *Catalog) under(keys *btree.Map[string, ID], prefix string) (objects []*
 
 // ByID returns an object, or nil.
 func (c *Catalog) ByID(id ID) *Object {
-	o, _ := c.byID.Get(id)
-	return o
+	s, _ := c.byID.Get(id)
+	return s.object
 }
 
 func (c *Catalog) byKey(key string) *Object {
@@ -164,7 +167,12 @@ func (c *Catalog) Relation(name ast.Name) (*Object, error) {
 }
 
 // Objects returns them all, oldest first.
-func (c *Catalog) Objects() []*Object { return c.byID.Values() }
+func (c *Catalog) Objects() (objects []*Object) {
+	for _, s := range c.byID.Scan {
+		objects = append(objects, s.object)
+	}
+	return objects
+}
 
 // Dependents returns the objects that need the given one, belong to it or are in it.
 func (c *Catalog) Dependents(id ID) []*Object {

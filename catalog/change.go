@@ -2,7 +2,7 @@ package catalog
 
 import (
 	"cmp"
-	"reflect"
+	"maps"
 	"slices"
 
 	"github.com/jackc/pgerrcode"
@@ -57,7 +57,7 @@ func (c *Catalog) apply(change Change) error {
 		if _, taken := c.byName.Set(o.nameKey(), o.ID); taken {
 			return o.errExists()
 		}
-		c.byID.Set(o.ID, o)
+		c.byID.Set(o.ID, shared{o})
 		for _, key := range o.linkKeys() {
 			c.links.Set(key, o.ID)
 		}
@@ -82,16 +82,21 @@ func (c *Catalog) allows(change Change) error {
 
 // redefinedBy reports whether a view or function may give other results in its next version.
 func (o *Object) redefinedBy(next *Object) bool {
-	return o.isInlined() && (o.Query != next.Query || o.Zone != next.Zone || !reflect.DeepEqual(o.Names, next.Names) ||
+	return o.isInlined() && (o.Query != next.Query || o.Zone != next.Zone || !maps.EqualFunc(o.Names, next.Names, sameBinding) ||
 		o.Function != nil && o.Function.Strict != next.Function.Strict)
+}
+
+func sameBinding(a, b Binding) bool {
+	return a.ID == b.ID && slices.Equal(a.Columns, b.Columns) && slices.Equal(a.Functions, b.Functions)
 }
 
 func (o *Object) isInlined() bool { return o.Kind == ast.View || o.Kind == ast.Function }
 
-// runningOn returns a materialized view or sink whose plan has a view or function in it, or nil.
+// runningOn returns an object whose plan or generated column has a view or function in it, or nil.
 func (c *Catalog) runningOn(o *Object, seen map[ID]bool) *Object {
 	for _, dependent := range c.Dependents(o.ID) {
-		if dependent.Plan != nil {
+		generates := func(column Column) bool { return column.Generated != "" && column.Names.Calls(o.ID) }
+		if dependent.Plan != nil || slices.ContainsFunc(dependent.Columns, generates) {
 			return dependent
 		}
 		if dependent.isInlined() && !seen[dependent.ID] {

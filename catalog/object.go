@@ -42,6 +42,8 @@ type Object struct {
 	// Numbering, once they have been restarted, stands in for ID in naming the counters of its serial columns.
 	Numbering ID        `json:",omitempty"`
 	Function  *Function `json:",omitempty"`
+	// SourceKeys has the columns of each key of a table with a connector. Its readers check them.
+	SourceKeys [][]int `json:",omitempty"`
 
 	ChangeRetention *ChangeRetention `json:",omitempty"` // nil for the default
 
@@ -69,6 +71,8 @@ type Column struct {
 	Names     Names        `json:",omitempty"` // those in Default or Generated
 	Identity  ast.Identity `json:",omitempty"`
 	Role      TimeRole     `json:",omitzero"`
+	// Missing is the one value of the rows that were there before the column, unless that is NULL.
+	Missing *vector.Vector `json:",omitempty"`
 	// Formula is Generated, bound to the positions of the relation's columns, so that no renaming affects it.
 	Formula *expr.Expr `json:",omitempty"`
 }
@@ -138,6 +142,13 @@ func (o *Object) IsWritable() bool {
 
 // MayRetract reports whether a stored relation's rows can ever be taken back.
 func (o *Object) MayRetract() bool { return o.Updating || o.Kind == ast.Table && o.IsWritable() }
+
+// TakesRowsOf reports whether any row that fits an earlier version of the object fits this one, with Missing values.
+func (o *Object) TakesRowsOf(earlier *Object) bool {
+	return len(o.Checks) <= len(earlier.Checks) && !slices.ContainsFunc(o.Columns[len(earlier.Columns):], func(c Column) bool {
+		return c.Missing == nil && (c.NotNull || c.Default != "" || c.Generated != "")
+	})
+}
 
 // Shape returns the names and types of the columns.
 func (o *Object) Shape() []vector.Column {

@@ -33,7 +33,7 @@ const (
 var TicketKinds = []vector.Kind{vector.Text}
 
 // nextTicket returns the one that follows a ticket, or nil at the start.
-func (f *Flow) nextTicket(previous *ticket) (*ticket, error) {
+func (f *Flow) nextTicket(ctx context.Context, previous *ticket) (*ticket, error) {
 	next := &ticket{Clock: time.Now(), Bytes: firstTicketBytes}
 	if previous != nil {
 		growth := float64(ticketTime) / float64(max(next.Clock.Sub(previous.Clock), ticketTime/8))
@@ -43,7 +43,7 @@ func (f *Flow) nextTicket(previous *ticket) (*ticket, error) {
 		return next, nil
 	}
 	for _, s := range f.sources {
-		listed, err := s.Partitions()
+		listed, err := s.list(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -126,7 +126,7 @@ func (f *Flow) takeLogs(ctx context.Context, epoch storage.Epoch) (tickets []sto
 		b.pieces, b.watermark = b.pieces[1:], max(b.watermark, piece.Watermark)
 		backlogs = slices.DeleteFunc(backlogs, func(b *backlog) bool { return len(b.pieces) == 0 })
 		f.report(b.node, b.watermark)
-		read := func() (*vector.Batch, error) { return relation.ReadPiece(piece, b.columns) }
+		read := func() (*vector.Batch, error) { return b.Rows.ReadPiece(piece, b.columns) }
 		if !f.driver.add(b.node, relation.Chunk{Len: piece.Len(), Read: read}) {
 			continue
 		}

@@ -59,7 +59,7 @@ func (q *Query) Run(ctx context.Context, config Config) (err error) {
 		}
 		if !q.Status().Reading {
 			t = nil
-		} else if t, err = q.nextTicket(t); err != nil {
+		} else if t, err = q.nextTicket(ctx, t); err != nil {
 			return err
 		}
 		if err := q.runEpoch(ctx, epoch, t); err != nil || q.finishEpoch(epoch) {

@@ -104,7 +104,7 @@ func (d *driver) feed(ctx context.Context, input snapshotInput) error {
 
 func (d *driver) feedSource(ctx context.Context, s *source) error {
 	defer s.close()
-	listed, err := s.Partitions()
+	listed, err := s.list(ctx)
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,7 @@ import (
 // A source is one dataflow's reading of a connector, with positions and watermarks of its own.
 type source struct {
 	exec.Source
+	config  Config
 	node    int
 	object  *catalog.Object
 	columns []int
@@ -42,7 +43,7 @@ type reader struct {
 
 func (c Config) openSource(node int, o *catalog.Object, scan *plan.Scan) (*source, error) {
 	connection, err := c.OpenSource(o, scan.Columns)
-	s := &source{Source: connection, node: node, object: o, columns: scan.Columns, time: plan.None, readers: make([]reader, c.Workers)}
+	s := &source{Source: connection, config: c, node: node, object: o, columns: scan.Columns, time: plan.None, readers: make([]reader, c.Workers)}
 	if o.Watermark != nil {
 		s.time = slices.Index(scan.Columns, o.Watermark.Column)
 	}

@@ -161,7 +161,7 @@ func (v *View) nextViewEpoch(ctx context.Context) (storage.Epoch, error) {
 	status := v.Status()
 	if last, _ := v.Tickets.Log.Latest(); status.Reading && last <= status.Epoch {
 		var err error
-		if v.ticket, err = v.nextTicket(v.ticket); err != nil {
+		if v.ticket, err = v.nextTicket(ctx, v.ticket); err != nil {
 			return 0, err
 		}
 		row, err := v.ticket.row()

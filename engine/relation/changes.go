@@ -15,12 +15,12 @@ func (r *Relation) Net(after, through storage.Epoch) (retracted, added []Chunk, 
 	columns := allColumns(r.Kinds)
 	if !slices.ContainsFunc(pieces, storage.Piece.MayRetract) {
 		for _, piece := range pieces {
-			added = append(added, plainChunk(piece, columns))
+			added = append(added, r.plainChunk(piece, columns))
 		}
 		return nil, added, nil
 	}
 	sum := newTally(r.Kinds, nil)
-	if err := sum.applyAll(pieces, 1); err != nil {
+	if err := sum.applyAll(r, pieces, 1); err != nil {
 		return nil, nil, err
 	}
 	added = sum.chunks(columns) // which leaves out the rows that are counted less than once

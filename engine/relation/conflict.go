@@ -25,7 +25,7 @@ func CheckRetractions(changes []*storage.Segment, layers []Layer) error {
 		if segment.Retractions == 0 {
 			continue
 		}
-		b, err := segment.Read()
+		b, err := layers[0].Fit(segment.Read())
 		if err != nil {
 			return err
 		}
@@ -45,7 +45,7 @@ func CheckRetractions(changes []*storage.Segment, layers []Layer) error {
 func CheckKeys(table *catalog.Object, indexes []*catalog.Object, changes []*storage.Segment, layers []Layer, zone *datetime.Zone) error {
 	indexes = slices.DeleteFunc(slices.Clone(indexes), func(index *catalog.Object) bool { return !index.Index.Unique })
 	for i := 0; len(indexes) > 0 && i < len(changes); i++ {
-		b, err := changes[i].Read()
+		b, err := layers[0].Fit(changes[i].Read())
 		if err != nil {
 			return err
 		}
@@ -84,11 +84,16 @@ func countAll(key []int, b *vector.Batch, layers []Layer) ([]int64, error) {
 }
 
 func errDuplicate(table, index *catalog.Object, b *vector.Batch, row int, zone *datetime.Zone) error {
-	var names, values []string
-	for _, column := range index.Index.Columns {
-		names = append(names, table.Columns[column].Name)
-		values = append(values, form.Format(b.Columns[column], row, zone))
-	}
+	key := index.Index.Columns
 	return sqlerr.New(pgerrcode.UniqueViolation, "duplicate key value violates unique constraint %q", index.Name).
-		WithDetail("Key (%s)=(%s) already exists.", strings.Join(names, ", "), strings.Join(values, ", "))
+		WithDetail("Key %s already exists.", FormatKey(table, key, b.Pick(key, nil), row, zone))
+}
+
+// FormatKey spells one row of some of a table's columns as (a, b)=(1, 2).
+func FormatKey(table *catalog.Object, key []int, columns []*vector.Vector, row int, zone *datetime.Zone) string {
+	var names, values []string
+	for i, column := range key {
+		names, values = append(names, table.Columns[column].Name), append(values, form.Format(columns[i], row, zone))
+	}
+	return "(" + strings.Join(names, ", ") + ")=(" + strings.Join(values, ", ") + ")"
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/vector"
 )
@@ -17,18 +18,29 @@ import (
 //
 // Every epoch given to a method must be whole in the log, and no earlier than the last given to Compact.
 type Relation struct {
-	Log   storage.Log
-	Kinds []vector.Kind
+	*history
+	Kinds   []vector.Kind
+	columns []catalog.Column // nil unless columns can have been added
 
-	mu      sync.Mutex
 	tallies []*tally
+	// wider is what As last returned, and widerFor what it was given.
+	wider    *Relation
+	widerFor *catalog.Object
+}
+
+// A history is what a relation has in common with those that read its log with more columns or fewer.
+type history struct {
+	Log storage.Log
+
+	mu        sync.Mutex // guards the tallies of all those relations
+	compacted storage.Epoch
 
 	watchMu  sync.Mutex
 	watchers []chan<- struct{}
 }
 
 // New returns an empty relation.
-func New(kinds []vector.Kind) *Relation { return &Relation{Kinds: kinds} }
+func New(kinds []vector.Kind) *Relation { return &Relation{history: new(history), Kinds: kinds} }
 
 // Watch has Announce send to wake, unless that would block, until stop is called.
 func (r *Relation) Watch(wake chan<- struct{}) (stop func()) {
@@ -61,8 +73,11 @@ func (r *Relation) tallyOf(key []int, epoch storage.Epoch) (*tally, error) {
 	if i < 0 {
 		i, r.tallies = len(r.tallies), append(r.tallies, newTally(r.Kinds, key))
 	}
+	if r.tallies[i].epoch < r.compacted { // a wider relation has compacted the log under it
+		r.tallies[i] = newTally(r.Kinds, key)
+	}
 	t := r.tallies[i]
-	if err := t.follow(&r.Log, epoch); err != nil {
+	if err := t.follow(r, epoch); err != nil {
 		r.tallies = slices.Delete(r.tallies, i, i+1) // it may have taken in part of an epoch
 		return nil, err
 	}
@@ -94,7 +109,7 @@ func (r *Relation) Compact(store *storage.Store, horizon storage.Epoch) error {
 		return err
 	}
 	sum := newTally(r.Kinds, nil)
-	if err := sum.applyAll(pieces, 1); err != nil {
+	if err := sum.applyAll(r, pieces, 1); err != nil {
 		return err
 	}
 	w := store.NewWriter(through, pieces[len(pieces)-1].Watermark)
@@ -114,6 +129,7 @@ func (r *Relation) Compact(store *storage.Store, horizon storage.Epoch) error {
 			return err
 		}
 	}
+	r.compacted = through
 	// The empty segment keeps the watermark if no row is left.
 	return r.Log.Rewrite(through, append(w.Take(), storage.NewSegment(vector.NewBatch(r.Kinds), through, w.Watermark)), time.Now())
 }

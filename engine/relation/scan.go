@@ -70,16 +70,16 @@ func scanLogs(columns []int, layers []Layer) (chunks []Chunk, plain bool, err er
 			if piece.MayRetract() {
 				return nil, false, nil
 			}
-			chunks = append(chunks, plainChunk(piece, columns))
+			chunks = append(chunks, layer.plainChunk(piece, columns))
 		}
 	}
 	return chunks, true, nil
 }
 
 // plainChunk reads a piece that retracts nothing.
-func plainChunk(piece storage.Piece, columns []int) Chunk {
+func (r *Relation) plainChunk(piece storage.Piece, columns []int) Chunk {
 	return Chunk{piece.Len(), func() (*vector.Batch, error) {
-		b, err := ReadPiece(piece, columns)
+		b, err := r.ReadPiece(piece, columns)
 		if err != nil || len(b.Weights) == 0 {
 			return b, err
 		}
@@ -87,9 +87,9 @@ func plainChunk(piece storage.Piece, columns []int) Chunk {
 	}}
 }
 
-// ReadPiece returns some columns of a piece of a relation's log.
-func ReadPiece(piece storage.Piece, columns []int) (*vector.Batch, error) {
-	b, err := piece.Read()
+// ReadPiece returns some columns of a piece of the log.
+func (r *Relation) ReadPiece(piece storage.Piece, columns []int) (*vector.Batch, error) {
+	b, err := r.Fit(piece.Read())
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +124,7 @@ func (l Layer) addTo(sum *tally, lookup *plan.Lookup) error {
 			return ErrConflict
 		}
 	}
-	return sum.applyAll(later, -1)
+	return sum.applyAll(l.Relation, later, -1)
 }
 
 // tallyAndLater returns the tally of whole rows, and the changes in it that are later than the layer's epoch.

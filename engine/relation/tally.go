@@ -40,21 +40,21 @@ func (t *tally) keysOf(b *vector.Batch) []*vector.Vector {
 	return t.columns
 }
 
-func (t *tally) follow(log *storage.Log, epoch storage.Epoch) error {
+func (t *tally) follow(r *Relation, epoch storage.Epoch) error {
 	if epoch <= t.epoch {
 		return nil
 	}
-	pieces, err := log.Between(t.epoch, epoch)
+	pieces, err := r.Log.Between(t.epoch, epoch)
 	if err != nil {
 		return err
 	}
 	t.epoch = epoch
-	return t.applyAll(pieces, 1)
+	return t.applyAll(r, pieces, 1)
 }
 
-func (t *tally) applyAll(pieces []storage.Piece, sign int64) error {
+func (t *tally) applyAll(r *Relation, pieces []storage.Piece, sign int64) error {
 	for _, piece := range pieces {
-		b, err := piece.Read()
+		b, err := r.Fit(piece.Read())
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"sync"
@@ -21,8 +22,9 @@ const journalLimit = 32 << 20
 
 // A Commit is all that a transaction changed.
 type Commit struct {
-	Changes []catalog.Change
-	Writes  []*Write
+	Changes  []catalog.Change
+	Writes   []*Write
+	Examined []Examined
 
 	err  error
 	done chan struct{}
@@ -88,7 +90,7 @@ func (r *Runtime) appendSegment(id catalog.ID, segment *storage.Segment) error {
 	if o == nil {
 		return catalog.ErrChanged
 	}
-	w := &Write{Object: o, Own: relation.Layer{Relation: new(relation.Relation)}, Earliest: window.End}
+	w := &Write{Object: o, Own: relation.Layer{Relation: relation.New(nil)}, Earliest: window.End}
 	w.Own.Log.Append(segment)
 	return r.Commit(&Commit{Writes: []*Write{w}})
 }
@@ -137,7 +139,7 @@ func (g *group) admit(c *Commit) (err error) {
 			return err
 		}
 	}
-	if err := g.checkNewIndexes(c, next); err != nil {
+	if err := cmp.Or(g.checkExamined(c), g.checkNewIndexes(c, next)); err != nil {
 		return err
 	}
 	g.catalog, g.changes = next, append(g.changes, c.Changes...)
@@ -150,7 +152,7 @@ func (g *group) admit(c *Commit) (err error) {
 
 func (g *group) check(w *Write, now *catalog.Catalog) error {
 	o := now.ByID(w.Object.ID)
-	if o == nil || len(o.Columns) != len(w.Object.Columns) {
+	if o == nil || !o.TakesRowsOf(w.Object) {
 		return catalog.ErrChanged
 	}
 	if o.Plan != nil {
@@ -160,14 +162,14 @@ func (g *group) check(w *Write, now *catalog.Catalog) error {
 	if _, retractions := w.Own.Log.Size(); retractions == 0 && len(indexes) == 0 {
 		return nil
 	}
-	layers, stale := []relation.Layer{w.Own}, !slices.Equal(indexes, w.Indexes)
-	if e := g.before.entries[o.ID]; e != nil {
+	layers, stale := []relation.Layer{w.Own.As(o)}, !slices.Equal(indexes, w.Indexes)
+	if e := g.before.entry(o.ID); e != nil {
 		last, _ := e.journaled.Log.Latest()
-		layers, stale = append(layers, relation.Layer{Relation: e.journaled, Epoch: g.before.Epoch}), stale || last > w.Checked
+		layers, stale = append(layers, relation.Layer{Relation: e.journaled.As(o), Epoch: g.before.Epoch}), stale || last > w.Checked
 	}
 	for _, other := range g.writes {
 		if other.Object.ID == o.ID {
-			layers, stale = append(layers, other.Own), true
+			layers, stale = append(layers, other.Own.As(o)), true
 		}
 	}
 	if !stale {
@@ -186,7 +188,7 @@ func (g *group) check(w *Write, now *catalog.Catalog) error {
 // stamp puts a write in the group's epoch, after the watermark that the stream has by then.
 func (g *group) stamp(w *Write) {
 	watermark := int64(window.Start)
-	if e := g.before.entries[w.Object.ID]; e != nil {
+	if e := g.before.entry(w.Object.ID); e != nil {
 		_, watermark = e.journaled.Log.Latest()
 	}
 	for _, other := range slices.Backward(g.writes) {
@@ -226,7 +228,7 @@ func (r *Runtime) publish(g *group) (err error) {
 	next.add(record.Additions)
 	r.state.Store(next)
 	for _, w := range g.writes {
-		if e := next.entries[w.Object.ID]; e != nil {
+		if e := next.entry(w.Object.ID); e != nil {
 			e.journaled.Announce()
 		}
 	}
@@ -242,7 +244,7 @@ func (r *Runtime) publish(g *group) (err error) {
 
 func (s *State) add(additions []storage.Addition) {
 	for _, a := range additions {
-		if e := s.entries[a.Log]; e != nil {
+		if e := s.entry(a.Log); e != nil {
 			e.journaled.Log.Append(a.Segment)
 		}
 	}
@@ -251,12 +253,16 @@ func (s *State) add(additions []storage.Addition) {
 // startAndStop starts the flows of created objects, and stops those of dropped ones and the queries that read them.
 func (r *Runtime) startAndStop(before, after *State, changes []catalog.Change) {
 	for _, change := range changes {
-		if o := change.New; change.Old == nil && after.entries[o.ID] != nil {
-			r.start(o.ID, after.entries[o.ID])
+		if o := change.New; change.Old == nil && after.entry(o.ID) != nil {
+			r.start(o.ID, after.entry(o.ID))
 		}
-		if o := change.Old; change.New == nil && before.entries[o.ID] != nil {
+		if o := change.Old; o != nil && change.New != nil && len(change.New.Columns) > len(o.Columns) && before.entry(o.ID) != nil {
+			before.entry(o.ID).journaled.Retire()
+			r.subscriptions.End(o.ID, sqlerr.New(pgerrcode.ObjectNotInPrerequisiteState, "a column was added to %s", o).WithHint("Subscribe again."))
+		}
+		if o := change.Old; change.New == nil && before.entry(o.ID) != nil {
 			dropped := sqlerr.New(pgerrcode.UndefinedTable, "%s %q was dropped", o.Noun(), o.Name)
-			if stop := before.entries[o.ID].stop; stop != nil {
+			if stop := before.entry(o.ID).stop; stop != nil {
 				stop(dropped)
 			}
 			r.cancelQueries(o.ID, dropped)

@@ -89,7 +89,7 @@ func (r *Runtime) recover() error {
 	r.state.Store(s)
 	r.settleCounters(s.Catalog)
 	for _, owner := range r.Store.Owners() {
-		if owner != baseOwner && s.entries[owner] == nil {
+		if owner != baseOwner && s.entry(owner) == nil {
 			if err := r.Store.Discard(owner); err != nil {
 				return err
 			}
@@ -100,7 +100,7 @@ func (r *Runtime) recover() error {
 }
 
 func (r *Runtime) loadBase() (*State, error) {
-	s := &State{Epoch: 1, Catalog: catalog.BuiltIn(), entries: map[catalog.ID]*entry{}}
+	s := &State{Epoch: 1, Catalog: catalog.BuiltIn()}
 	r.lastID.Store(catalog.FirstUserID)
 	saved := r.Store.Saved(baseOwner)
 	if saved == nil {
@@ -118,8 +118,8 @@ func (r *Runtime) loadBase() (*State, error) {
 	}
 	s.Epoch = saved.Epoch
 	for _, o := range facts.Objects {
-		if r.addEntry(s, o, facts.Created[o.ID]); s.entries[o.ID] != nil {
-			s.entries[o.ID].journaled.Log.Restore(saved, logList(o.ID))
+		if r.addEntry(s, o, facts.Created[o.ID]); s.entry(o.ID) != nil {
+			s.entry(o.ID).journaled.Log.Restore(saved, logList(o.ID))
 		}
 	}
 	return s, nil
@@ -146,9 +146,11 @@ func (r *Runtime) checkpoint() error {
 	if saved := r.Store.Saved(baseOwner); r.Epoch() == 1 || saved != nil && saved.Epoch == r.Epoch() && !r.State().forgetChanges() {
 		return nil
 	}
-	for id, e := range r.State().entries {
+	latest := r.State()
+	for id, e := range latest.entries.Scan {
 		if _, retractions := e.journaled.Log.Size(); retractions > 0 {
-			if err := e.journaled.Compact(r.Store, r.horizon(id)); err != nil {
+			// Rows of a later epoch may have columns that e does not know.
+			if err := e.journaled.Compact(r.Store, min(r.horizon(id), latest.Epoch)); err != nil {
 				return err
 			}
 		}
@@ -161,7 +163,7 @@ func (r *Runtime) checkpoint() error {
 			facts.Objects = append(facts.Objects, o)
 		}
 	}
-	for id, e := range s.entries {
+	for id, e := range s.entries.Scan {
 		facts.Created[id] = e.created
 	}
 	var err error
@@ -181,7 +183,7 @@ func (r *Runtime) cut() (*State, *storage.Checkpoint) {
 	r.journalBytes = 0
 	s := r.State()
 	c := &storage.Checkpoint{Epoch: s.Epoch, Lists: map[string][]*storage.Segment{}}
-	for id, e := range s.entries {
+	for id, e := range s.entries.Scan {
 		e.journaled.Log.SaveIn(c, logList(id))
 	}
 	return s, c

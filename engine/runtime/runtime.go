@@ -5,13 +5,12 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"maps"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgerrcode"
+	"github.com/tidwall/btree"
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/claim"
@@ -20,7 +19,6 @@ import (
 	"github.com/streamsql/streamsql/engine/subscription"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/storage"
-	"github.com/streamsql/streamsql/vector"
 )
 
 // Config says how a runtime works.
@@ -54,7 +52,7 @@ type Runtime struct {
 type State struct {
 	Epoch   storage.Epoch
 	Catalog *catalog.Catalog
-	entries map[catalog.ID]*entry
+	entries btree.Map[catalog.ID, *entry]
 }
 
 // An entry is what a stored object has besides its definition.
@@ -66,10 +64,15 @@ type entry struct {
 	stop      context.CancelCauseFunc
 }
 
+func (s *State) entry(id catalog.ID) *entry {
+	e, _ := s.entries.Get(id)
+	return e
+}
+
 // Stored returns an object with its rows and flow, if it has any yet.
 func (s *State) Stored(id catalog.ID) flow.Stored {
 	stored := flow.Stored{Object: s.Catalog.ByID(id)}
-	if e := s.entries[id]; e != nil && e.view != nil {
+	if e := s.entry(id); e != nil && e.view != nil {
 		stored.Rows, stored.Flow = e.view.Rows, e.view.Flow
 	} else if e != nil {
 		stored.Rows = e.journaled
@@ -80,8 +83,8 @@ func (s *State) Stored(id catalog.ID) flow.Stored {
 // Flows returns the materialized views and sinks, each after those that it reads.
 func (s *State) Flows() []flow.Stored {
 	var flows []flow.Stored
-	for _, id := range slices.Sorted(maps.Keys(s.entries)) {
-		if s.entries[id].view != nil {
+	for id, e := range s.entries.Scan {
+		if e.view != nil {
 			flows = append(flows, s.Stored(id))
 		}
 	}
@@ -101,7 +104,7 @@ func Open(store *storage.Store, config Config) (*Runtime, error) {
 	if err := r.recover(); err != nil {
 		return nil, errors.Join(err, store.Close())
 	}
-	for id, e := range r.State().entries {
+	for id, e := range r.State().entries.Scan {
 		r.start(id, e)
 	}
 	r.running.Go(r.checkpointRegularly)
@@ -165,7 +168,7 @@ func (r *Runtime) horizon(id catalog.ID) storage.Epoch {
 		}
 	}
 	for _, dependent := range s.Catalog.Dependents(id) {
-		if e := s.entries[dependent.ID]; e != nil && e.view != nil {
+		if e := s.entry(dependent.ID); e != nil && e.view != nil {
 			horizon = min(horizon, e.view.Holds())
 		}
 	}
@@ -184,7 +187,7 @@ func (r *Runtime) start(id catalog.ID, e *entry) {
 		if err != nil && sqlerr.From(err).Code == pgerrcode.InternalError {
 			slog.Error("a view has stopped", "id", id, "cause", err)
 		}
-		if <-ctx.Done(); r.State().entries[id] == nil {
+		if <-ctx.Done(); r.State().entry(id) == nil {
 			if err := r.Store.Discard(id); err != nil {
 				slog.Error("cannot free a dropped view", "id", id, "cause", err)
 			}
@@ -199,12 +202,14 @@ func (r *Runtime) advance(s *State, epoch storage.Epoch, changes []catalog.Chang
 	if next.Catalog, err = s.Catalog.Apply(changes...); err != nil || len(changes) == 0 {
 		return next, err
 	}
-	next.entries = maps.Clone(s.entries)
+	next.entries = *next.entries.Copy()
 	for _, change := range changes {
 		if change.New == nil {
-			delete(next.entries, change.Old.ID)
+			next.entries.Delete(change.Old.ID)
 		} else if o := next.Catalog.ByID(change.New.ID); o != nil && change.Old == nil {
 			r.addEntry(next, o, epoch)
+		} else if e := next.entry(change.New.ID); o != nil && e != nil && e.view == nil {
+			next.entries.Set(o.ID, &entry{created: e.created, journaled: e.journaled.As(o)})
 		}
 	}
 	return next, nil
@@ -214,8 +219,8 @@ func (r *Runtime) addEntry(s *State, o *catalog.Object, created storage.Epoch) {
 	switch {
 	case o.Plan != nil:
 		view := flow.NewView(r, r.Store, o, created, s.Stored)
-		s.entries[o.ID] = &entry{created: created, journaled: view.Tickets, view: view}
+		s.entries.Set(o.ID, &entry{created: created, journaled: view.Tickets, view: view})
 	case o.IsWritable():
-		s.entries[o.ID] = &entry{created: created, journaled: relation.New(vector.Kinds(o.Shape()))}
+		s.entries.Set(o.ID, &entry{created: created, journaled: relation.Of(o)})
 	}
 }

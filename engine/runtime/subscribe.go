@@ -13,7 +13,7 @@ import (
 
 // Earliest returns the first position that a stored relation can honour: it has every change after that epoch.
 func (s *State) Earliest(id catalog.ID) storage.Epoch {
-	return max(s.entries[id].created, s.Stored(id).Rows.Log.Earliest())
+	return max(s.entry(id).created, s.Stored(id).Rows.Log.Earliest())
 }
 
 // Subscribe opens a subscription to a stored relation as of a pinned state, which a view must have reached.
@@ -36,7 +36,7 @@ func (r *Runtime) Subscribe(s *State, id catalog.ID, request subscription.Reques
 
 // forgetChanges drops what tables have kept past their change_retention, and reports whether there was any.
 func (s *State) forgetChanges() (forgot bool) {
-	for id, e := range s.entries {
+	for id, e := range s.entries.Scan {
 		forgot = e.journaled.Log.Forget(storage.Retention(s.Catalog.ByID(id).KeepsChanges()), time.Now()) || forgot
 	}
 	return forgot

@@ -33,7 +33,7 @@ func (x *execution) createRelation(create *ast.CreateRelation) error {
 	o.Schema = schema
 	indexes, err := keyIndexes(o, create.Keys)
 	if err == nil && o.IsConnected() {
-		err = x.checkSource(o, create)
+		err = x.checkSource(o, indexes)
 	}
 	if err == nil {
 		err = x.create(o)
@@ -45,9 +45,10 @@ func (x *execution) createRelation(create *ast.CreateRelation) error {
 }
 
 // checkSource refuses bad options, and a source that cannot be reached, before anything reads it.
-func (x *execution) checkSource(o *catalog.Object, create *ast.CreateRelation) error {
-	if len(create.Keys) > 0 {
-		return sqlerr.Unsupported("a key on a table with a connector").At(create.Keys[0].Pos)
+// Its keys are left to its readers.
+func (x *execution) checkSource(o *catalog.Object, keys []*catalog.Index) error {
+	for _, key := range keys {
+		o.SourceKeys = append(o.SourceKeys, key.Columns)
 	}
 	source, err := x.runtime.OpenSource(o, nil)
 	if err == nil {

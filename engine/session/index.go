@@ -34,7 +34,12 @@ func (x *execution) createIndex(create *ast.CreateIndex) error {
 	if schema, err := x.claim(ast.Name{Schema: table.Schema, Name: create.Name.Name}, create.IfNotExists); schema == "" {
 		return err
 	}
-	if err := x.addIndex(table, index, create.Name.Name); err != nil || !index.Unique {
+	return x.addCheckedIndex(table, index, create.Name.Name)
+}
+
+// addCheckedIndex creates an index on a relation that may have rows.
+func (x *execution) addCheckedIndex(table *catalog.Object, index *catalog.Index, name string) error {
+	if err := x.addIndex(table, index, name); err != nil || !index.Unique {
 		return err
 	}
 	return relation.CheckIndex(table, x.txn.changes[len(x.txn.changes)-1].New, x.layers(table), x.zone)

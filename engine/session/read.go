@@ -126,7 +126,7 @@ func (x *execution) awaitView(f *flow.Flow) error {
 // layers returns a relation's committed rows and the transaction's own changes to it, where it has them.
 func (x *execution) layers(o *catalog.Object) (layers []relation.Layer) {
 	if rows := x.state.Stored(o.ID).Rows; rows != nil {
-		layers = append(layers, relation.Layer{Relation: rows, Epoch: x.state.Epoch})
+		layers = append(layers, relation.Layer{Relation: rows.As(o), Epoch: x.state.Epoch})
 	}
 	if w := x.txn.writeTo(o); w != nil {
 		layers = append(layers, w.Own)

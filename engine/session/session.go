@@ -196,6 +196,8 @@ func (x *execution) change(tree ast.Statement) (tag string, err error) {
 		return "CREATE " + string(tree.Kind), x.createQuery(tree)
 	case *ast.CreateIndex:
 		return "CREATE INDEX", x.createIndex(tree)
+	case *ast.Alter:
+		return "ALTER " + string(tree.Kind), x.alterObject(tree)
 	case *ast.Drop:
 		return "DROP " + string(tree.Kind), x.drop(tree)
 	}

@@ -29,6 +29,7 @@ type transaction struct {
 	// catalog is base with the changes.
 	base, catalog *catalog.Catalog
 	writes        []*pendingWrite
+	examined      []runtime.Examined
 }
 
 var errAborted = sqlerr.New(pgerrcode.InFailedSQLTransaction, "current transaction is aborted, commands ignored until end of transaction block")
@@ -96,7 +97,7 @@ func (s *Session) publish(ctx context.Context, txn *transaction) error {
 	if err := s.claimWrites(ctx, txn); err != nil {
 		return err
 	}
-	c := &runtime.Commit{Changes: txn.changes}
+	c := &runtime.Commit{Changes: txn.changes, Examined: txn.examined}
 	for _, w := range txn.writes {
 		c.Writes = append(c.Writes, &w.Write)
 	}

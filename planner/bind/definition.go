@@ -44,7 +44,7 @@ func (b *Binder) Relation(create *ast.CreateRelation) (o *catalog.Object, err er
 	if o.IsConnected() && (len(o.Checks) > 0 || len(Target{Object: o}.Numbered()) > 0) {
 		return nil, sqlerr.Unsupported("a CHECK, serial or identity column with a connector")
 	}
-	return o, nil
+	return o, checkHidden(o)
 }
 
 // CheckColumns refuses a relation that has too many columns, or two of one name.
@@ -57,6 +57,13 @@ func CheckColumns(o *catalog.Object) error {
 		if slices.Contains(names[:i], name) {
 			return sqlerr.New(pgerrcode.DuplicateColumn, "column %q specified more than once", name)
 		}
+	}
+	return checkHidden(o)
+}
+
+func checkHidden(o *catalog.Object) error {
+	if o.Watermark != nil && o.ColumnNamed(lateColumn) >= 0 {
+		return sqlerr.New(pgerrcode.DuplicateColumn, "column name %q conflicts with a hidden column of every stream", lateColumn)
 	}
 	return nil
 }
@@ -84,9 +91,6 @@ func (b *Binder) watermark(def *ast.Watermark, o *catalog.Object) *catalog.Water
 	column := &o.Columns[w.Column]
 	requireEventTime(column.Column, def.Column.Pos)
 	column.NotNull, column.Role.Event = true, true
-	if o.ColumnNamed(lateColumn) >= 0 {
-		panic(sqlerr.New(pgerrcode.DuplicateColumn, "column name %q conflicts with a hidden column of every stream", lateColumn))
-	}
 	base := def.Expr
 	if minus, ok := base.(*ast.Call); ok && minus.Operator && minus.Name == "-" && len(minus.Args) == 2 {
 		base, w.Delay = minus.Args[0], b.length(minus.Args[1], "a watermark's delay", 0)

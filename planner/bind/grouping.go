@@ -20,6 +20,8 @@ const MaxGroupingSets = 4096
 type grouping struct {
 	exprs   []*expr.Expr
 	columns []logical.Column
+	// asWritten is the block's.
+	asWritten func(*expr.Expr) *expr.Expr
 	// only is the aggregate, unless there are several grouping sets.
 	only *logical.Aggregate
 }
@@ -29,7 +31,7 @@ type keySet []int
 
 // group turns the block's rows into groups.
 func (b *block) group(items []ast.Expr, targets []output) {
-	g := &grouping{}
+	g := &grouping{asWritten: b.asWritten}
 	sets := []keySet{nil}
 	for _, item := range items {
 		sets = product(sets, b.groupingSets(g, item, targets), item.Position())
@@ -131,7 +133,8 @@ func (g *grouping) mask(c *aggregateCall, keys logical.Set) *expr.Expr {
 }
 
 func (g *grouping) find(e *expr.Expr) int {
-	return slices.IndexFunc(g.exprs, func(key *expr.Expr) bool { return expr.Equal(key, e) })
+	e = g.asWritten(e)
+	return slices.IndexFunc(g.exprs, func(key *expr.Expr) bool { return expr.Equal(g.asWritten(key), e) })
 }
 
 // groupingSets returns the sets that an item of GROUP BY stands for.

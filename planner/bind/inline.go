@@ -16,11 +16,14 @@ type inlined struct {
 	body   *block
 	params []logical.Column
 	value  *expr.Expr
+	// written is the call itself, by which GROUP BY knows it again.
+	written *expr.Expr
 }
 
 // inlineCall returns a function's body over some arguments. If the body needs operators, that is a deferred.
 func (b *block) inlineCall(f *catalog.Object, args []*expr.Expr, pos sqlerr.Pos) *expr.Expr {
 	call, operands := &inlined{body: b.newBlock(environment{}, source{})}, []*expr.Expr(nil)
+	call.written = b.asWritten(&expr.Expr{Op: expr.OpCall, Name: f.String(), Args: slices.Clone(args)})
 	for i, arg := range args {
 		if folded, err := expr.Fold(arg, b.Zone); err == nil && (folded.Op == expr.OpConstant || folded.Op == expr.OpParam) {
 			args[i] = folded // a body may use it as a LIMIT, or to search an index
@@ -46,6 +49,19 @@ func (b *block) inlineCall(f *catalog.Object, args []*expr.Expr, pos sqlerr.Pos)
 		}
 	}
 	return logical.Substitute(placedAt(call.value, pos), call.params, func(i int) *expr.Expr { return operands[i] })
+}
+
+// asWritten returns e with calls in place of the columns that stand for them. It is only for comparing.
+func (b *block) asWritten(e *expr.Expr) *expr.Expr {
+	if !slices.ContainsFunc(b.deferred, func(d *deferred) bool { return d.call != nil }) {
+		return e
+	}
+	return e.Rewrite(func(e *expr.Expr) *expr.Expr {
+		if d := b.deferredAs(e); d != nil && d.call != nil {
+			return d.call.written
+		}
+		return nil
+	})
 }
 
 // bodyOf parses each function once for a statement, which may call it in thousands of rows.

@@ -1,0 +1,70 @@
+package session
+
+import (
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/parser/ast"
+	"github.com/streamsql/streamsql/planner/bind"
+	"github.com/streamsql/streamsql/sqlerr"
+)
+
+func (x *execution) alterObject(alter *ast.Alter) error {
+	o, err := x.binder.Catalog.Relation(alter.Name)
+	if err != nil && alter.IfExists {
+		return x.notice(sqlerr.Notice("relation %q does not exist, skipping", alter.Name.Name))
+	}
+	if err != nil {
+		return err
+	}
+	kind := alter.Kind
+	if alter.NewName != nil && kind == ast.Table { // as in PostgreSQL, ALTER TABLE renames anything
+		kind = o.Kind
+	}
+	if err := checkTarget(o, kind, "ALTER"); err != nil {
+		return err
+	}
+	switch {
+	case alter.NewName == nil:
+		return x.addColumns(o, alter.Add)
+	case alter.Column != nil:
+		return x.renameColumn(o, alter.Column.Name, alter.NewName.Name)
+	}
+	if _, err := x.claim(ast.Name{Schema: o.Schema, Name: alter.NewName.Name}, false); err != nil {
+		return err
+	}
+	next := o.Copy()
+	next.Name = alter.NewName.Name
+	return x.alter(catalog.Change{Old: o, New: next})
+}
+
+func (x *execution) renameColumn(o *catalog.Object, from, to string) error {
+	if err := checkOwnsColumns(o); err != nil {
+		return err
+	}
+	position := o.ColumnNamed(from)
+	if position < 0 {
+		return sqlerr.New(pgerrcode.UndefinedColumn, "column %q does not exist", from).Suggest(from, o.ColumnNames())
+	}
+	if o.ColumnNamed(to) >= 0 {
+		return errColumnExists(o, to)
+	}
+	next := o.Copy()
+	next.Columns[position].Name = to
+	if err := bind.CheckColumns(next); err != nil {
+		return err
+	}
+	return x.alter(catalog.Change{Old: o, New: next})
+}
+
+// checkOwnsColumns refuses to change columns that a connector matches with its records.
+func checkOwnsColumns(o *catalog.Object) error {
+	if o.IsConnected() || o.Kind == ast.Sink {
+		return sqlerr.Unsupported("changing the columns of a %s with a connector", o.Noun())
+	}
+	return nil
+}
+
+func errColumnExists(o *catalog.Object, name string) *sqlerr.Error {
+	return sqlerr.New(pgerrcode.DuplicateColumn, "column %q of relation %q already exists", name, o.Name)
+}
