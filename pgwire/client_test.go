@@ -124,6 +124,10 @@ func content(message pgproto3.BackendMessage) string {
 		return m.Name + "=" + m.Value
 	case *pgproto3.ParameterDescription:
 		return fmt.Sprint(m.ParameterOIDs)
+	case *pgproto3.CopyData:
+		return fmt.Sprintf("%q", m.Data)
+	case *pgproto3.CopyOutResponse:
+		return fmt.Sprint(m.ColumnFormatCodes)
 	case *pgproto3.CopyInResponse:
 		return fmt.Sprint(m.ColumnFormatCodes)
 	}

@@ -2,18 +2,55 @@ package pgwire
 
 import (
 	"io"
+	"slices"
 
 	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/streamsql/streamsql/connector/pgcopy"
 	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
 )
 
+const copyData = 'd'
+
 // CopyIn implements session.Client.
-func (p *portal) CopyIn(columns int) (io.Reader, error) {
+func (p *portal) CopyIn(columns int, binary bool) (io.Reader, error) {
 	p.copying = &copyReader{conn: p.conn}
-	p.conn.out.send(&pgproto3.CopyInResponse{ColumnFormatCodes: make([]uint16, columns)})
+	format, each := copyFormats(columns, binary)
+	p.conn.out.send(&pgproto3.CopyInResponse{OverallFormat: format, ColumnFormatCodes: each})
 	return p.copying, p.conn.out.flush()
+}
+
+// CopyOut implements session.Client.
+func (p *portal) CopyOut(w *pgcopy.Writer, continuous bool) error {
+	out := &p.conn.out
+	p.copyWriter = w
+	format, each := copyFormats(len(w.Columns), w.Binary)
+	out.send(&pgproto3.CopyOutResponse{OverallFormat: format, ColumnFormatCodes: each})
+	out.end(w.AppendHeader(out.begin(copyData)))
+	return p.startResult(continuous)
+}
+
+func copyFormats(columns int, binary bool) (format byte, each []uint16) {
+	if binary {
+		format = pgproto3.BinaryFormat
+	}
+	return format, slices.Repeat([]uint16{uint16(format)}, columns)
+}
+
+// sendCopied gives each row a message of its own, as clients expect.
+func (o *output) sendCopied(b *vector.Batch, w *pgcopy.Writer) (err error) {
+	for row := 0; err == nil && row < b.Len; row++ {
+		o.end(w.AppendRow(o.begin(copyData), b, row))
+		err = o.flushIfFull()
+	}
+	return err
+}
+
+func (o *output) endCopy(w *pgcopy.Writer) {
+	o.end(w.AppendEnd(o.begin(copyData)))
+	o.send(&pgproto3.CopyDone{})
 }
 
 // A copyReader joins CopyData messages into one text.

@@ -156,6 +156,10 @@ func (c *conn) describe(m *pgproto3.Describe) error {
 		c.out.send(&pgproto3.ParameterDescription{ParameterOIDs: oids})
 		c.out.send(s.describeRows(nil))
 	case portalObject:
+		if columns, declared := c.session.CursorColumns(m.Name); declared { // as psycopg asks after DECLARE
+			c.out.send(rowDescription(columns, nil))
+			return nil
+		}
 		p, err := c.portalNamed(m.Name)
 		if err != nil {
 			return err
@@ -183,7 +187,7 @@ func (c *conn) execute(m *pgproto3.Execute) error {
 		c.out.send(&pgproto3.EmptyQueryResponse{})
 		return nil
 	}
-	if p.resume != nil && c.session.Status() == session.Failed {
+	if p.cursor != nil && c.session.Status() == session.Failed {
 		return sqlerr.New(pgerrcode.InFailedSQLTransaction, "current transaction is aborted, commands ignored until end of transaction block")
 	}
 	c.source = p.prepared.sql

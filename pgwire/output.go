@@ -52,25 +52,23 @@ func (o *output) flushIfFull() error {
 }
 
 // sendRows encodes DataRows in place: pgproto3's would copy each value a second time.
-func (o *output) sendRows(b *vector.Batch, from, to int, formatters []form.Formatter) error {
-	for row := from; row < to; row++ {
-		buffer := append(o.buffer, 'D', 0, 0, 0, 0, byte(len(formatters)>>8), byte(len(formatters)))
-		for i, column := range b.Columns {
-			buffer = append(buffer, 0xff, 0xff, 0xff, 0xff) // the length of a NULL
-			if !column.IsNull(row) {
-				start := len(buffer)
-				buffer = formatters[i](buffer, column, row)
-				binary.BigEndian.PutUint32(buffer[start-4:], uint32(len(buffer)-start))
-			}
-		}
-		lengthAt := len(o.buffer) + 1
-		binary.BigEndian.PutUint32(buffer[lengthAt:], uint32(len(buffer)-lengthAt))
-		o.buffer = buffer
-		if err := o.flushIfFull(); err != nil {
-			return err
-		}
+func (o *output) sendRows(b *vector.Batch, formatters []form.Formatter) (err error) {
+	for row := 0; err == nil && row < b.Len; row++ {
+		o.end(form.AppendTuple(o.begin('D'), formatters, b, row))
+		err = o.flushIfFull()
 	}
-	return nil
+	return err
+}
+
+// begin returns the buffer with the start of a message. The caller appends the body, and passes the whole to end.
+func (o *output) begin(kind byte) []byte { return append(o.buffer, kind, 0, 0, 0, 0) }
+
+// end drops a message that has no body.
+func (o *output) end(buffer []byte) {
+	if length := buffer[len(o.buffer)+1:]; len(length) > 4 {
+		binary.BigEndian.PutUint32(length, uint32(len(length)))
+		o.buffer = buffer
+	}
 }
 
 // formats are the format codes of a Bind: none for all text, one for all, or one each.

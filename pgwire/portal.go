@@ -3,7 +3,6 @@ package pgwire
 import (
 	"context"
 	"errors"
-	"iter"
 	"strconv"
 	"strings"
 
@@ -16,8 +15,6 @@ import (
 )
 
 // A portal is one execution of a statement, and the session's Client for it.
-//
-// Given a row limit, it runs the statement as a coroutine, which pauses inside Rows at the limit.
 type portal struct {
 	conn      *conn
 	ctx       context.Context
@@ -29,10 +26,7 @@ type portal struct {
 
 	result
 	copying *copyReader
-
-	resume  func() (struct{}, bool)
-	suspend func(struct{}) bool
-	stop    func()
+	cursor  *session.Cursor // once it has been given a row limit
 
 	done bool
 	tag  string
@@ -46,27 +40,18 @@ func (c *conn) newPortal(statement *session.Statement, args []*vector.Vector) *p
 }
 
 // run goes on with the statement until it is done or has sent limit more rows. Zero is no limit.
+// A continuous result stops short of the limit once it has sent the rows that are ready.
 func (p *portal) run(limit int) error {
-	p.limit, p.sent = limit, 0
-	if p.done {
+	if p.sent = 0; p.done {
 		return p.rerun()
 	}
 	p.conn.running.Store(p)
 	defer p.conn.running.Store(nil)
 	defer p.conn.in.unwatch()
-	if p.resume == nil && limit == 0 {
-		p.execute()
-		return p.err
+	if p.err = guard(func() error { return p.execute(limit) }); p.err != nil || p.done {
+		p.done = true
+		p.cancel()
 	}
-	if p.resume == nil {
-		p.resume, p.stop = iter.Pull(func(yield func(struct{}) bool) {
-			p.suspend = yield
-			p.execute()
-		})
-	} else if p.continuous {
-		p.conn.in.watch(p.cancel)
-	}
-	p.resume()
 	return p.err
 }
 
@@ -78,21 +63,39 @@ func (p *portal) rerun() error {
 	return nil
 }
 
-func (p *portal) execute() {
-	defer p.cancel()
-	p.err = guard(func() (err error) {
-		if p.tag, err = p.conn.session.Execute(p.ctx, p.statement, p.args, p); err != nil {
-			return err
-		}
-		if p.copying != nil {
-			return p.copying.finish()
-		}
-		if name, ok := p.statement.Deallocates(); ok {
-			return p.conn.deallocate(name)
-		}
-		return nil
-	})
-	p.done = true
+func (p *portal) execute(limit int) (err error) {
+	if p.cursor == nil && limit == 0 {
+		p.tag, err = p.conn.session.Execute(p.ctx, p.statement, p.args, p)
+		p.done = true
+	} else {
+		err = p.fetch(limit)
+	}
+	if err != nil || !p.done {
+		return err
+	}
+	if p.copying != nil {
+		return p.copying.finish()
+	}
+	if p.copyWriter != nil {
+		p.conn.out.endCopy(p.copyWriter)
+	}
+	if name, ok := p.statement.Deallocates(); ok {
+		return p.conn.deallocate(name)
+	}
+	return nil
+}
+
+func (p *portal) fetch(limit int) error {
+	if p.cursor == nil {
+		p.cursor = p.conn.session.Open(p.statement, p.args)
+	} else if p.continuous {
+		p.conn.in.watch(p.cancel)
+	}
+	_, err := p.cursor.Fetch(p.ctx, limit, p)
+	if p.tag, p.done = p.cursor.Tag(); err != nil {
+		_ = p.cursor.Close() // the first error is the one to report
+	}
+	return err
 }
 
 // complete ends the answer to a run that succeeded.
@@ -122,11 +125,10 @@ func (c *conn) closePortal(name string) error {
 	}
 	delete(c.portals, name)
 	defer p.cancel()
-	if p.stop == nil || p.done {
+	if p.cursor == nil {
 		return nil
 	}
-	p.stop()
-	return p.err
+	return p.cursor.Close()
 }
 
 func (c *conn) closePortals() (err error) {

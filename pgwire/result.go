@@ -6,7 +6,7 @@ import (
 	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5/pgproto3"
 
-	"github.com/streamsql/streamsql/engine/session"
+	"github.com/streamsql/streamsql/connector/pgcopy"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/form"
@@ -16,8 +16,8 @@ import (
 type result struct {
 	columns    []vector.Column
 	formatters []form.Formatter
+	copyWriter *pgcopy.Writer // in place of those, for COPY TO
 	continuous bool
-	limit      int // of this Execute; zero for none
 	sent       int // rows of this Execute, or of this piece
 
 	// A piecewise result sends each emission as a whole result, because libpq holds rows back until
@@ -30,7 +30,7 @@ type result struct {
 // Columns implements session.Client.
 func (p *portal) Columns(columns []vector.Column, continuous bool) error {
 	c := p.conn
-	p.columns, p.continuous = columns, continuous
+	p.columns = columns
 	switch {
 	case p.prepared != nil:
 		if !slices.Equal(vector.Kinds(columns), vector.Kinds(p.prepared.Columns)) {
@@ -49,33 +49,28 @@ func (p *portal) Columns(columns []vector.Column, continuous bool) error {
 			p.formatters[i] = form.TextFormatter(column.Type.Kind, c.session.Zone())
 		}
 	}
-	if !continuous {
+	return p.startResult(continuous)
+}
+
+func (p *portal) startResult(continuous bool) error {
+	if p.continuous = continuous; !continuous {
 		return nil
 	}
-	c.in.watch(p.cancel)
-	return c.out.flush()
+	p.conn.in.watch(p.cancel)
+	return p.conn.out.flush()
 }
 
 // Rows implements session.Client.
 func (p *portal) Rows(b *vector.Batch) error {
 	out := &p.conn.out
+	if p.copyWriter != nil {
+		return out.sendCopied(b, p.copyWriter)
+	}
 	if p.piecewise && p.sent == 0 {
 		out.send(rowDescription(p.columns, nil))
 	}
-	for from := 0; from < b.Len; {
-		n := b.Len - from
-		if p.limit > 0 {
-			n = min(n, p.limit-p.sent)
-		}
-		if err := out.sendRows(b, from, from+n, p.formatters); err != nil {
-			return err
-		}
-		from, p.sent = from+n, p.sent+n
-		if p.sent == p.limit && !p.suspend(struct{}{}) {
-			return session.ErrEnough
-		}
-	}
-	return nil
+	p.sent += b.Len
+	return out.sendRows(b, p.formatters)
 }
 
 // Emitted implements session.Client.
@@ -91,13 +86,15 @@ func (p *portal) Emitted() error {
 
 // endPieces completes the last piece. A query that had no rows at all shows one empty table.
 func (p *portal) endPieces() {
-	if p.sent == 0 {
-		if p.pieces > 0 {
-			return
+	switch out := &p.conn.out; {
+	case p.pieces == 0:
+		if p.sent == 0 {
+			out.send(rowDescription(p.columns, nil))
 		}
-		p.conn.out.send(rowDescription(p.columns, nil))
+		out.send(&pgproto3.CommandComplete{CommandTag: []byte(p.tag)})
+	case p.sent > 0:
+		out.send(selectTag(p.sent))
 	}
-	p.conn.out.send(selectTag(p.sent))
 }
 
 // Notice implements session.Client.

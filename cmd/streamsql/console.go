@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgerrcode"
 
+	"github.com/streamsql/streamsql/connector/pgcopy"
 	"github.com/streamsql/streamsql/engine"
 	"github.com/streamsql/streamsql/engine/session"
 	"github.com/streamsql/streamsql/sqlerr"
@@ -79,6 +80,12 @@ func (c *console) Columns(columns []vector.Column, _ bool) error {
 	return nil
 }
 
+// CopyOut implements session.Client.
+func (c *console) CopyOut(w *pgcopy.Writer, _ bool) error {
+	c.layout = newCopyLayout(w)
+	return nil
+}
+
 // Rows implements session.Client.
 func (c *console) Rows(b *vector.Batch) error {
 	if c.buffer = c.layout.appendRows(c.buffer, b); len(c.buffer) < flushSize {
@@ -100,7 +107,7 @@ func (c *console) Notice(notice *sqlerr.Error) error {
 }
 
 // CopyIn implements session.Client.
-func (c *console) CopyIn(int) (io.Reader, error) {
+func (c *console) CopyIn(int, bool) (io.Reader, error) {
 	if c.stdinRead {
 		return nil, sqlerr.New(pgerrcode.ObjectNotInPrerequisiteState, "an earlier COPY has read standard input").
 			WithHint("Read other data with connector = 'file'.")

@@ -1,9 +1,9 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 
+	"github.com/streamsql/streamsql/connector/pgcopy"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
 	"github.com/streamsql/streamsql/vector/form"
@@ -32,52 +32,31 @@ func textFormatters(columns []vector.Column, zone *datetime.Zone) []form.Formatt
 	return formatters
 }
 
-// csvLayout writes as PostgreSQL's COPY does. encoding/csv could not tell NULL from an empty string.
-type csvLayout struct {
-	header     []byte // until it is written
-	formatters []form.Formatter
+// copyLayout writes as COPY does. For CSV, encoding/csv could not tell NULL from an empty string.
+type copyLayout struct {
+	writer *pgcopy.Writer
+	header []byte // until it is written
 }
+
+func newCopyLayout(w *pgcopy.Writer) layout { return &copyLayout{w, w.AppendHeader(nil)} }
 
 func newCSVLayout(columns []vector.Column, zone *datetime.Zone) layout {
-	var header []byte
-	for i, column := range columns {
-		if i > 0 {
-			header = append(header, ',')
-		}
-		header = quoteCSV(append(header, column.Name...), len(header))
-	}
-	return &csvLayout{append(header, '\n'), textFormatters(columns, zone)}
+	return newCopyLayout(pgcopy.NewWriter(pgcopy.CSVWithHeader(), columns, zone))
 }
 
-func (l *csvLayout) appendRows(dst []byte, b *vector.Batch) []byte {
+func (l *copyLayout) appendRows(dst []byte, b *vector.Batch) []byte {
 	dst = l.appendHeld(dst, false)
 	for row := range b.Len {
-		for i, column := range b.Columns {
-			if i > 0 {
-				dst = append(dst, ',')
-			}
-			if !column.IsNull(row) {
-				dst = quoteCSV(l.formatters[i](dst, column, row), len(dst))
-			}
-		}
-		dst = append(dst, '\n')
+		dst = l.writer.AppendRow(dst, b, row)
 	}
 	return dst
 }
 
-func (l *csvLayout) appendHeld(dst []byte, _ bool) []byte {
-	dst, l.header = append(dst, l.header...), nil
-	return dst
-}
-
-// quoteCSV quotes the field at text[start:], if it needs that.
-func quoteCSV(text []byte, start int) []byte {
-	field := text[start:]
-	if len(field) > 0 && !bytes.ContainsAny(field, "\",\r\n") && string(field) != `\.` {
-		return text
+func (l *copyLayout) appendHeld(dst []byte, last bool) []byte {
+	if dst, l.header = append(dst, l.header...), nil; last {
+		return l.writer.AppendEnd(dst)
 	}
-	escaped := bytes.ReplaceAll(field, []byte(`"`), []byte(`""`))
-	return append(append(append(text[:start], '"'), escaped...), '"')
+	return dst
 }
 
 // jsonLayout writes JSON Lines, with each value as to_json gives it.

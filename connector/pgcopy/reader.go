@@ -1,4 +1,4 @@
-// Package pgcopy reads the data of COPY FROM STDIN, in text or CSV, a chunk at a time.
+// Package pgcopy reads and writes the data of COPY, in text, CSV or binary.
 package pgcopy
 
 import (
@@ -19,7 +19,15 @@ import (
 const chunkSize = 128 << 10
 
 // A Reader turns COPY's data into batches.
-type Reader struct {
+type Reader interface {
+	// Next returns rows that last until the next call, or io.EOF once all of the input has been read.
+	Next() (*vector.Batch, error)
+	// Locate says where a row of the last batch came from.
+	Locate(row int) string
+}
+
+// A textReader takes text or CSV a chunk at a time.
+type textReader struct {
 	Options
 	input   io.Reader
 	table   string
@@ -35,16 +43,18 @@ type Reader struct {
 }
 
 // NewReader returns a reader of rows that have the given columns. The table's name is for errors.
-func NewReader(r io.Reader, o Options, table string, columns []vector.Column, zone *datetime.Zone) *Reader {
+func NewReader(r io.Reader, o Options, table string, columns []vector.Column, zone *datetime.Zone) Reader {
+	if o.Binary {
+		return newBinaryReader(r, table, columns)
+	}
 	layout := csv.InOrder(len(columns))
-	return &Reader{
+	return &textReader{
 		Options: o, input: r, table: table, columns: columns, layout: layout,
 		decoder: csv.NewDecoder(o.dialect, columns, layout, zone),
 	}
 }
 
-// Next returns rows that last until the next call, or io.EOF once all of the input has been read.
-func (r *Reader) Next() (*vector.Batch, error) {
+func (r *textReader) Next() (*vector.Batch, error) {
 	for !r.ended {
 		if err := r.load(); err != nil {
 			return nil, err
@@ -67,10 +77,9 @@ func (r *Reader) Next() (*vector.Batch, error) {
 	return nil, io.EOF
 }
 
-// Locate says where a row of the last batch came from.
-func (r *Reader) Locate(row int) string { return r.locate(r.decoder.Start(row)) }
+func (r *textReader) Locate(row int) string { return r.locate(r.decoder.Start(row)) }
 
-func (r *Reader) load() (err error) {
+func (r *textReader) load() (err error) {
 	r.linesBefore += r.countLines(r.records)
 	r.buf, r.end, err = r.dialect.Load(append(r.buf[:0], r.buf[r.end:]...), r.input, chunkSize)
 	r.records, r.ended = r.buf[:r.end], r.end == len(r.buf)
@@ -106,7 +115,7 @@ func trimLineEnd(record []byte) []byte {
 	return bytes.TrimSuffix(bytes.TrimSuffix(record, []byte("\n")), []byte("\r"))
 }
 
-func (r *Reader) skipHeader() error {
+func (r *textReader) skipHeader() error {
 	header := r.record(0)
 	if err := form.CheckEncoding(header); err != nil {
 		return r.explain(&csv.Fault{Err: sqlerr.From(err)})
@@ -127,7 +136,7 @@ func (r *Reader) skipHeader() error {
 	return nil
 }
 
-func (r *Reader) checkNames(names [][]byte) *sqlerr.Error {
+func (r *textReader) checkNames(names [][]byte) *sqlerr.Error {
 	if len(names) != len(r.columns) {
 		return sqlerr.New(pgerrcode.BadCopyFileFormat,
 			"wrong number of fields in header line: got %d, expected %d", len(names), len(r.columns))
@@ -145,12 +154,12 @@ func (r *Reader) checkNames(names [][]byte) *sqlerr.Error {
 	return nil
 }
 
-func (r *Reader) record(start int) []byte {
+func (r *textReader) record(start int) []byte {
 	return r.records[start : start+r.dialect.RecordEnd(r.records[start:], 0)]
 }
 
 // explain gives a fault PostgreSQL's context, which shows the value or else the record, if that could be read.
-func (r *Reader) explain(fault *csv.Fault) error {
+func (r *textReader) explain(fault *csv.Fault) error {
 	where := r.locate(fault.Start)
 	switch {
 	case fault.Value != nil:
@@ -172,13 +181,13 @@ func shorten(text []byte) string {
 }
 
 // locate names the last line of the record at start, as PostgreSQL does.
-func (r *Reader) locate(start int) string {
+func (r *textReader) locate(start int) string {
 	end := start + len(trimLineEnd(r.record(start)))
 	return fmt.Sprintf("COPY %s, line %d", r.table, r.linesBefore+r.countLines(r.records[:end])+1)
 }
 
 // countLines counts a newline in quotes, but not one after a backslash.
-func (r *Reader) countLines(records []byte) int {
+func (r *textReader) countLines(records []byte) int {
 	if !r.dialect.Backslashes || !bytes.Contains(records, []byte("\\\n")) {
 		return bytes.Count(records, []byte{'\n'})
 	}

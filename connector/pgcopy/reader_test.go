@@ -43,6 +43,7 @@ func run(list string, input io.Reader) string {
 
 // The answers are PostgreSQL 18's, except under "more lenient" and "not built".
 func TestCopy(t *testing.T) {
+	const binary = "PGCOPY\n\xff\r\n\x00" + "\x00\x00\x00\x00" + "\x00\x00\x00\x00"
 	const csv, match = "format=csv", "format=csv header=match"
 	for _, c := range []struct{ options, data, want string }{
 		{"", "", ""},
@@ -71,6 +72,16 @@ func TestCopy(t *testing.T) {
 		{match, "a,B\n", `22P04 column name mismatch in header line field 2: got "B", expected "b" @ COPY t, line 1: "a,B"`},
 		{match, "a,\n", `22P04 column name mismatch in header line field 2: got null value (""), expected "b" @ COPY t, line 1: "a,"`},
 
+		{"format=binary", binary + "\x00\x02\x00\x00\x00\x04\x00\x00\x00\x07\x00\x00\x00\x01a\x00\x02\xff\xff\xff\xff\x00\x00\x00\x00\xff\xff", "7|a;null|;"},
+		{"format=binary", binary, ""},
+		{"format=binary", "1\ta\n", "22P04 COPY file signature not recognized"},
+		{"format=binary", binary + "\x00\x01", "22P04 row field count is 1, expected 2 @ COPY t, line 1"},
+		{"format=binary", binary + "\x00\x02\x00\x00\x00\x04\x00", "22P04 unexpected EOF in COPY data @ COPY t, line 1, column a"},
+		{"format=binary", binary + "\x00\x02\xff\x00\x00\x00", "22P04 invalid field size @ COPY t, line 1, column a"},
+		{"format=binary", binary + "\x00\x02\x00\x00\x00\x05\x00\x00\x00\x00\x00", "22P03 incorrect binary data format @ COPY t, line 1, column a"},
+		{"format=binary", binary + "\xff\xffx", "22P04 received copy data after EOF marker @ COPY t, line 1"},
+		{"format=binary null=x", "", "42601 cannot specify NULL in BINARY mode"},
+
 		{"format=x", "", `22023 COPY format "x" not recognized`},
 		{"foo=1", "", `42601 option "foo" not recognized`},
 		{"header=2", "", `42601 header requires a Boolean value or "match"`},
@@ -83,7 +94,6 @@ func TestCopy(t *testing.T) {
 		// More lenient.
 		{csv, "\xef\xbb\xbf1,a\n2,b\r\n\\.\n", "1|a;2|b;"},
 		// Not built.
-		{"format=binary", "", `0A000 COPY format "binary" is not supported`},
 		{"on_error=ignore", "", `0A000 COPY option "on_error" is not supported`},
 	} {
 		if got := run(c.options, iotest.OneByteReader(strings.NewReader(c.data))); got != c.want {

@@ -9,7 +9,8 @@ import (
 	"github.com/streamsql/streamsql/vector"
 )
 
-// Follow runs a continuous query from now on, on the caller's goroutine. deliver is given each emission.
+// Follow runs a continuous query from now on, on the caller's goroutine. deliver is given each emission,
+// and first an empty one to say that the query has begun.
 func (r *Runtime) Follow(ctx context.Context, graph *plan.Graph, deliver func([]*vector.Batch) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -22,6 +23,9 @@ func (r *Runtime) Follow(ctx context.Context, graph *plan.Graph, deliver func([]
 		defer r.mu.Unlock()
 		delete(r.queries, q)
 	}()
+	if err := deliver(nil); err != nil {
+		return err
+	}
 	return q.Run(ctx, r.Config.Config)
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/streamsql/streamsql/connector/pgcopy"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 )
@@ -20,8 +21,10 @@ type Client interface {
 	Emitted() error
 	// Notice should be shown now.
 	Notice(notice *sqlerr.Error) error
-	// CopyIn asks for the text of a COPY FROM STDIN that has so many columns.
-	CopyIn(columns int) (io.Reader, error)
+	// CopyIn asks for the data of a COPY FROM STDIN that has so many columns.
+	CopyIn(columns int, binary bool) (io.Reader, error)
+	// CopyOut takes the place of Columns in a COPY TO STDOUT. The rows are to be written by w.
+	CopyOut(w *pgcopy.Writer, continuous bool) error
 }
 
 // ErrEnough is what Rows returns when the client wants no more of them. The statement then ends without

@@ -37,7 +37,7 @@ func (x *execution) copyFrom(statement *ast.CopyFrom) (rows int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	data, err := x.client.CopyIn(len(target.Given))
+	data, err := x.client.CopyIn(len(target.Given), options.Binary)
 	if err != nil {
 		return 0, err
 	}

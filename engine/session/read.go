@@ -64,7 +64,7 @@ func (x *execution) follow(graph *plan.Graph, send func(*vector.Batch) error) er
 		}
 	}
 	x.release()
-	return x.runtime.Follow(x.ctx, graph, func(emission []*vector.Batch) error {
+	return x.runContinuous(graph, func(emission []*vector.Batch) error {
 		for _, b := range emission {
 			if err := send(b); err != nil {
 				return err

@@ -20,7 +20,8 @@ import (
 type Session struct {
 	runtime *runtime.Runtime
 	settings
-	txn *transaction // nil between transactions
+	txn     *transaction // nil between transactions
+	cursors cursors
 }
 
 // A Statement is parsed, and may be described and executed any number of times.
@@ -28,12 +29,15 @@ type Statement struct{ tree ast.Statement }
 
 // New starts a session with the parameters of a start-up message.
 func New(r *runtime.Runtime, startup map[string]string) (*Session, error) {
-	s := &Session{runtime: r}
+	s := &Session{runtime: r, cursors: cursors{}}
 	return s, s.start(startup)
 }
 
 // Close rolls back what has not been committed.
-func (s *Session) Close() { s.rollback() }
+func (s *Session) Close() {
+	s.cursors.closeAll()
+	s.rollback()
+}
 
 // Parse returns the statements of a text.
 func (s *Session) Parse(sql string) (statements []*Statement, err error) {
@@ -108,6 +112,14 @@ func (x *execution) describe(tree ast.Statement) (columns []vector.Column, retur
 		return q.Shape(), true, nil
 	case *ast.Subscribe:
 		return x.describeSubscribe(tree)
+	case *ast.CopyTo:
+		_, _, err = x.describe(tree.Source)
+	case *ast.Declare:
+		_, _, err = x.describe(tree.Source)
+	case *ast.Fetch:
+		if columns, found := x.CursorColumns(tree.Cursor); found && !tree.Move {
+			return columns, true, nil
+		}
 	case *ast.Insert, *ast.Update, *ast.Delete:
 		c, err := x.binder.Change(tree)
 		if err != nil || c.Returning == nil {
@@ -137,6 +149,14 @@ func (x *execution) execute(tree ast.Statement) (tag string, err error) {
 		return x.read(tree)
 	case *ast.Subscribe:
 		return x.subscribe(tree)
+	case *ast.CopyTo:
+		return x.copyTo(tree)
+	case *ast.Declare:
+		return "DECLARE CURSOR", x.declare(tree)
+	case *ast.Fetch:
+		return x.fetch(tree)
+	case *ast.Close:
+		return x.closeCursor(tree)
 	case *ast.Explain:
 		return "EXPLAIN", x.explain(tree)
 	case *ast.Flush:

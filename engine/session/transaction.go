@@ -106,6 +106,11 @@ func (s *Session) publish(ctx context.Context, txn *transaction) error {
 	return err
 }
 
+func (s *Session) endTransaction(committed bool) {
+	s.cursors.endTransaction(committed)
+	s.settings.endTransaction(committed)
+}
+
 // Sync commits what has been executed outside a transaction block.
 func (s *Session) Sync(ctx context.Context, client Client) (err error) {
 	if s.txn == nil || s.txn.explicit {

@@ -1,0 +1,148 @@
+package pgcopy
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/datetime"
+	"github.com/streamsql/streamsql/vector/form"
+)
+
+// A Writer turns rows into COPY's data: a header, each row, and an end. The protocol sends each as a message.
+type Writer struct {
+	Options
+	Columns []vector.Column
+
+	formatters []form.Formatter
+	quoted     []bool    // for each column, by FORCE_QUOTE
+	special    [256]bool // the bytes that a field may not hold as they are
+	field      []byte    // a copy of the one being escaped
+	preamble   string    // of the binary format. Drivers expect it in one message with what follows.
+}
+
+// NewWriter returns a writer of rows that have the given columns.
+func NewWriter(o Options, columns []vector.Column, zone *datetime.Zone) *Writer {
+	w := &Writer{Options: o, Columns: columns}
+	for _, column := range columns {
+		formatter := form.TextFormatter(column.Type.Kind, zone)
+		if o.Binary {
+			formatter = form.BinaryFormatter(column.Type.Kind)
+		}
+		w.formatters = append(w.formatters, formatter)
+		w.quoted = append(w.quoted, o.quoteAll || slices.Contains(o.forceQuote, column.Name))
+	}
+	special := []byte{'\n', '\r', o.dialect.Quote}
+	if o.dialect.Backslashes {
+		special = []byte(controls + `\`)
+	}
+	for _, c := range append(special, o.dialect.Delimiter) {
+		w.special[c] = true
+	}
+	if o.Binary {
+		w.preamble = signature + "\x00\x00\x00\x00" + "\x00\x00\x00\x00" // no flags, and no extension
+	}
+	return w
+}
+
+// CheckColumns refuses options that name a column which is not among those copied.
+func (w *Writer) CheckColumns() error {
+	for _, name := range w.forceQuote {
+		if !slices.ContainsFunc(w.Columns, func(c vector.Column) bool { return c.Name == name }) {
+			return sqlerr.New(pgerrcode.InvalidColumnReference, "FORCE_QUOTE column %q not referenced by COPY", name)
+		}
+	}
+	return nil
+}
+
+// AppendHeader adds the line of names, if one was asked for.
+func (w *Writer) AppendHeader(dst []byte) []byte {
+	if !w.header {
+		return dst
+	}
+	for i, column := range w.Columns {
+		if i > 0 {
+			dst = append(dst, w.dialect.Delimiter)
+		}
+		dst = w.protect(append(dst, column.Name...), len(dst), false)
+	}
+	return append(dst, '\n')
+}
+
+// AppendRow adds one row of b.
+func (w *Writer) AppendRow(dst []byte, b *vector.Batch, row int) []byte {
+	if w.Binary {
+		return form.AppendTuple(w.appendPreamble(dst), w.formatters, b, row)
+	}
+	for i, column := range b.Columns {
+		if i > 0 {
+			dst = append(dst, w.dialect.Delimiter)
+		}
+		if column.IsNull(row) {
+			dst = append(dst, w.dialect.Null...)
+		} else {
+			dst = w.protect(w.formatters[i](dst, column, row), len(dst), w.quoted[i])
+		}
+	}
+	return append(dst, '\n')
+}
+
+// AppendEnd adds what follows the last row, which may be nothing.
+func (w *Writer) AppendEnd(dst []byte) []byte {
+	if w.Binary {
+		return append(w.appendPreamble(dst), 0xff, 0xff)
+	}
+	return dst
+}
+
+func (w *Writer) appendPreamble(dst []byte) []byte {
+	dst, w.preamble = append(dst, w.preamble...), ""
+	return dst
+}
+
+// protect escapes or quotes the field at text[start:], if it needs that.
+func (w *Writer) protect(text []byte, start int, force bool) []byte {
+	field := text[start:]
+	needed := force || slices.ContainsFunc(field, func(c byte) bool { return w.special[c] })
+	if !needed && (w.dialect.Backslashes || string(field) != w.dialect.Null && (len(w.Columns) > 1 || string(field) != `\.`)) {
+		return text
+	}
+	w.field = append(w.field[:0], field...)
+	if w.dialect.Backslashes {
+		return w.appendEscaped(text[:start])
+	}
+	return w.appendQuoted(text[:start])
+}
+
+// The text format writes each of these control characters as a backslash and a letter.
+const (
+	controls       = "\b\f\n\r\t\v"
+	controlLetters = "bfnrtv"
+)
+
+func (w *Writer) appendEscaped(dst []byte) []byte {
+	for _, c := range w.field {
+		if w.special[c] {
+			dst = append(dst, '\\')
+			if i := strings.IndexByte(controls, c); i >= 0 {
+				c = controlLetters[i]
+			}
+		}
+		dst = append(dst, c)
+	}
+	return dst
+}
+
+func (w *Writer) appendQuoted(dst []byte) []byte {
+	dst = append(dst, w.dialect.Quote)
+	for _, c := range w.field {
+		if c == w.dialect.Quote || c == w.dialect.Escape {
+			dst = append(dst, w.dialect.Escape)
+		}
+		dst = append(dst, c)
+	}
+	return append(dst, w.dialect.Quote)
+}
