@@ -38,7 +38,7 @@ func (o *Object) WithoutCalls(gone func(ID) bool) (*Object, error) {
 	calls := func(names Names) bool {
 		return slices.ContainsFunc(o.Needs, func(id ID) bool { return gone(id) && names.Calls(id) })
 	}
-	rest := o.Copy()
+	rest := o.Draft()
 	rest.Needs = slices.DeleteFunc(rest.Needs, gone)
 	rest.Checks = slices.DeleteFunc(rest.Checks, func(check Check) bool { return calls(check.Names) })
 	for i, column := range o.Columns {

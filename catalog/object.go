@@ -125,8 +125,9 @@ func (o *Object) String() string {
 	return o.Noun() + " " + name
 }
 
-// Copy returns a next version of the object, whose columns, checks and needs may be changed.
-func (o *Object) Copy() *Object {
+// Draft returns a next version of the object, whose columns, checks and needs may be changed.
+// It is not called Copy, because the catalog's B-tree would then call it and objects would lose their identity.
+func (o *Object) Draft() *Object {
 	next := *o
 	next.Columns, next.Checks, next.Needs = slices.Clone(o.Columns), slices.Clone(o.Checks), slices.Clone(o.Needs)
 	return &next

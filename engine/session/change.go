@@ -108,7 +108,7 @@ func (x *execution) truncate(truncate *ast.Truncate) error {
 		if err != nil {
 			return err
 		}
-		restarted := o.Copy()
+		restarted := o.Draft()
 		restarted.Numbering = x.runtime.NewID()
 		if err := x.alter(catalog.Change{Old: o, New: restarted}); err != nil {
 			return err
