@@ -33,7 +33,7 @@ func (x *execution) alterObject(alter *ast.Alter) error {
 	if _, err := x.claim(ast.Name{Schema: o.Schema, Name: alter.NewName.Name}, false); err != nil {
 		return err
 	}
-	next := o.Copy()
+	next := o.Draft()
 	next.Name = alter.NewName.Name
 	return x.alter(catalog.Change{Old: o, New: next})
 }
@@ -49,7 +49,7 @@ func (x *execution) renameColumn(o *catalog.Object, from, to string) error {
 	if o.ColumnNamed(to) >= 0 {
 		return errColumnExists(o, to)
 	}
-	next := o.Copy()
+	next := o.Draft()
 	next.Columns[position].Name = to
 	if err := bind.CheckColumns(next); err != nil {
 		return err

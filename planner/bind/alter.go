@@ -13,7 +13,7 @@ import (
 // computed says that no one value will do for the rows that it has.
 func (b *Binder) AddColumn(old *catalog.Object, add ast.AddColumn) (o *catalog.Object, computed bool, err error) {
 	defer sqlerr.Recover(&err)
-	o, b.Needs = old.Copy(), slices.Clone(old.Needs)
+	o, b.Needs = old.Draft(), slices.Clone(old.Needs)
 	o.Columns = append(o.Columns, b.columnDefinition(add.Column))
 	column := &o.Columns[len(o.Columns)-1]
 	b.constrain(o, []ast.ColumnDef{add.Column}, add.Checks)
