@@ -95,7 +95,7 @@ func (b *block) where(e ast.Expr) *expr.Expr {
 // beside returns the names of two sources, with no node.
 func beside(left, right source) source {
 	for _, table := range right.tables {
-		if slices.Contains(left.tables, table) {
+		if slices.Contains(left.tables, table) && !inOtherSchemas(table, left, right) {
 			panic(sqlerr.New(pgerrcode.DuplicateAlias, "table name %q specified more than once", table))
 		}
 	}

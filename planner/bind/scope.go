@@ -83,8 +83,31 @@ func (b *block) columnRef(ref *ast.ColumnRef) *expr.Expr {
 	panic(b.errNoColumn(ref))
 }
 
+// inOtherSchemas reports whether the tables of one name in two sources can be told apart by their schemas.
+func inOtherSchemas(table string, left, right source) bool {
+	for _, l := range left.fields {
+		clashes := func(r field) bool {
+			return r.table == table && (r.schema == l.schema || r.schema == "" || l.schema == "")
+		}
+		if l.table == table && slices.ContainsFunc(right.fields, clashes) {
+			return false
+		}
+	}
+	return true
+}
+
+// requireOne refuses a table's name, written with no schema, if two tables have it.
+func (s *source) requireOne(table string, pos sqlerr.Pos) {
+	if i := slices.Index(s.tables, table); i >= 0 && table != "" && slices.Contains(s.tables[i+1:], table) {
+		panic(errorAt(pos, pgerrcode.AmbiguousAlias, "table reference %q is ambiguous", table))
+	}
+}
+
 // find returns the one field that a name means, or nil.
 func (s *source) find(ref *ast.ColumnRef) (found *field) {
+	if ref.Schema == "" {
+		s.requireOne(ref.Table, ref.Pos)
+	}
 	for i := range s.fields {
 		f := &s.fields[i]
 		if f.name != ref.Name || ref.Table == "" && f.merged || ref.Table != "" && f.table != ref.Table ||
@@ -139,6 +162,7 @@ func (b *block) star(star *ast.Star) (outputs []output) {
 			panic(errNoTable(star.Table, star.Pos))
 		}
 	}
+	level.requireOne(star.Table, star.Pos)
 	if len(level.fields)+len(level.tables) == 0 {
 		panic(errorAt(star.Pos, pgerrcode.SyntaxError, "SELECT * with no tables specified is not valid"))
 	}
