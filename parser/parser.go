@@ -51,6 +51,7 @@ func next(scanner *lexer.Scanner, sql string, dialect lexer.Dialect) (ast.Statem
 	start := scanner.Offset()
 	if insert := postgres.LiteralInsert(scanner); insert != nil {
 		if dialect == lexer.MySQL { // a dump has the bytes of its blobs in strings
+			insert.Recomputes = true
 			return insert, nil
 		}
 		return insert, checkEncoding(sql[:scanner.Offset()], start)

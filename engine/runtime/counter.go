@@ -41,6 +41,16 @@ func (r *Runtime) Draw(o *catalog.Object, column, n int) int64 {
 	return first
 }
 
+// DrawThrough sees that a column is given no number up to last from now on.
+func (r *Runtime) DrawThrough(o *catalog.Object, column int, last int64) {
+	c, key := &r.counters, counterOf(o, column)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if last > c.last[key] {
+		c.last[key], c.moved[key] = last, last
+	}
+}
+
 func (c *counters) list(which map[counterKey]int64) (saved []savedCounter) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -21,7 +21,9 @@ import (
 type completer struct {
 	*execution
 	object   *catalog.Object
+	given    []int
 	numbered []int // the serial and identity columns that are not given
+	counted  []int // the places among the given columns of those with AUTO_INCREMENT
 	// Each is nil if it would do nothing.
 	defaults, formulas, violations *expr.Program
 	// locate, if set, says where a row of the batch came from.
@@ -30,7 +32,7 @@ type completer struct {
 
 func (x *execution) newCompleter(target bind.Target) (*completer, error) {
 	o := target.Object
-	c := &completer{execution: x, object: o, numbered: target.Numbered()}
+	c := &completer{execution: x, object: o, given: target.Given, numbered: target.Numbered(), counted: autoIncremented(target)}
 	defaults, err := x.binder.Completion(target)
 	if defaults != nil && err == nil {
 		c.defaults, err = expr.Compile(defaults, x.zone)
@@ -60,6 +62,9 @@ func compileFormulas(o *catalog.Object) (*expr.Program, error) {
 // complete returns rows that last until the next call, and as long as given does.
 func (c *completer) complete(given *vector.Batch) (b *vector.Batch, err error) {
 	b = &vector.Batch{Columns: slices.Clip(given.Columns), Len: given.Len}
+	if err := c.autoIncrement(b); err != nil {
+		return nil, err
+	}
 	for _, column := range c.numbered {
 		numbers, err := c.draw(c.object, column, b.Len)
 		if err != nil {
@@ -82,7 +87,7 @@ func (c *completer) complete(given *vector.Batch) (b *vector.Batch, err error) {
 func (x *execution) draw(o *catalog.Object, column, n int) (*vector.Vector, error) {
 	x.txn.drew = true
 	first, numbers := x.runtime.Draw(o, column, n), vector.New(o.Columns[column].Type.Kind)
-	if limit := largestIntegers[numbers.Kind]; first+int64(n-1) > limit {
+	if limit := largestIntegers[numbers.Kind]; first < 1 || first-1 > limit-int64(n) {
 		return nil, sqlerr.New(pgerrcode.SequenceGeneratorLimitExceeded,
 			"nextval: reached maximum value of sequence %q (%d)", o.Name+"_"+o.Columns[column].Name+"_seq", limit)
 	}

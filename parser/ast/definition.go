@@ -76,6 +76,8 @@ type Identity string
 const (
 	IdentityByDefault Identity = "by default"
 	IdentityAlways    Identity = "always"
+	// AutoIncrement is MySQL's: an inserted NULL gets a number too, and numbering goes on after any greater value.
+	AutoIncrement Identity = "auto increment"
 )
 
 // A Watermark is WATERMARK FOR Column AS Expr.

@@ -23,6 +23,8 @@ type Insert struct {
 	Columns    []Ident
 	Query      *Query
 	OnConflict *OnConflict
+	// Recomputes lets VALUES have a value for a generated column, as MariaDB's dumps do. It is computed anew.
+	Recomputes bool
 	Overriding bool // OVERRIDING SYSTEM VALUE
 }
 

@@ -51,7 +51,7 @@ func (l *lowerer) columnOption(n *tidb.ColumnOption, declaration lexer.Span, c *
 	case tidb.ColumnOptionPrimaryKey, tidb.ColumnOptionUniqKey:
 		constraints.Keys = append(constraints.Keys, ast.Key{At: c.Name.At, Columns: []ast.Ident{c.Name}, Primary: n.Tp == tidb.ColumnOptionPrimaryKey})
 	case tidb.ColumnOptionAutoIncrement:
-		c.NotNull, c.Identity = true, ast.IdentityByDefault
+		c.NotNull, c.Identity = true, ast.AutoIncrement
 	case tidb.ColumnOptionDefaultValue:
 		if written := defaultValue(declaration); !written.Has(0, "null") {
 			c.Default = &ast.Stored{Expr: l.expr(n.Expr), Text: Mark + written.Text}

@@ -73,7 +73,7 @@ func (l *lowerer) write(with *tidb.WithClause, tables *tidb.TableRefsClause) ast
 func (l *lowerer) insert(n *tidb.InsertStmt) *ast.Insert {
 	l.refuseIf(n.IsReplace, "REPLACE")
 	l.refuseIf(len(n.PartitionNames) > 0, "PARTITION")
-	insert := &ast.Insert{Write: l.write(nil, n.Table), Columns: each(n.Columns, l.columnName)}
+	insert := &ast.Insert{Write: l.write(nil, n.Table), Columns: each(n.Columns, l.columnName), Recomputes: true}
 	switch {
 	case n.Select != nil:
 		insert.Query = l.query(n.Select)

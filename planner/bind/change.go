@@ -131,6 +131,7 @@ func (b *block) joinTarget(other source, where ast.Expr) (identity []logical.Col
 // assignments returns the values that a SET list gives to a row, and notes their columns in t.
 // It leaves out those that completion fills in.
 func (b *block) assignments(t *Target, set []ast.Assignment, old []output) (values []output) {
+	t.Updated = true
 	assigned := map[int]ast.Expr{}
 	for _, a := range set {
 		position := columnOf(t.Object, a.Column)

@@ -22,10 +22,16 @@ type Conflict struct {
 	Target Target
 }
 
-func (b *Binder) conflict(insert *ast.Insert, o *catalog.Object) *Conflict {
-	clause := insert.OnConflict
+func (b *Binder) conflict(insert *ast.Insert, inserted Target) *Conflict {
+	clause, o := insert.OnConflict, inserted.Object
 	c := &Conflict{Arbiters: b.arbiters(clause, o), Target: Target{Object: o}}
-	if len(clause.Set) == 0 {
+	if clause.Columns == nil && clause.Constraint == "" && len(clause.Set) > 0 {
+		// ON DUPLICATE KEY UPDATE names no key. It is about the first that a fresh number does not keep unique.
+		c.Arbiters = slices.DeleteFunc(c.Arbiters, func(key []int) bool {
+			return slices.ContainsFunc(inserted.Numbered(), func(column int) bool { return slices.Contains(key, column) })
+		})
+	}
+	if len(clause.Set) == 0 || len(c.Arbiters) == 0 {
 		return c
 	}
 	table := cmp.Or(insert.Alias, insert.Table.Name)
@@ -39,7 +45,7 @@ func (b *Binder) conflict(insert *ast.Insert, o *catalog.Object) *Conflict {
 	old := rows.star(&ast.Star{Table: table})
 	r, _ := rows.project(slices.Concat(old, rows.assignments(&c.Target, clause.Set, old), []output{{value: b.Read(place)}}), nil, true)
 	update.Query = b.finish(r)
-	c.Update, c.Arbiters = update, c.Arbiters[:1] // the others have the same columns
+	c.Update, c.Arbiters = update, c.Arbiters[:1]
 	return c
 }
 

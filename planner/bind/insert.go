@@ -20,6 +20,8 @@ type Target struct {
 	Object *catalog.Object
 	// Given has the position of each column that the statement gives.
 	Given []int
+	// Updated says that the rows replace others.
+	Updated bool
 }
 
 // Target finds the relation that a COPY writes, and some of its columns or, if none are named, all that are not generated.
@@ -92,7 +94,7 @@ func (b *Binder) insert(insert *ast.Insert) *Change {
 	c := &Change{Target: b.target(insert.Table, insert.Columns), Adds: true}
 	c.Rows = b.finish(b.insertedRows(insert, &c.Target))
 	if insert.OnConflict != nil {
-		c.Conflict = b.conflict(insert, c.Object)
+		c.Conflict = b.conflict(insert, c.Target)
 	}
 	if len(insert.Returning) > 0 {
 		c.Returning = b.returning(insert.Write, c.Object, source{})
@@ -110,7 +112,7 @@ func (b *Binder) insertedRows(insert *ast.Insert, t *Target) relation {
 	if values, ok := q.Body.(*ast.Values); ok && len(q.With.CTEs)+len(q.OrderBy) == 0 && q.Limit == nil && q.Offset == nil {
 		t.fit(insert, len(values.Rows[0]), func(i int) sqlerr.Pos { return values.Rows[0][i].Position() })
 		requireSameLength(values.Rows)
-		rows := b.withOwnValues(values.Rows, *t, insert.Overriding)
+		rows := b.withOwnValues(values.Rows, *t, insert)
 		return b.values(rows, env, t.Columns())
 	}
 	r := b.query(q, env)
@@ -129,16 +131,16 @@ func refuseInserted(column catalog.Column, overriding bool) {
 }
 
 // withOwnValues returns rows with a number for each DEFAULT of a serial or identity column.
-// That of a generated column stays NULL until the row is completed.
-func (b *Binder) withOwnValues(rows [][]ast.Expr, t Target, overriding bool) [][]ast.Expr {
+// That of a generated or AUTO_INCREMENT column stays NULL until the row is completed.
+func (b *Binder) withOwnValues(rows [][]ast.Expr, t Target, insert *ast.Insert) [][]ast.Expr {
 	for i, column := range t.Columns() {
-		if column.Identity == "" && column.Generated == "" {
+		if column.Identity == ast.AutoIncrement || column.Identity == "" && (column.Generated == "" || insert.Recomputes) {
 			continue
 		}
 		rows = slices.Clone(rows) // the statement may be run again
 		for row, cells := range rows {
 			if !isDefault(cells[i]) {
-				refuseInserted(column, overriding)
+				refuseInserted(column, insert.Overriding)
 			} else if column.Identity != "" && !b.Describing {
 				number := must(b.Draw(t.Object, t.Given[i], 1)).Words[0]
 				rows[row] = slices.Clone(cells)
