@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/claim"
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/engine/runtime"
 	"github.com/streamsql/streamsql/planner/bind"
@@ -121,15 +122,23 @@ func (w *writer) finish() (int, error) {
 	return w.rows, w.checkAgainstTable(indexes)
 }
 
-// checkAgainstTable checks the statement's changes once its transaction has them.
+// checkAgainstTable checks the statement's changes, once its transaction has them, against the latest rows.
 func (w *writer) checkAgainstTable(indexes []*catalog.Object) error {
 	layers := w.layers(w.object)
 	if last, _ := layers[0].Log.Latest(); last > layers[0].Epoch && !w.claimed {
+		layers[0].Epoch = w.runtime.Epoch()
 		if err := relation.CheckRetractions(w.taken, layers); err != nil {
 			return err
 		}
 	}
-	return relation.CheckKeys(w.object, indexes, w.taken, layers, w.zone)
+	err := relation.CheckKeys(w.object, indexes, w.taken, layers, w.zone)
+	if err != nil && w.upserts && !w.claimed {
+		rows, unread := claim.Touched(indexes, w.taken)
+		if disturbed, _ := w.disturbed(rows); disturbed && unread == nil {
+			return relation.ErrConflict // ON CONFLICT could not see the duplicate
+		}
+	}
+	return err
 }
 
 // reportTimes tells the client of committed rows that were late, or far ahead of the clock.
