@@ -44,7 +44,8 @@ func Touched[C Changes](indexes []*catalog.Object, changes []C) (r Rows, err err
 func (r *Rows) add(indexes []*catalog.Object, b *vector.Batch) {
 	identified := false
 	for _, index := range indexes {
-		if !index.Index.Unique {
+		// Rows that were written before a column was added do not have it.
+		if !index.Index.Unique || slices.Max(index.Index.Columns) >= len(b.Columns) {
 			continue
 		}
 		identified = identified || index.Index.Primary
