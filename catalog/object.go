@@ -84,6 +84,8 @@ type TimeRole struct {
 	// Window says that the column is a bound of a window that ends ToEnd later, and that no row comes once that has closed.
 	Window bool  `json:",omitempty"`
 	ToEnd  int64 `json:",omitempty"`
+	// Shared says that windows which end sooner have this bound too.
+	Shared bool `json:",omitempty"`
 }
 
 // A Watermark is a stream's rule for moving time. Lengths are microseconds.

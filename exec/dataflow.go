@@ -144,8 +144,10 @@ func (d *Dataflow) propagate(epochEnd bool) {
 		p := Progress{Watermark: window.End, Ended: true}
 		for input, edge := range n.From {
 			from := &d.nodes[edge.Node]
-			p.Watermark = min(p.Watermark, window.Before(from.progress.Watermark, from.Lag))
-			p.Ended = p.Ended && from.progress.Ended
+			if !edge.Aside {
+				p.Watermark = min(p.Watermark, window.Before(from.progress.Watermark, from.Lag))
+				p.Ended = p.Ended && from.progress.Ended
+			}
 			p.EndedInputs |= uint64(vector.BoolWord(from.progress.Ended)) << input
 		}
 		p.EpochEnd = epochEnd || p.Ended

@@ -68,7 +68,7 @@ func (e *explainer) describe(n *logical.Node) string {
 	case *logical.Filter:
 		return "Filter " + expr.And(op.Conditions...).Format(e.name)
 	case *logical.Join:
-		return fmt.Sprintf("Join, %s, on %s", op.Kind, expr.And(op.Conditions...).Format(e.name))
+		return fmt.Sprintf("Join, %s, on %s%s", op.Kind, expr.And(op.Conditions...).Format(e.name), e.joinTiming(op))
 	case *logical.Aggregate:
 		return e.aggregate(op)
 	case *logical.Window:
@@ -91,6 +91,23 @@ func (e *explainer) describe(n *logical.Node) string {
 	return "Previous round"
 }
 
+func (e *explainer) joinTiming(op *logical.Join) string {
+	switch {
+	case op.Within != nil:
+		return fmt.Sprintf(", with right %s from %s to %s after left %s",
+			e.name(op.Times[1]), length(op.Within.Lower), length(op.Within.Upper), e.name(op.Times[0]))
+	case op.Asof != "":
+		return fmt.Sprintf(", the nearest with %s %s %s", e.name(op.Times[0]), op.Asof, e.name(op.Times[1]))
+	case op.Lookup:
+		return ", as of each row's arrival"
+	}
+	return ""
+}
+
+func length(micros int64) []byte {
+	return datetime.AppendInterval(nil, datetime.Interval{Micros: micros})
+}
+
 func (e *explainer) aggregate(op *logical.Aggregate) string {
 	calls := list(op.Calls, func(_ int, call logical.Call) string {
 		text := fmt.Sprintf("%s(%s)", call.Spec.Name, e.names(call.Args))
@@ -107,7 +124,6 @@ func (e *explainer) aggregate(op *logical.Aggregate) string {
 }
 
 func (e *explainer) window(op *logical.Window) string {
-	length := func(micros int64) []byte { return datetime.AppendInterval(nil, datetime.Interval{Micros: micros}) }
 	switch {
 	case op.Session != nil:
 		return fmt.Sprintf("Session on %s, gap %s", e.name(op.Time), length(op.Session.Gap)) + clause(", for each ", e.names(op.Partition))

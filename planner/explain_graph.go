@@ -27,6 +27,9 @@ func (e *explainer) exchange(g *plan.Graph, edge plan.Edge) string {
 }
 
 func (e *explainer) detail(op plan.Op) string {
+	if each, ok := op.(*plan.EachWindow); ok {
+		return " " + plan.Name(each.Run.Op)
+	}
 	scan, ok := op.(*plan.Scan)
 	if !ok {
 		return ""
@@ -75,6 +78,19 @@ func (e *explainer) keeps(op plan.Op) string {
 			return "the rows of its second input, until both end"
 		}
 		return "the rows of both inputs, " + until[op.Mode]
+	case *plan.EachWindow:
+		return "each window's rows, " + closes
+	case *plan.IntervalJoin:
+		return "the rows of both inputs, until the watermark passes their bounds"
+	case *plan.AsofJoin:
+		if op.Mode == plan.Once {
+			return "the rows of both inputs, until both end"
+		} else if op.Forward {
+			return "the rows that the watermark has not passed, and each left row until it has a match"
+		}
+		return "the rows that the watermark has not passed, and each key's latest right row"
+	case *plan.LookupJoin:
+		return "the rows of its second input, " + until[op.Mode]
 	case *plan.TopN:
 		if op.Mode != plan.Retracting {
 			return "the first rows of each group, " + until[op.Mode]

@@ -128,6 +128,9 @@ func (v *View) restoreInputs(known facts) {
 		v.sources[i].partitions, v.listed = partitions, true
 	}
 	v.reportSources()
+	for _, s := range v.lookups {
+		v.driver.dataflow.End(s.node)
+	}
 	for node := range v.constants {
 		v.driver.dataflow.End(node)
 	}

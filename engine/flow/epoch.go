@@ -120,6 +120,18 @@ func (f *Flow) takeLogs(ctx context.Context, epoch storage.Epoch) (tickets []sto
 			backlogs = append(backlogs, &backlog{in, pieces})
 		}
 	}
+	if backlogs, err = f.takeLookups(ctx, backlogs); err != nil {
+		return nil, err
+	}
+	if done == 0 {
+		for node, values := range f.constants {
+			f.driver.addValues(node, values)
+		}
+	}
+	return tickets, f.takeBacklogs(ctx, backlogs)
+}
+
+func (f *Flow) takeBacklogs(ctx context.Context, backlogs []*backlog) error {
 	for len(backlogs) > 0 {
 		b := slices.MinFunc(backlogs, func(a, b *backlog) int { return cmp.Compare(a.watermark, b.watermark) })
 		piece := b.pieces[0]
@@ -131,19 +143,14 @@ func (f *Flow) takeLogs(ctx context.Context, epoch storage.Epoch) (tickets []sto
 			continue
 		}
 		if err := f.driver.run(ctx, false); err != nil || f.satisfied() {
-			return nil, err
+			return err
 		}
 	}
-	return tickets, nil
+	return nil
 }
 
 // runEpoch takes in the logs up to an epoch, and as much of the sources as a ticket in them, or else unlogged, allows.
 func (f *Flow) runEpoch(ctx context.Context, epoch storage.Epoch, unlogged *ticket) error {
-	if f.Status().Epoch == 0 {
-		for node, values := range f.constants {
-			f.driver.addValues(node, values)
-		}
-	}
 	pieces, err := f.takeLogs(ctx, epoch)
 	if err != nil {
 		return err

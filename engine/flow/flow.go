@@ -41,7 +41,8 @@ type Flow struct {
 	began   storage.Epoch
 	inputs  []*input
 	sources []*source
-	listed  bool // the sources have their partitions
+	lookups []*source // the tables of lookup joins that have connectors
+	listed  bool      // the sources have their partitions
 	wake    chan struct{}
 	outlet  outlet
 	// failures is the errors that rows have caused, as weighted rows.
@@ -77,7 +78,9 @@ func newFlow(host Host, graph *plan.Graph, began storage.Epoch, find func(catalo
 	f.failures = relation.New(operator.FailureKinds)
 	for node := range graph.Nodes {
 		if scan, ok := graph.Nodes[node].Op.(*plan.Scan); ok {
-			if stored := find(scan.Relation); stored.Object.IsConnected() {
+			if stored := find(scan.Relation); stored.Object.IsConnected() && scan.First {
+				f.lookups = append(f.lookups, &source{node: node, object: stored.Object})
+			} else if stored.Object.IsConnected() {
 				f.sources = append(f.sources, &source{node: node, object: stored.Object})
 				f.status.Reading = true
 			} else {
@@ -90,9 +93,11 @@ func newFlow(host Host, graph *plan.Graph, began storage.Epoch, find func(catalo
 
 // open makes the dataflow, and has the inputs wake the flow until stop is called.
 func (f *Flow) open(config Config, env *operator.Env) (stop func(), err error) {
-	for i, s := range f.sources {
-		if f.sources[i], err = config.openSource(s.node, s.object, f.graph.Nodes[s.node].Op.(*plan.Scan)); err != nil {
-			return nil, err
+	for _, sources := range [][]*source{f.sources, f.lookups} {
+		for i, s := range sources {
+			if sources[i], err = config.openSource(s.node, s.object, f.graph.Nodes[s.node].Op.(*plan.Scan)); err != nil {
+				return nil, err
+			}
 		}
 	}
 	d, err := newDriver(env, config.Workers, f.outlet.write)

@@ -36,35 +36,52 @@ type joiner struct {
 }
 
 type joinInput struct {
-	columns []int         // of the input, that make a picked row
-	kinds   []vector.Kind // of a numbered row
-	rows    chainedRows
+	columns  []int         // of the input, that make a picked row
+	required []int         // the places in a picked row at which a NULL rules out any match
+	time     int           // its place in the payload, if the join is by time
+	kinds    []vector.Kind // of a numbered row
+	rows     chainedRows
 }
 
 func newJoin(env *Env, n *plan.Node, op *plan.Join) (exec.Operator, error) {
-	left, right := env.Graph.Nodes[n.From[leftInput].Node].Kinds, env.Graph.Nodes[n.From[rightInput].Node].Kinds
+	j, err := newJoiner(env, n, op)
+	switch {
+	case err != nil:
+		return nil, err
+	case op.Mode == plan.Once:
+		return newSnapshotJoin(j), nil
+	}
+	return newSymmetricJoin(env, j), nil
+}
+
+func (env *Env) joinedKinds(n *plan.Node) (left, right []vector.Kind) {
+	return env.Graph.Nodes[n.From[leftInput].Node].Kinds, env.Graph.Nodes[n.From[rightInput].Node].Kinds
+}
+
+// newJoiner takes, for a join by time, the time column of each input.
+func newJoiner(env *Env, n *plan.Node, op *plan.Join, times ...int) (*joiner, error) {
+	left, right := env.joinedKinds(n)
 	j := &joiner{Join: op, keys: keytable.New(left[:len(op.NullsMatch)])}
-	if condition := j.layOut(left, right); condition != nil {
+	if condition := j.layOut(left, right, times); condition != nil {
 		e, err := newEvaluator(env, condition)
 		if err != nil {
 			return nil, err
 		}
 		j.condition = &e
 	}
-	if op.Mode == plan.Once {
-		return newSnapshotJoin(j), nil
-	}
-	return newSymmetricJoin(env, j), nil
+	return j, nil
 }
 
 // layOut chooses the payloads, and returns the condition as it reads the tested columns.
-func (j *joiner) layOut(left, right []vector.Kind) *expr.Expr {
+func (j *joiner) layOut(left, right []vector.Kind, times []int) *expr.Expr {
 	keys := len(j.NullsMatch)
 	for input, kinds := range [][]vector.Kind{left, right} {
 		in := &j.inputs[input]
 		in.columns, in.kinds = make([]int, keys, keys+len(kinds)), make([]vector.Kind, 0, len(kinds)+1)
 		for key := range keys {
-			in.columns[key] = key
+			if in.columns[key] = key; !j.NullsMatch[key] {
+				in.required = append(in.required, key)
+			}
 		}
 	}
 	places := make([]int, len(left)+len(right)) // in the payload, plus one
@@ -84,6 +101,11 @@ func (j *joiner) layOut(left, right []vector.Kind) *expr.Expr {
 		j.result.sources[i] = locate(column)
 	}
 	condition := j.tested.rebind(j.Condition, locate)
+	for input, column := range times {
+		in := &j.inputs[input]
+		in.time = locate(column).place
+		in.required = append(in.required, keys+in.time)
+	}
 	for input := range j.inputs {
 		j.inputs[input].kinds = append(j.inputs[input].kinds, vector.Int8)
 	}
@@ -106,13 +128,11 @@ func (j *joiner) pick(input int, b *vector.Batch) *vector.Batch {
 	return &j.picked
 }
 
-// matchable returns the picked rows that no NULL key rules out. The others need no state, and are dealt with here.
+// matchable returns the picked rows that no NULL rules out. The others need no state, and are dealt with here.
 func (j *joiner) matchable(input int, b *vector.Batch, out exec.Emitter) (*vector.Batch, error) {
 	var nulls vector.Bitmap
-	for key, nullsMatch := range j.NullsMatch {
-		if !nullsMatch {
-			nulls.Union(b.Columns[key].Nulls)
-		}
+	for _, place := range j.inputs[input].required {
+		nulls.Union(b.Columns[place].Nulls)
 	}
 	if !nulls.Any() {
 		return b, nil

@@ -148,10 +148,7 @@ func (j *symmetricJoin) Resume(int64) error {
 
 // recount rebuilds the tallies in silence: their rows, and the pairs' failures, were given before the save.
 func (j *symmetricJoin) recount() error {
-	if j.condition != nil && j.env.Failures != nil {
-		j.condition.env = &Env{Zone: j.env.Zone, Failures: new(Failures)}
-		defer func() { j.condition.env = j.env }()
-	}
+	defer j.muteFailures()()
 	reader, rows := joinReader{in: &j.inputs[leftInput]}, &j.inputs[leftInput].rows
 	ignore := func(*pairs) error { return nil }
 	for ids := range vector.Ranges(rows.len()) {
@@ -163,6 +160,16 @@ func (j *symmetricJoin) recount() error {
 		}
 	}
 	return j.settle(ignore)
+}
+
+// muteFailures discards the condition's failures until restore is called.
+func (j *joiner) muteFailures() (restore func()) {
+	if j.condition == nil {
+		return func() {}
+	}
+	env := j.condition.env
+	j.condition.env = &Env{Zone: env.Zone, Failures: new(Failures)}
+	return func() { j.condition.env = env }
 }
 
 // compact drops dead rows and their keys, once they are so many that it repays its cost. It runs between epochs.

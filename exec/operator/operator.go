@@ -58,6 +58,14 @@ func (env *Env) Build(n *plan.Node, worker int) (exec.Operator, error) {
 		return newAggregate(env, op, input, worker), nil
 	case *plan.Join:
 		return newJoin(env, n, op)
+	case *plan.IntervalJoin:
+		return newIntervalJoin(env, n, op)
+	case *plan.AsofJoin:
+		return newAsofJoin(env, n, op)
+	case *plan.LookupJoin:
+		return newLookupJoin(env, n, op)
+	case *plan.EachWindow:
+		return &eachWindow{EachWindow: op, env: env, node: n}, nil
 	case *plan.Recursion:
 		return newRecursion(env, n, op, worker), nil
 	case *plan.AssignHop:

@@ -51,6 +51,8 @@ type Edge struct {
 	Node     int
 	Exchange Exchange `json:",omitempty"`
 	Keys     []int    `json:",omitempty"`
+	// Aside keeps the input from holding back the node's watermark, or its end.
+	Aside bool `json:",omitempty"`
 }
 
 // Name returns the name under which an operator is stored and explained.

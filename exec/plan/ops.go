@@ -12,6 +12,7 @@ var ops = []Op{
 	&Partial{}, &Aggregate{}, &AssignHop{}, &AssignSession{}, &HopAggregate{}, &SessionAggregate{},
 	&AssignCalendar{}, &CountWindow{}, &Net{}, &Label{},
 	&Join{}, &TopN{}, &Over{}, &Recursion{}, &Feed{},
+	&EachWindow{}, &IntervalJoin{}, &AsofJoin{}, &LookupJoin{},
 }
 
 type isOp struct{}
@@ -26,6 +27,8 @@ type Scan struct {
 	isOp
 	Relation uint64
 	Columns  []int
+	// First has its changes of each epoch pass through the graph before those of other scans.
+	First bool `json:",omitempty"`
 	// Lookup lets a snapshot leave out rows that a later Filter would drop.
 	Lookup *Lookup `json:"-"`
 }

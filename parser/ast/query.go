@@ -74,8 +74,9 @@ type Alias struct {
 
 // A TableRef reads a relation or a CTE.
 type TableRef struct {
-	Name  Name
-	Alias Alias
+	Name    Name
+	Alias   Alias
+	Current bool // FOR SYSTEM_TIME AS OF proctime()
 }
 
 // A Subquery is a query in FROM.
@@ -103,6 +104,7 @@ type Join struct {
 	On          Expr
 	Using       []Ident
 	Natural     bool
+	Asof        bool
 	Alias       Alias
 }
 

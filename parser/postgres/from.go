@@ -35,7 +35,7 @@ func (l *lowerer) fromItem(n *node) ast.FromItem {
 	case "RangeFunction":
 		return l.tableFunction(n, alias)
 	case "JoinExpr":
-		return &ast.Join{
+		return l.source.Join(&ast.Join{
 			Kind:    joinKinds[n.str("jointype")],
 			Left:    l.fromItem(n.get("larg")),
 			Right:   l.fromItem(n.get("rarg")),
@@ -43,7 +43,7 @@ func (l *lowerer) fromItem(n *node) ast.FromItem {
 			Using:   each(n.get("usingClause"), l.ident),
 			Natural: n.flag("isNatural"),
 			Alias:   alias,
-		}
+		})
 	}
 	l.refuseKind(n)
 	return nil

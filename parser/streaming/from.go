@@ -12,17 +12,21 @@ import (
 type clause struct {
 	isQuery bool // FROM starts a FROM list here, unlike in EXTRACT(x FROM y)
 	inFrom  bool
+	item    sqlerr.Pos // of the latest item of the FROM list
 }
 
-// liftWindows replaces each window function in a FROM list by a table's name.
+// liftWindows replaces each window function in a FROM list by a table's name, and takes out the words of time joins.
 // Elsewhere, as in GROUP BY, the same words are ordinary calls.
 func (p Parser) liftWindows(s *Source) error {
-	if !slices.ContainsFunc(s.Tokens, func(t lexer.Token) bool { return isWindowName(t) || t.Is("asof") }) {
+	if !slices.ContainsFunc(s.Tokens, func(t lexer.Token) bool { return isWindowName(t) || t.IsAny("asof", "system_time") }) {
 		return nil
 	}
 	open := []clause{{}}
 	for i, atItem := 0, false; i < s.Len(); i++ {
 		t, current := s.At(i), &open[len(open)-1]
+		if atItem {
+			current.item = t.Pos
+		}
 		switch {
 		case atItem && startsWindow(s.Span, i):
 			next, err := p.liftWindow(s, i)
@@ -37,7 +41,15 @@ func (p Parser) liftWindows(s *Source) error {
 		case s.Has(i-1, ".") || s.Has(i-1, "as") && !t.Is("select"): // a name, whatever it spells
 			atItem = false
 		case current.inFrom && startsAsofJoin(s.Span, i):
-			return sqlerr.Unsupported("ASOF JOIN").At(t.Pos)
+			if err := s.liftAsof(i); err != nil {
+				return err
+			}
+		case current.inFrom && s.Has(i, "for", "system_time"):
+			next, err := s.liftLookup(i, current.item)
+			if err != nil {
+				return err
+			}
+			i = next - 1
 		default:
 			atItem = current.pass(s.Span, i)
 		}
@@ -59,11 +71,6 @@ func (c *clause) pass(span lexer.Span, i int) bool {
 		return c.inFrom
 	}
 	return false
-}
-
-// startsAsofJoin must catch what the grammar would take for an alias and a plain join.
-func startsAsofJoin(span lexer.Span, i int) bool {
-	return span.Has(i, "asof") && span.At(i+1).IsAny("join", "inner", "left", "right", "full") && !wantsName(span.At(i-1))
 }
 
 func isWindowName(t lexer.Token) bool {

@@ -13,8 +13,9 @@ import (
 // A Source is what a Grammar is given: the tokens as written, and the plain SQL that stands for them.
 type Source struct {
 	lexer.Span
-	plain   []byte // nil while nothing is overwritten
-	windows map[sqlerr.Pos]*ast.Window
+	plain    []byte // nil while nothing is overwritten
+	windows  map[sqlerr.Pos]*ast.Window
+	expected map[sqlerr.Pos]error
 }
 
 // Plain returns the text to parse. Its first byte is at Pos.
@@ -54,6 +55,7 @@ func (s *Source) Relation(table *ast.TableRef) ast.FromItem {
 		window.Alias = table.Alias
 		return window
 	}
+	table.Current = s.claim(table.Name.Pos)
 	return table
 }
 
@@ -61,7 +63,6 @@ func (s *Source) Relation(table *ast.TableRef) ast.FromItem {
 var unbuilt = []struct{ start, construct string }{
 	{"backup to", "BACKUP"},
 	{"match_recognize (", "MATCH_RECOGNIZE"},
-	{"for system_time", "FOR SYSTEM_TIME AS OF"},
 	{"emit changes", misplacedEmit},
 	{"emit every", misplacedEmit},
 	{"emit final", misplacedEmit},
@@ -71,7 +72,7 @@ var unbuilt = []struct{ start, construct string }{
 // explain restates a grammar's syntax error in terms of what was written.
 func (s *Source) explain(err error) error {
 	if err == nil {
-		return nil
+		return s.unclaimed()
 	}
 	e := sqlerr.From(err)
 	at := s.IndexAt(e.Pos)

@@ -22,6 +22,9 @@ func (b *Binder) from(item ast.FromItem, env environment, left *block) source {
 	lateral := environment{cmp.Or(left, env.outer), env.ctes}
 	switch item := item.(type) {
 	case *ast.TableRef:
+		if item.Current {
+			panic(errMisplacedLookup(item))
+		}
 		return aliased(b.tableRef(item.Name, env), item.Alias)
 	case *ast.Subquery:
 		if item.Lateral {

@@ -19,8 +19,10 @@ func (b *Binder) join(join *ast.Join, env environment, before *block) source {
 	visible.clause = "FROM clause of their own query level"
 	function, expands := join.Right.(*ast.TableFunction)
 	var right source
-	if expands = expands && join.Kind == ast.InnerJoin; expands {
+	if expands = expands && join.Kind == ast.InnerJoin && !join.Asof; expands {
 		right = b.tableFunction(function, visible.inner(), left.node)
+	} else if table := lookupTable(join); table != nil {
+		right = aliased(b.tableRef(table.Name, env), table.Alias)
 	} else {
 		right = b.from(join.Right, env, visible)
 	}
@@ -29,10 +31,15 @@ func (b *Binder) join(join *ast.Join, env environment, before *block) source {
 	if join.On != nil {
 		on = must(b.Condition("JOIN/ON", both.within("JOIN conditions", join.On)))
 	}
-	if expands {
+	switch {
+	case expands:
 		both.node = right.node
 		both.filter(on)
-	} else {
+	case join.Asof:
+		both.joinAsof(join, left.node, right.node, on)
+	case b.Continuous && lookupTable(join) != nil:
+		both.joinLookup(join, left.node, right.node, on)
+	default:
 		both.joinNodes(join, left.node, right.node, on)
 	}
 	both.merge(merges)

@@ -1,6 +1,7 @@
 package logical
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/streamsql/streamsql/exec/expr"
@@ -165,18 +166,25 @@ func Conjuncts(e *expr.Expr) []*expr.Expr {
 
 // EquatedSides returns the sides of an equality of which the first reads only left and the second only right.
 func EquatedSides(e *expr.Expr, left, right Set) (l, r *expr.Expr, ok bool) {
-	if e.Op != expr.OpCall || e.Name != "=" && e.Name != expr.NameNotDistinct ||
+	l, operator, r := ComparedSides(e, left, right)
+	return l, r, operator == "=" || operator == expr.NameNotDistinct
+}
+
+// ComparedSides returns a comparison as l operator r, where l reads only left and r only right. For any other
+// condition the operator is empty.
+func ComparedSides(e *expr.Expr, left, right Set) (l *expr.Expr, operator string, r *expr.Expr) {
+	if e.Op != expr.OpCall || mirrored[e.Name] == "" && e.Name != expr.NameNotDistinct ||
 		e.Args[0].Type.Kind != e.Args[1].Type.Kind || e.Volatile() {
-		return nil, nil, false
+		return nil, "", nil
 	}
-	a, b := ColumnsIn(e.Args[0]), ColumnsIn(e.Args[1])
-	switch {
+	switch a, b := ColumnsIn(e.Args[0]), ColumnsIn(e.Args[1]); {
 	case a.IsEmpty() || b.IsEmpty():
-		return nil, nil, false
 	case left.Covers(a) && right.Covers(b):
-		return e.Args[0], e.Args[1], true
+		return e.Args[0], e.Name, e.Args[1]
+	case left.Covers(b) && right.Covers(a):
+		return e.Args[1], cmp.Or(mirrored[e.Name], e.Name), e.Args[0]
 	}
-	return e.Args[1], e.Args[0], left.Covers(b) && right.Covers(a)
+	return nil, "", nil
 }
 
 // Same returns a condition that two columns of one type are equal, or both NULL.

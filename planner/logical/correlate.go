@@ -198,7 +198,7 @@ func (d *domain) extend(columns []Column) []Column { return SetOf(columns...).Wi
 
 func (d *domain) pushJoin(n *Node, op *Join) (_ *Node, err error) {
 	left, right := d.reaches(n.Inputs[0]), d.reaches(n.Inputs[1]) || op.Kind == plan.Full
-	if right && !left && op.Kind == plan.Inner {
+	if right && !left && op.Kind == plan.Inner && !op.IsOneWay() {
 		n.Inputs[1], err = d.push(n.Inputs[1])
 		return n, err
 	}

@@ -20,6 +20,9 @@ type Node struct {
 	Op     Op
 	Inputs []*Node
 
+	// WindowBounds, if set, has a column of each input. The node then takes each of their windows whole, when it closes.
+	WindowBounds []Column
+
 	Traits Traits // set by Analyze
 	Needed Set    // the outputs that something reads; set by pruning
 
@@ -40,6 +43,7 @@ type Scan struct {
 	Columns   []Column
 	Positions []int // of each column in the relation
 	Late      Column
+	First     bool // it is the table of a lookup join
 }
 
 // Values is constant rows.
@@ -61,7 +65,19 @@ type Filter struct{ Conditions []*expr.Expr }
 type Join struct {
 	Kind       plan.JoinKind
 	Conditions []*expr.Expr
+	Pos        sqlerr.Pos // of an ASOF or lookup join
+
+	// Within, if set, bounds Times, which are a left and a right event time, and so makes the join follow the watermark.
+	Within *Bounds
+	// Asof, if set, is the operator that compares Times. Of the right rows that match, only the nearest counts.
+	Asof  string
+	Times [2]Column
+	// Lookup pairs each left row with the right rows that there are when it comes.
+	Lookup bool
 }
+
+// IsOneWay reports whether the join's sides may not change places, even if it is an inner one.
+func (op *Join) IsOneWay() bool { return op.Lookup || op.Asof != "" }
 
 // Aggregate gives only its keys and calls.
 type Aggregate struct {
@@ -111,6 +127,8 @@ type Window struct {
 	// Shift is added to Time, and Earliest is the time by which FLUSH STREAM judges the row.
 	Shift    int64
 	Earliest Column
+	// Inherited says that Time is a bound of an earlier window, with which this one ends.
+	Inherited bool
 }
 
 // Union gives, as Columns, the Sources of each input. With one input it renames and hides columns.

@@ -16,6 +16,7 @@ type Traits struct {
 	// Changes, unless empty, says why a row could be retracted. In a snapshot none is.
 	Changes string
 	// Roles has the columns that are tied to the watermark. There are none in a snapshot, or if rows can change.
+	// All the window bounds of a row are of windows that end together, unless one is Shared.
 	Roles    map[Column]catalog.TimeRole
 	Sequence Sequence
 	// Lag is how far the watermark trails those of the streams.
@@ -67,6 +68,10 @@ const revised = "its windows are shown while rows can still change them"
 
 // derive works out roles and sequence, and returns why the node itself would retract rows.
 func (t *Traits) derive(n *Node, lasting bool) (changes string) {
+	if n.WindowBounds != nil {
+		t.eachWindow(n)
+		return ""
+	}
 	switch op := n.Op.(type) {
 	case *Scan:
 		return t.scan(op)
@@ -96,9 +101,7 @@ func (t *Traits) derive(n *Node, lasting bool) (changes string) {
 	case *Aggregate:
 		return t.aggregate(op, n.Inputs[0].Traits)
 	case *Join:
-		if t.Sequence = Arbitrary; op.Kind != plan.Inner && op.Kind != plan.Semi {
-			return "a later row can take back what an outer or anti join, or a subquery, has given"
-		}
+		return t.join(op, n.Inputs[0].Traits)
 	case *TopN:
 		if op.TakesFirst(n.Inputs[0].Traits) {
 			t.Roles, t.Sequence = n.Inputs[0].Traits.Roles, Arrival
@@ -166,7 +169,12 @@ func (w *Window) IsWatermarked(input Traits) bool {
 
 func (t *Traits) window(op *Window, input Traits) {
 	if op.Session == nil || op.Slice != nil {
-		t.Roles = maps.Clone(input.Roles)
+		for c, role := range input.Roles {
+			if role.Window && op.Slice == nil && op.IsWatermarked(input) { // the new bounds take over
+				role = catalog.TimeRole{Event: role.Event}
+			}
+			t.setRole(c, role)
+		}
 	} else {
 		t.Sequence = Grouped
 	}
@@ -177,7 +185,7 @@ func (t *Traits) window(op *Window, input Traits) {
 
 func (t *Traits) bound(w *Window) {
 	if w.Hop != nil {
-		t.setRole(w.Bounds[0], catalog.TimeRole{Window: true, ToEnd: w.Hop.Size})
+		t.setRole(w.Bounds[0], catalog.TimeRole{Window: true, ToEnd: w.Hop.Size, Shared: w.Hop.Cumulate})
 	} else if w.Session != nil && w.Slice == nil {
 		t.Lag++
 	}
@@ -202,7 +210,7 @@ func (t *Traits) aggregate(op *Aggregate, input Traits) (changes string) {
 		t.Lag++
 	}
 	for _, key := range op.Keys {
-		if role := input.Roles[key]; role.Window && key == op.Window.Time {
+		if role := input.Roles[key]; role.Window && op.Window.Inherited {
 			t.setRole(key, role)
 		}
 	}

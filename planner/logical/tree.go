@@ -127,6 +127,8 @@ func (n *Node) Reads() Set {
 		}
 	case *CountWindow:
 		reads.Add(op.Partition...)
+	case *Join:
+		reads.Add(op.Times[:]...)
 	case *Window:
 		reads.Add(op.Time)
 		reads.Add(op.Partition...)

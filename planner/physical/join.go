@@ -12,8 +12,8 @@ import (
 const broadcastRows = 50_000
 
 func (b *Builder) join(n *logical.Node, op *logical.Join) Rows {
-	join, left, right := &plan.Join{Kind: op.Kind, Mode: b.mode(n.Inputs...)}, n.Inputs[0], n.Inputs[1]
-	if op.Kind == plan.Left && !b.Lasting && right.Estimate() > 2*left.Estimate() {
+	join, left, right := &plan.Join{Kind: op.Kind, Mode: b.modeOf(n)}, n.Inputs[0], n.Inputs[1]
+	if op.Kind == plan.Left && !b.Lasting && !op.IsOneWay() && right.Estimate() > 2*left.Estimate() {
 		join.Kind, left, right = plan.Right, right, left
 	}
 	var leftKeys, rightKeys, rest []*expr.Expr
@@ -24,7 +24,7 @@ func (b *Builder) join(n *logical.Node, op *logical.Join) Rows {
 			rest = append(rest, e)
 		}
 	}
-	kept := n.Needed.With(logical.ColumnsIn(rest...))
+	kept := n.Needed.With(logical.ColumnsIn(rest...)).With(logical.SetOf(op.Times[:]...))
 	// A snapshot reads its inputs in the order of the graph, and keeps the right side.
 	r := b.joinSide(right, rightKeys, kept)
 	l := b.joinSide(left, leftKeys, kept)
@@ -34,10 +34,19 @@ func (b *Builder) join(n *logical.Node, op *logical.Join) Rows {
 	}
 	layout := n.Needed.List()
 	join.Columns = both.placesOf(layout)
+	node := plan.Node{Op: b.eachWindow(n, join, l.columns, r.columns), From: []plan.Edge{l.keyed(len(leftKeys)), r.keyed(len(leftKeys))}, Kinds: b.Kinds(layout)}
 	if !b.Lasting && join.Kind != plan.Right && join.Kind != plan.Full && (len(leftKeys) == 0 || right.Estimate() < broadcastRows) {
-		return b.add(join, layout, l.forward(), plan.Edge{Node: r.node, Exchange: plan.Broadcast})
+		node.From = []plan.Edge{l.forward(), {Node: r.node, Exchange: plan.Broadcast}}
 	}
-	return b.add(join, layout, l.keyed(len(leftKeys)), r.keyed(len(leftKeys)))
+	switch times := [2]int(both.placesOf(op.Times[:])); {
+	case op.Within != nil:
+		node.Op, node.Lag = &plan.IntervalJoin{Join: *join, Times: times, Lower: op.Within.Lower, Upper: op.Within.Upper}, op.Within.Lag()
+	case op.Asof != "":
+		node.Op = &plan.AsofJoin{Join: *join, Times: times, Forward: op.LooksForward(), Strict: op.IsStrict()}
+	case op.Lookup:
+		node.Op, node.From[1].Aside = &plan.LookupJoin{Join: *join}, true
+	}
+	return b.addNode(node, layout)
 }
 
 // joinSide returns an input with its keys first, and then the other columns that it has among kept.

@@ -64,13 +64,13 @@ func (b *Builder) topN(n *logical.Node, op *logical.TopN) Rows {
 	layout := keysFirst(op.Partition, input.Needed)
 	r := b.Arrange(b.Lower(input), layout)
 	top := &plan.TopN{
-		Mode: b.mode(input), Partition: len(op.Partition), Keys: r.sortKeys(thenBy(op.Order, op.Ties)),
+		Mode: b.modeOf(n), Partition: len(op.Partition), Keys: r.sortKeys(thenBy(op.Order, op.Ties)),
 		Offset: op.Offset, Count: op.Count, WithTies: op.WithTies, Numbered: n.Needed.Has(op.Number),
 	}
 	if top.Numbered {
 		layout = append(layout, op.Number)
 	}
-	return b.add(top, layout, r.keyed(top.Partition))
+	return b.add(b.eachWindow(n, top, op.Partition), layout, r.keyed(top.Partition))
 }
 
 // Limit keeps some of the rows, in the order in which they come. They must have been arranged.
@@ -83,7 +83,7 @@ func (b *Builder) Limit(r Rows, op *logical.TopN) Rows {
 func (b *Builder) over(n *logical.Node, op *logical.Over) Rows {
 	layout := keysFirst(op.Partition, n.Inputs[0].Needed)
 	r := b.Arrange(b.Lower(n.Inputs[0]), layout)
-	over := &plan.Over{Mode: b.mode(n.Inputs[0]), Partition: len(op.Partition), Keys: r.sortKeys(op.Order)}
+	over := &plan.Over{Mode: b.modeOf(n), Partition: len(op.Partition), Keys: r.sortKeys(op.Order)}
 	for _, call := range op.Calls {
 		call.Columns, call.Filter = r.placesOf(call.Columns), r.place(call.Filter)
 		for _, c := range []*int{&call.Frame.Key, &call.Frame.Start.Value, &call.Frame.End.Value} {
@@ -91,7 +91,7 @@ func (b *Builder) over(n *logical.Node, op *logical.Over) Rows {
 		}
 		over.Calls = append(over.Calls, call)
 	}
-	return b.add(over, slices.Concat(layout, op.Results), r.keyed(over.Partition))
+	return b.add(b.eachWindow(n, over, op.Partition), slices.Concat(layout, op.Results), r.keyed(over.Partition))
 }
 
 // Net gives the sum of each epoch's changes to some columns, sorted by as much of an order as is among those.

@@ -9,7 +9,7 @@ import (
 )
 
 func (b *Builder) scan(op *logical.Scan, lookup *plan.Lookup) Rows {
-	r := b.add(&plan.Scan{Relation: op.Object.ID, Columns: op.Positions, Lookup: lookup}, op.Columns)
+	r := b.add(&plan.Scan{Relation: op.Object.ID, Columns: op.Positions, First: op.First, Lookup: lookup}, op.Columns)
 	if op.Late == 0 {
 		return r
 	}

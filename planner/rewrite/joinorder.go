@@ -52,7 +52,11 @@ func (r rewriter) orderJoins(n *logical.Node, filter conditions) *logical.Node {
 		part.node = r.push(part.node, own[i])
 	}
 	for range len(leaves) - 1 {
-		g.join(g.cheapestPair())
+		a, b := r.timelyPair(&g)
+		if a == nil {
+			a, b = g.cheapestPair()
+		}
+		g.join(a, b)
 	}
 	return logical.Where(g.parts[0].node, above...)
 }
@@ -63,7 +67,7 @@ func (r rewriter) flatten(n *logical.Node) (leaves []*logical.Node, filter condi
 		leaves, filter = r.flatten(n.Inputs[0])
 		return leaves, append(filter, r.simplify(op.Conditions)...)
 	case *logical.Join:
-		if op.Kind == plan.Inner {
+		if op.Kind == plan.Inner && !op.IsOneWay() {
 			leaves, filter = r.flatten(n.Inputs[0])
 			moreLeaves, more := r.flatten(n.Inputs[1])
 			return append(leaves, moreLeaves...), slices.Concat(filter, more, r.simplify(op.Conditions))

@@ -137,6 +137,9 @@ func isConstant(e *expr.Expr, truth bool) bool {
 }
 
 func (r rewriter) pushJoin(n *logical.Node, op *logical.Join, filter conditions) *logical.Node {
+	if op.IsOneWay() {
+		return r.pushOneWay(n, op, filter)
+	}
 	if op.Kind == plan.Full && r.rejectsNulls(filter, n.Inputs[1]) {
 		slices.Reverse(n.Inputs)
 		op.Kind = plan.Left

@@ -20,6 +20,9 @@ func (r rewriter) checkLateness() error {
 		} else if ok {
 			reason = "A window here is not directly over the event time of a stream."
 		}
+		if join, ok := n.Op.(*logical.Join); ok && (join.Within != nil || join.Asof != "") {
+			reason = "A join by time leaves late rows out."
+		}
 		for _, input := range n.Inputs {
 			groups, isAggregate := n.Op.(*logical.Aggregate)
 			if input.Traits.WindowBound(input.Outputs()) != 0 && !isStateless(n) && (!isAggregate || groups.Expiry == nil) {

@@ -15,7 +15,13 @@ import (
 
 // chooseStreaming settles how a node deals with time, once that is settled for its inputs, and analyzes it.
 func (r rewriter) chooseStreaming(n *logical.Node) (err error) {
+	if r.closeByWindow(n) {
+		n.Analyze(r.Lasting)
+		return nil
+	}
 	switch op := n.Op.(type) {
+	case *logical.Join:
+		err = r.chooseJoin(n, op)
 	case *logical.Aggregate:
 		if !r.sliceWindow(n, op) && r.Lasting {
 			r.closeByBound(n, op)
@@ -113,7 +119,7 @@ func (r rewriter) closeByBound(n *logical.Node, op *logical.Aggregate) {
 		return
 	}
 	// The last microsecond of that window is a window that ends with it.
-	w := &logical.Window{Hop: new(window.NewHop(1, 1, 0)), Time: bound, Shift: toEnd - 1, Earliest: earliest}
+	w := &logical.Window{Hop: new(window.NewHop(1, 1, 0)), Time: bound, Shift: toEnd - 1, Earliest: earliest, Inherited: true}
 	copy(w.Bounds[:], r.Copies([]logical.Column{bound, bound, bound}))
 	r.slice(w)
 	op.Window, n.Inputs[0] = w, logical.New(w, input)
