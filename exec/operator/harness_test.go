@@ -62,6 +62,8 @@ type trialRun struct {
 	result bag
 	// lastEpoch is when the second input, if there is one, ends, as a bounded source does. It may never come.
 	lastEpoch int
+	// watermarks has one for each input, if they have any.
+	watermarks []int64
 
 	env   *operator.Env
 	flow  *exec.Dataflow
@@ -225,6 +227,9 @@ func (r *trialRun) restart() {
 		if r.endsBy(input, r.epoch) {
 			r.flow.End(node)
 		}
+	}
+	for input, watermark := range r.watermarks {
+		r.flow.SetWatermark(r.inputs[input], watermark)
 	}
 	r.must(r.flow.Resume())
 }

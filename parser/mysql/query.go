@@ -159,7 +159,7 @@ func (l *lowerer) fromItem(n tidb.ResultSetNode) ast.FromItem {
 	if pair.On != nil {
 		join.On = l.expr(pair.On.Expr)
 	}
-	return join
+	return l.source.Join(join)
 }
 
 func (l *lowerer) tableSource(n *tidb.TableSource) ast.FromItem {
