@@ -79,6 +79,8 @@ func (e *explainer) describe(n *logical.Node) string {
 		return e.topN(op)
 	case *logical.Over:
 		return "Over " + e.names(op.Results) + clause(" for each ", e.names(op.Partition)) + clause(" by ", e.order(op.Order))
+	case *logical.Match:
+		return "Match " + e.names(op.Results) + clause(" for each ", e.names(op.Partition)) + " by " + e.order(op.Order)
 	case *logical.Expand:
 		return fmt.Sprintf("Expand (%s)", e.names(op.Args))
 	case *logical.Union:

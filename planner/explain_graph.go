@@ -3,6 +3,7 @@ package planner
 import (
 	"fmt"
 
+	"github.com/streamsql/streamsql/exec/operator/frame"
 	"github.com/streamsql/streamsql/exec/plan"
 )
 
@@ -96,8 +97,37 @@ func (e *explainer) keeps(op plan.Op) string {
 			return "the first rows of each group, " + until[op.Mode]
 		}
 		return "all rows, " + until[op.Mode]
+	case *plan.TimedOver:
+		return timedOverKeeps(frame.NeedsOf(op.Calls))
+	case *plan.Match:
+		return matchKeeps(op)
 	case *plan.Over:
 		return "all rows, " + until[op.Mode]
 	}
 	return ""
+}
+
+func timedOverKeeps(needs frame.Needs) string {
+	text := "each row, until the watermark has passed it and no frame needs it"
+	switch {
+	case needs.KeepsRows():
+		return text + "; so some rows of each key, for good"
+	case needs.Running:
+		return text + "; and each key's totals, for good"
+	}
+	return text
+}
+
+func matchKeeps(op *plan.Match) string {
+	if op.Mode == plan.Once {
+		return "all rows, until its input ends"
+	}
+	text := "the rows of unfinished matches, until later rows settle them"
+	if op.Within > 0 {
+		text += " or the watermark passes WITHIN"
+	}
+	if rows := op.Lookback(); rows > 0 {
+		text += fmt.Sprintf("; and the last %d of each key, for good", rows)
+	}
+	return text
 }

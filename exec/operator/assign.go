@@ -67,6 +67,18 @@ func (a *assigner) assigned(b *vector.Batch) *vector.Batch {
 	return &a.result
 }
 
+type onTime struct{ assigner }
+
+func (a *onTime) Push(_ int, b *vector.Batch, out exec.Emitter) error {
+	times, met := a.begin(b)
+	for row, watermark := range met {
+		if times[row] < watermark {
+			a.dropLate(b, row)
+		}
+	}
+	return out.Emit(a.assigned(b))
+}
+
 type assignHop struct {
 	assigner
 	window.Hop

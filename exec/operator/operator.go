@@ -52,6 +52,12 @@ func (env *Env) Build(n *plan.Node, worker int) (exec.Operator, error) {
 		return newTopN(env, op, input), nil
 	case *plan.Over:
 		return newOver(env, op, input, n.Kinds)
+	case *plan.OnTime:
+		return &onTime{newAssigner(env, op.Timing, input[op.Time], 0)}, nil
+	case *plan.TimedOver:
+		return newTimedOver(env, op, input, n.Kinds)
+	case *plan.Match:
+		return newRecognizer(env, op, input)
 	case *plan.Partial:
 		return newPartial(op, input), nil
 	case *plan.Aggregate:

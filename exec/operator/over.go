@@ -92,14 +92,18 @@ func evaluateOver(env *Env, e *frame.Evaluator, rows *vector.Batch, parts []fram
 	if len(e.Failures) == 0 {
 		return vector.Identity(rows.Len), nil
 	}
-	var cause vector.Batch
 	for _, failure := range e.Failures {
-		cause.Gather(rows, []int32{failure.Row})
-		cause.Weights = append(cause.Weights, weight)
-		if err := env.fail(failure.Err, &cause, 0); err != nil {
+		if err := failOver(env, failure, rows, weight); err != nil {
 			return nil, err
 		}
 	}
 	failed := func(row int32) bool { return e.Failed.Has(int(row)) }
 	return slices.DeleteFunc(slices.Clone(vector.Identity(rows.Len)), failed), nil
+}
+
+func failOver(env *Env, failure frame.Failure, rows *vector.Batch, weight int64) error {
+	var cause vector.Batch
+	cause.Gather(rows, []int32{failure.Row})
+	cause.Weights = append(cause.Weights, weight)
+	return env.fail(failure.Err, &cause, 0)
 }

@@ -13,6 +13,7 @@ var ops = []Op{
 	&AssignCalendar{}, &CountWindow{}, &Net{}, &Label{},
 	&Join{}, &TopN{}, &Over{}, &Recursion{}, &Feed{},
 	&EachWindow{}, &IntervalJoin{}, &AsofJoin{}, &LookupJoin{},
+	&OnTime{}, &TimedOver{}, &Match{},
 }
 
 type isOp struct{}

@@ -78,6 +78,8 @@ type OverCall struct {
 	Columns   []int           `json:",omitempty"`
 	Filter    int
 	Frame     Frame
+	// Count is the second argument of lag, lead or nth_value, if that is a constant.
+	Count *int64 `json:",omitempty"`
 }
 
 // A Frame is the rows around the current one that an OverCall sees.
@@ -96,6 +98,8 @@ type FrameBound struct {
 	// Offset counts "rows" or "groups". For a "range", the column Value has each row's Key with the offset applied.
 	Offset int64 `json:",omitempty"`
 	Value  int   `json:",omitempty"`
+	// Longest is, for a "range" of timestamps, the most microseconds that the offset may be, up to window.MaxLength.
+	Longest int64 `json:",omitempty"`
 }
 
 // Recursion gives the rows of its first input, then what Step makes of those, and so on until it makes none.

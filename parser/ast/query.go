@@ -63,7 +63,7 @@ func (*Select) body()       {}
 func (*Values) body()       {}
 func (*SetOperation) body() {}
 
-// A FromItem is a *TableRef, *Subquery, *TableFunction, *Window or *Join.
+// A FromItem is a *TableRef, *Subquery, *TableFunction, *Window, *Match or *Join.
 type FromItem interface{ fromItem() }
 
 // An Alias renames a FromItem and, optionally, its first columns.

@@ -3,7 +3,6 @@ package streaming
 import (
 	"slices"
 
-	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/parser/lexer"
 	"github.com/streamsql/streamsql/sqlerr"
 )
@@ -18,7 +17,7 @@ type clause struct {
 // liftWindows replaces each window function in a FROM list by a table's name, and takes out the words of time joins.
 // Elsewhere, as in GROUP BY, the same words are ordinary calls.
 func (p Parser) liftWindows(s *Source) error {
-	if !slices.ContainsFunc(s.Tokens, func(t lexer.Token) bool { return isWindowName(t) || t.IsAny("asof", "system_time") }) {
+	if !slices.ContainsFunc(s.Tokens, func(t lexer.Token) bool { return isWindowName(t) || t.IsAny("asof", "system_time", "match_recognize") }) {
 		return nil
 	}
 	open := []clause{{}}
@@ -30,6 +29,12 @@ func (p Parser) liftWindows(s *Source) error {
 		switch {
 		case atItem && startsWindow(s.Span, i):
 			next, err := p.liftWindow(s, i)
+			if err != nil {
+				return err
+			}
+			i, atItem = next-1, false
+		case atItem && startsMatch(s.Span, i):
+			next, err := p.liftMatch(s, i)
 			if err != nil {
 				return err
 			}
@@ -104,10 +109,6 @@ func (p Parser) liftWindow(s *Source, i int) (next int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if s.windows == nil {
-		s.windows = map[sqlerr.Pos]*ast.Window{}
-	}
-	s.windows[s.At(i).Pos] = window
-	s.Overwrite(i, next, "w")
+	s.standIn(i, next, window, &window.Alias)
 	return next, nil
 }

@@ -14,8 +14,14 @@ import (
 type Source struct {
 	lexer.Span
 	plain    []byte // nil while nothing is overwritten
-	windows  map[sqlerr.Pos]*ast.Window
+	windows  map[sqlerr.Pos]liftedItem
 	expected map[sqlerr.Pos]error
+}
+
+// A liftedItem is a window or a MATCH_RECOGNIZE, and where its alias goes.
+type liftedItem struct {
+	item  ast.FromItem
+	alias *ast.Alias
 }
 
 // Plain returns the text to parse. Its first byte is at Pos.
@@ -46,14 +52,23 @@ func (s *Source) lift(i int, keywords ...string) (next int, found bool) {
 	return i + len(keywords), true
 }
 
-// IsWindow reports whether a table's name stands at pos in place of a window.
-func (s *Source) IsWindow(pos sqlerr.Pos) bool { return s.windows[pos] != nil }
+// standIn overwrites the tokens from i up to j with a table's name, which stands for item.
+func (s *Source) standIn(i, j int, item ast.FromItem, alias *ast.Alias) {
+	if s.windows == nil {
+		s.windows = map[sqlerr.Pos]liftedItem{}
+	}
+	s.windows[s.At(i).Pos] = liftedItem{item, alias}
+	s.Overwrite(i, j, "w")
+}
 
-// Relation returns what a table's name in FROM stands for: a window, or else the table itself.
+// IsWindow reports whether a table's name stands at pos in place of a window or a MATCH_RECOGNIZE.
+func (s *Source) IsWindow(pos sqlerr.Pos) bool { return s.windows[pos].item != nil }
+
+// Relation returns what a table's name in FROM stands for: a lifted item, or else the table itself.
 func (s *Source) Relation(table *ast.TableRef) ast.FromItem {
-	if window, ok := s.windows[table.Name.Pos]; ok {
-		window.Alias = table.Alias
-		return window
+	if lifted, ok := s.windows[table.Name.Pos]; ok {
+		*lifted.alias = table.Alias
+		return lifted.item
 	}
 	table.Current = s.claim(table.Name.Pos)
 	return table
@@ -62,7 +77,7 @@ func (s *Source) Relation(table *ast.TableRef) ast.FromItem {
 // unbuilt lists the streaming syntax that the AST cannot hold, by how it starts. The first match counts.
 var unbuilt = []struct{ start, construct string }{
 	{"backup to", "BACKUP"},
-	{"match_recognize (", "MATCH_RECOGNIZE"},
+	{"match_recognize (", "MATCH_RECOGNIZE over anything but a relation's name or a subquery"},
 	{"emit changes", misplacedEmit},
 	{"emit every", misplacedEmit},
 	{"emit final", misplacedEmit},

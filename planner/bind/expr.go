@@ -18,6 +18,11 @@ const MaxParams = 1<<16 - 1
 // expr binds an expression over the rows of FROM. Its aggregates and deferred parts become columns that the
 // block's node does not have yet.
 func (b *block) expr(e ast.Expr) *expr.Expr {
+	if b.intercept != nil {
+		if bound := b.intercept(e); bound != nil {
+			return bound
+		}
+	}
 	switch e := e.(type) {
 	case *ast.Literal:
 		return literal(e)

@@ -10,6 +10,8 @@ import (
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/datetime"
+	"github.com/streamsql/streamsql/window"
 )
 
 func (b *block) frame(d *deferred, over *ast.Over) plan.Frame {
@@ -43,8 +45,24 @@ func (b *block) frameBound(d *deferred, f *plan.Frame, written ast.FrameBound) p
 	}
 	if offset := b.frameOffset(written.Offset, offsetKind, f.Unit); offset != nil {
 		f.Key, bound.Value = d.operand(key), d.operand(b.operate(operator, 0, key, offset))
+		if key.Type.Kind.IsTimestamp() {
+			bound.Longest = longest(offset.Value.Interval(0), key.Type.Kind == vector.TimestampTZ && !b.Zone.IsUTC())
+		}
 	}
 	return bound
+}
+
+// longest returns the most microseconds by which an interval moves a time, or window.MaxLength if that is no use.
+func longest(offset datetime.Interval, zoned bool) int64 {
+	const longestMonth = 31
+	days := int64(offset.Months)*longestMonth + int64(offset.Days)
+	if zoned && days > 0 {
+		days++ // the clocks may change
+	}
+	if offset.Months < 0 || offset.Days < 0 || offset.Micros < 0 || days > window.MaxLength/datetime.MicrosPerDay {
+		return window.MaxLength
+	}
+	return min(days*datetime.MicrosPerDay+min(offset.Micros, window.MaxLength), window.MaxLength)
 }
 
 // rangeKey returns a sort key in a kind that an offset neither overflows nor wraps around, and the offset's kind.

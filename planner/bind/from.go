@@ -35,6 +35,8 @@ func (b *Binder) from(item ast.FromItem, env environment, left *block) source {
 		return b.tableFunction(item, lateral, logical.OneRow())
 	case *ast.Window:
 		return aliased(b.windowTable(item, env), item.Alias)
+	case *ast.Match:
+		return aliased(b.matchRecognize(item, env), item.Alias)
 	case *ast.Join:
 		return aliased(b.join(item, env, left), item.Alias)
 	}

@@ -84,6 +84,11 @@ func (b *block) rankingCall(d *deferred, call *ast.Call) vector.Kind {
 	for _, arg := range args {
 		d.over.Columns = append(d.over.Columns, d.operand(arg))
 	}
+	if len(args) > 1 {
+		if count, err := expr.Fold(args[1], b.Zone); err == nil && count.Op == expr.OpConstant {
+			d.over.Count = &count.Value.Words[0]
+		}
+	}
 	d.over.Name = call.Name
 	return result
 }

@@ -46,6 +46,8 @@ type block struct {
 	clause string
 	// inAggregate and inOver say that the arguments of one are being bound.
 	inAggregate, inOver bool
+	// intercept, if set, binds the expressions that mean something else here, and returns nil for the others.
+	intercept func(ast.Expr) *expr.Expr
 
 	aggregates  []*aggregateCall
 	grouping    *grouping // set once the rows are groups

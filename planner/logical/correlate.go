@@ -179,6 +179,8 @@ func (d *domain) push(n *Node) (_ *Node, err error) {
 		op.Keys = d.extend(op.Keys)
 	case *TopN:
 		op.Partition = d.extend(op.Partition)
+	case *Match:
+		op.Partition = d.extend(op.Partition)
 	case *Over:
 		op.Partition = d.extend(op.Partition)
 	case *CountWindow:

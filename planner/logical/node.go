@@ -32,7 +32,7 @@ type Node struct {
 // New returns a node.
 func New(op Op, inputs ...*Node) *Node { return &Node{Op: op, Inputs: inputs} }
 
-// An Op is one of the pointer types in this file.
+// An Op is one of the pointer types in this package.
 type Op any
 
 // Scan reads a stored relation.
@@ -149,6 +149,8 @@ type TopN struct {
 	Stepwise bool
 	// Number, if set, is added: each row's place in its partition.
 	Number Column
+	// Timed says that it does the work of an event-time Over, and so leaves late rows out.
+	Timed bool
 }
 
 // Over adds a column for each window function. The columns in a plan.OverCall are Columns here.
@@ -157,6 +159,10 @@ type Over struct {
 	Order     []vector.SortKey
 	Calls     []plan.OverCall
 	Results   []Column
+	// Best, if set, is the greatest value of its one row_number or rank that a filter above it passes.
+	Best *int64
+	// Timed says that it is ordered first by an event time, and Final that it then gives each row once.
+	Timed, Final bool
 }
 
 // Expand repeats each row for the values of a series, whose Args are start, stop and step, or for the elements

@@ -112,8 +112,9 @@ func (t *Traits) derive(n *Node, lasting bool) (changes string) {
 		}
 		return "a later row can push an earlier one out of a LIMIT or DISTINCT ON"
 	case *Over:
-		t.Sequence = Grouped
-		return "a later row can change the value of a window function"
+		return t.over(op, n.Inputs[0].Traits)
+	case *Match:
+		t.match(op, n.Inputs[0].Traits)
 	case *Recursion:
 		t.Sequence = Arrival
 	}

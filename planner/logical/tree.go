@@ -62,6 +62,8 @@ func (n *Node) Added() (added Set) {
 		added.Add(op.Number)
 	case *Over:
 		added.Add(op.Results...)
+	case *Match:
+		added.Add(op.Results...)
 	case *Expand:
 		added.Add(op.Values...)
 		added.Add(op.Ordinal)
@@ -83,6 +85,9 @@ func (n *Node) Outputs() Set {
 	switch op := n.Op.(type) {
 	case *Aggregate:
 		outputs.Add(op.Keys...)
+		passed = nil
+	case *Match:
+		outputs.Add(op.Partition...)
 		passed = nil
 	case *Union, *Recursion:
 		passed = nil
@@ -140,6 +145,8 @@ func (n *Node) Reads() Set {
 			reads.Add(call.Columns...)
 			reads.Add(call.Filter, call.Frame.Key, call.Frame.Start.Value, call.Frame.End.Value)
 		}
+	case *Match:
+		reads = op.reads()
 	case *Expand:
 		reads.Add(op.Args...)
 	case *Union:

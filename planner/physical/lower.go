@@ -89,6 +89,8 @@ func (b *Builder) Lower(n *logical.Node) Rows {
 		return b.topN(n, op)
 	case *logical.Over:
 		return b.over(n, op)
+	case *logical.Match:
+		return b.match(n, op)
 	case *logical.Recursion:
 		return b.recursion(n, op)
 	case *logical.Working:

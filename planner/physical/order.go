@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/streamsql/streamsql/exec/operator/frame"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/planner/logical"
 	"github.com/streamsql/streamsql/vector"
@@ -63,6 +64,9 @@ func (b *Builder) topN(n *logical.Node, op *logical.TopN) Rows {
 	}
 	layout := keysFirst(op.Partition, input.Needed)
 	r := b.Arrange(b.Lower(input), layout)
+	if op.Timed {
+		r = b.onTime(r, op.Order, input.Traits)
+	}
 	top := &plan.TopN{
 		Mode: b.modeOf(n), Partition: len(op.Partition), Keys: r.sortKeys(thenBy(op.Order, op.Ties)),
 		Offset: op.Offset, Count: op.Count, WithTies: op.WithTies, Numbered: n.Needed.Has(op.Number),
@@ -83,6 +87,9 @@ func (b *Builder) Limit(r Rows, op *logical.TopN) Rows {
 func (b *Builder) over(n *logical.Node, op *logical.Over) Rows {
 	layout := keysFirst(op.Partition, n.Inputs[0].Needed)
 	r := b.Arrange(b.Lower(n.Inputs[0]), layout)
+	if op.Timed {
+		r = b.onTime(r, op.Order, n.Inputs[0].Traits)
+	}
 	over := &plan.Over{Mode: b.modeOf(n), Partition: len(op.Partition), Keys: r.sortKeys(op.Order)}
 	for _, call := range op.Calls {
 		call.Columns, call.Filter = r.placesOf(call.Columns), r.place(call.Filter)
@@ -90,6 +97,11 @@ func (b *Builder) over(n *logical.Node, op *logical.Over) Rows {
 			*c = max(r.place(*c), 0)
 		}
 		over.Calls = append(over.Calls, call)
+	}
+	if op.Timed && !frame.NeedsOf(op.Calls).Endless {
+		timed := &plan.TimedOver{TimeOrder: r.timeOrder(op.Partition, op.Order, n.Inputs[0].Traits), Calls: over.Calls, Final: op.Final}
+		layout = slices.Concat(layout, op.Results)
+		return b.addNode(plan.Node{Op: timed, From: []plan.Edge{r.keyed(over.Partition)}, Kinds: b.Kinds(layout), Lag: op.Lag()}, layout)
 	}
 	return b.add(b.eachWindow(n, over, op.Partition), slices.Concat(layout, op.Results), r.keyed(over.Partition))
 }

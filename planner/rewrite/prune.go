@@ -61,8 +61,11 @@ func (p pruner) narrow(n *logical.Node, needed logical.Set) (idle bool) {
 		op.Exprs, op.Columns = keep(op.Exprs, op.Columns, needed), keep(op.Columns, op.Columns, needed)
 		return len(op.Columns) == 0
 	case *logical.Over:
+		if op.Final { // its traits rest on all its calls
+			break
+		}
 		op.Calls, op.Results = keep(op.Calls, op.Results, needed), keep(op.Results, op.Results, needed)
-		return len(op.Calls) == 0
+		return len(op.Calls) == 0 && !op.Timed
 	case *logical.Aggregate:
 		op.Calls = slices.DeleteFunc(op.Calls, func(call logical.Call) bool { return !needed.Has(call.Result) })
 	case *logical.TopN:

@@ -27,9 +27,7 @@ func (r rewriter) push(n *logical.Node, filter conditions) *logical.Node {
 		}
 		return n
 	case *logical.Over:
-		if top := r.numberedTopN(n, op, filter); top != nil {
-			return r.push(top, filter)
-		}
+		noteBest(op, filter)
 	}
 	var below, above conditions
 	for _, e := range filter {
@@ -60,6 +58,8 @@ func (r rewriter) through(n *logical.Node, e *expr.Expr) *expr.Expr {
 	case *logical.TopN:
 		passes = within(op.Partition)
 	case *logical.CountWindow:
+		passes = within(op.Partition)
+	case *logical.Match:
 		passes = within(op.Partition)
 	case *logical.Over:
 		passes = within(op.Partition)
@@ -180,23 +180,4 @@ func (r rewriter) rejectsNulls(filter conditions, side *logical.Node) bool {
 	padded := logical.Substitute(expr.And(filter...), columns, func(i int) *expr.Expr { return expr.Null(r.Type(columns[i])) })
 	folded, err := expr.Fold(padded, r.Zone)
 	return err == nil && slices.ContainsFunc(logical.Conjuncts(folded), func(e *expr.Expr) bool { return isConstant(e, false) })
-}
-
-// numberedTopN returns a top-N in place of a row_number() that the filter bounds, which need keep far less. It may return nil.
-func (r rewriter) numberedTopN(n *logical.Node, op *logical.Over, filter conditions) *logical.Node {
-	if len(op.Calls) != 1 || op.Calls[0].Name != "row_number" {
-		return nil
-	}
-	for _, e := range filter {
-		column, operator, value := logical.Comparison(e)
-		if column != op.Results[0] || operator != "<" && operator != "<=" && operator != "=" || value.IsNull(0) {
-			continue
-		}
-		top := &logical.TopN{Partition: op.Partition, Order: op.Order, Count: max(value.Words[0], 0), Number: column}
-		if operator == "<" {
-			top.Count = max(top.Count-1, 0)
-		}
-		return logical.New(top, n.Inputs...)
-	}
-	return nil
 }

@@ -23,6 +23,9 @@ func (r rewriter) checkLateness() error {
 		if join, ok := n.Op.(*logical.Join); ok && (join.Within != nil || join.Asof != "") {
 			reason = "A join by time leaves late rows out."
 		}
+		if leavesOutLateRows(n) {
+			reason = "A pattern or an event-time OVER leaves late rows out."
+		}
 		for _, input := range n.Inputs {
 			groups, isAggregate := n.Op.(*logical.Aggregate)
 			if input.Traits.WindowBound(input.Outputs()) != 0 && !isStateless(n) && (!isAggregate || groups.Expiry == nil) {

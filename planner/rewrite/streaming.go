@@ -15,6 +15,11 @@ import (
 
 // chooseStreaming settles how a node deals with time, once that is settled for its inputs, and analyzes it.
 func (r rewriter) chooseStreaming(n *logical.Node) (err error) {
+	if op, ok := n.Op.(*logical.Over); ok { // it may become a top-N
+		if err := r.chooseOver(n, op); err != nil {
+			return err
+		}
+	}
 	if r.closeByWindow(n) {
 		n.Analyze(r.Lasting)
 		return nil
@@ -41,6 +46,8 @@ func (r rewriter) chooseStreaming(n *logical.Node) (err error) {
 		}
 	case *logical.TopN:
 		r.takeStepwise(n, op)
+	case *logical.Match:
+		err = r.checkMatch(op, n.Inputs[0].Traits)
 	case *logical.Recursion:
 		if r.Lasting {
 			return sqlerr.Unsupported("WITH RECURSIVE in a materialized view, sink or continuous query").At(op.Pos)

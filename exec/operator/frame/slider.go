@@ -24,6 +24,7 @@ type slider struct {
 	running     bool // rows never leave the frame
 	accumulator aggregate.Accumulator
 	stateKinds  []vector.Kind
+	omitted     vector.Batch
 
 	rows  *vector.Batch
 	runs  []run
@@ -65,7 +66,7 @@ func (s *slider) evaluate(e *Evaluator, call int, out *vector.Vector) {
 	clear(s.errors)
 	for i := range e.parts {
 		if part := &e.parts[i]; s.running {
-			s.chain(part, part.Omitted.state(call))
+			s.chain(part, part.Omitted.state(call, &s.omitted))
 		} else {
 			s.cut(part)
 		}

@@ -8,13 +8,16 @@ type Summary struct {
 	Rows   int64
 	groups int64              // of peers, that start in those rows
 	states [][]*vector.Vector // for each call that is a running aggregate
+	row    int32              // of the states
 }
 
-func (s *Summary) state(call int) []*vector.Vector {
-	if s.states == nil {
+// state returns a call's state as one row, or nil. It reuses the memory of into.
+func (s *Summary) state(call int, into *vector.Batch) []*vector.Vector {
+	if s.Rows == 0 || s.states == nil {
 		return nil
 	}
-	return s.states[call]
+	into.Gather(&vector.Batch{Columns: s.states[call]}, []int32{s.row})
+	return into.Columns
 }
 
 // Size is the memory that the aggregates' states take, in bytes.
@@ -28,14 +31,14 @@ func (s *Summary) Size() (size int) {
 // Extend returns a summary that also has the rows from first on.
 // Unless they start their partition, first is 1 and the row before them is given too.
 func (e *Evaluator) Extend(summary Summary, rows *vector.Batch, first int) Summary {
-	next := Summary{summary.Rows + int64(rows.Len-first), summary.groups, make([][]*vector.Vector, len(e.sliders))}
+	next := Summary{Rows: summary.Rows + int64(rows.Len-first), groups: summary.groups, states: make([][]*vector.Vector, len(e.sliders))}
 	for row := first; row < rows.Len; row++ {
 		next.groups += vector.BoolWord(row == 0 || e.startsGroup(rows, row))
 	}
 	for call, s := range e.sliders {
 		if s != nil && s.running {
 			s.rows = rows
-			group := s.open(lane{}, summary.state(call))
+			group := s.open(lane{}, summary.state(call, &s.omitted))
 			s.change(group, int32(first), int32(rows.Len), 1)
 			next.states[call] = s.export(group)
 			s.reset()
