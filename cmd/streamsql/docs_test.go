@@ -1,0 +1,116 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/streamsql/streamsql/connector"
+	"github.com/streamsql/streamsql/engine"
+	"github.com/streamsql/streamsql/exec/aggregate"
+	"github.com/streamsql/streamsql/exec/expr"
+	"github.com/streamsql/streamsql/exec/expr/kernel"
+	"github.com/streamsql/streamsql/exec/ranking"
+)
+
+var rewrite = flag.Bool("rewrite", false, "write docs/functions.md from the registries")
+
+// fence matches a code block: its language, a file's name, its text, and any text block that follows at once.
+var fence = regexp.MustCompile("(?ms)^```(\\S*) ?(\\S*)\\n(.*?)^```\\n(?:\\n?```text\\n(.*?)^```\\n)?")
+
+// TestManualExamples runs each page's sql blocks in one session. A text block that follows one is what it must
+// print, and a block with a file's name after its language is that file.
+func TestManualExamples(t *testing.T) {
+	pages, err := filepath.Glob("../../docs/*.md")
+	must(t, err)
+	for _, page := range append(pages, "../../README.md") {
+		t.Run(filepath.Base(page), func(t *testing.T) {
+			text, err := os.ReadFile(page)
+			must(t, err)
+			files := t.TempDir()
+			var out strings.Builder
+			must(t, withEngine(engine.Config{Files: connector.Files{Dir: files}}, func(e *engine.Engine) error {
+				return withConsole(e, newTableLayout, &out, func(c *console) error {
+					for _, block := range fence.FindAllStringSubmatch(string(text), -1) {
+						out.Reset()
+						runBlock(t, c, files, block[1], block[2], block[3])
+						if got, want := trimLines(out.String()), trimLines(block[4]); block[1] == "sql" && want != "" && got != want {
+							t.Errorf("%s\nprinted:\n%s\nbut the page says:\n%s", block[3], got, want)
+						}
+					}
+					return nil
+				})
+			}))
+		})
+	}
+}
+
+func runBlock(t *testing.T, c *console, files, language, name, text string) {
+	if name != "" {
+		path := filepath.Join(files, name)
+		must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		must(t, os.WriteFile(path, []byte(text), 0o600))
+	} else if language == "sql" {
+		must(t, c.run(testContext(t), script{"example", text}))
+	}
+}
+
+func trimLines(text string) string {
+	return strings.TrimSpace(regexp.MustCompile(` +\n`).ReplaceAllString(text, "\n"))
+}
+
+func TestManualListsEveryFunction(t *testing.T) {
+	const page, marker = "../../docs/functions.md", "<!-- The rest is written from the registries: go test ./cmd/streamsql -run ManualLists -rewrite -->\n"
+	text, err := os.ReadFile(page)
+	must(t, err)
+	introduction, _, _ := strings.Cut(string(text), marker)
+	want := introduction + marker + functionTables()
+	if *rewrite {
+		must(t, os.WriteFile(page, []byte(want), 0o600))
+	} else if string(text) != want {
+		t.Errorf("%s is out of date. %s", page, marker)
+	}
+}
+
+func functionTables() string {
+	var operators, scalars, aggregates, rankings []kernel.Function
+	for f := range expr.Functions() {
+		if f.Name[0] >= 'a' && f.Name[0] <= 'z' {
+			scalars = append(scalars, *f)
+		} else {
+			operators = append(operators, *f)
+		}
+	}
+	for _, f := range aggregate.Functions() {
+		aggregates = append(aggregates, kernel.Function{Name: f.Name, Params: f.Args, Result: f.Result, Doc: f.Description})
+	}
+	for _, f := range ranking.Functions() {
+		rankings = append(rankings, kernel.Function{Name: f.Name, Params: f.Args, Optional: f.Optional, Result: f.Result, Doc: f.Description})
+	}
+	return functionTable("Aggregates", aggregates) + functionTable("Window functions", rankings) +
+		functionTable("Scalar and set functions", scalars) + functionTable("Operators", operators)
+}
+
+// functionTable has a row for the forms of a name that share a description.
+func functionTable(title string, functions []kernel.Function) string {
+	table := fmt.Sprintf("\n## %s\n\n| Forms | Gives |\n|---|---|\n", title)
+	cell := strings.NewReplacer("|", `\|`).Replace
+	for len(functions) > 0 {
+		first := functions[0]
+		var forms []string
+		functions = slices.DeleteFunc(functions, func(f kernel.Function) bool {
+			same := f.Name == first.Name && f.Doc == first.Doc
+			if same {
+				forms = append(forms, "`"+f.Signature()+"`")
+			}
+			return same
+		})
+		table += fmt.Sprintf("| %s | %s |\n", cell(strings.Join(forms, "<br>")), cell(first.Doc))
+	}
+	return table
+}
