@@ -18,7 +18,7 @@ import (
 	"github.com/streamsql/streamsql/exec/ranking"
 )
 
-var rewrite = flag.Bool("rewrite", false, "write docs/functions.md from the registries")
+var regenerate = flag.Bool("regenerate", false, "write docs/functions.md from the registries")
 
 // fence matches a code block: its language, a file's name, its text, and any text block that follows at once.
 var fence = regexp.MustCompile("(?ms)^```(\\S*) ?(\\S*)\\n(.*?)^```\\n(?:\\n?```text\\n(.*?)^```\\n)?")
@@ -65,12 +65,12 @@ func trimLines(text string) string {
 }
 
 func TestManualListsEveryFunction(t *testing.T) {
-	const page, marker = "../../docs/functions.md", "<!-- The rest is written from the registries: go test ./cmd/streamsql -run ManualLists -rewrite -->\n"
+	const page, marker = "../../docs/functions.md", "<!-- The rest is written from the registries: go test ./cmd/streamsql -run ManualLists -regenerate -->\n"
 	text, err := os.ReadFile(page)
 	must(t, err)
 	introduction, _, _ := strings.Cut(string(text), marker)
 	want := introduction + marker + functionTables()
-	if *rewrite {
+	if *regenerate {
 		must(t, os.WriteFile(page, []byte(want), 0o600))
 	} else if string(text) != want {
 		t.Errorf("%s is out of date. %s", page, marker)
