@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/streamsql/streamsql/sqllogictest"
@@ -38,9 +39,9 @@ func TestMariaDBDump(t *testing.T) {
 		"SELECT * FROM `lines`; SELECT * FROM spending ORDER BY n; SHOW CREATE TABLE orders; SHOW TimeZone"
 	want, err := os.ReadFile("testdata/mariadb-dump.csv")
 	must(t, err)
-	expect := func(t *testing.T, cmd *exec.Cmd) {
+	expect := func(t *testing.T, want string, cmd *exec.Cmd) {
 		got, err := cmd.Output()
-		if err != nil || string(got) != string(want) {
+		if err != nil || string(got) != want {
 			t.Errorf("%v\ngot:\n%s\nwant:\n%s", err, got, want)
 		}
 	}
@@ -49,7 +50,7 @@ func TestMariaDBDump(t *testing.T) {
 		must(t, err)
 		script := filepath.Join(t.TempDir(), "load.sql")
 		must(t, os.WriteFile(script, []byte(setup+string(dump)+checks), 0o600))
-		expect(t, exec.CommandContext(testContext(t), binary, "run", "--format", "csv", script))
+		expect(t, string(want), exec.CommandContext(testContext(t), binary, "run", "--format", "csv", script))
 	})
 	t.Run("psql", func(t *testing.T) {
 		psql, err := exec.LookPath("psql")
@@ -57,6 +58,7 @@ func TestMariaDBDump(t *testing.T) {
 			t.Skip("psql is not installed")
 		}
 		url := startServer(t, t.TempDir()).URL()
-		expect(t, exec.CommandContext(testContext(t), psql, "-Xq", "--csv", "-v", "ON_ERROR_STOP=1", "-c", setup, "-f", mariaDBDump, "-c", checks, url))
+		unquoted := strings.ReplaceAll(string(want), `,"",`, ",,") // psql prints an empty string as it does NULL
+		expect(t, unquoted, exec.CommandContext(testContext(t), psql, "-Xq", "--csv", "-v", "ON_ERROR_STOP=1", "-c", setup, "-f", mariaDBDump, "-c", checks, url))
 	})
 }

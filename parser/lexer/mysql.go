@@ -85,9 +85,10 @@ func (t Token) Unescaped() string {
 	bytes := make([]byte, 0, len(t.Text))
 	for i := 1; i < len(t.Text)-1; i++ {
 		c := t.Text[i]
-		if c == t.Text[0] {
+		switch c {
+		case t.Text[0]:
 			i++
-		} else if c == '\\' {
+		case '\\':
 			i++
 			c = t.Text[i]
 			if known := strings.IndexByte(letters, c); known >= 0 {
