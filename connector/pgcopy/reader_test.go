@@ -7,7 +7,6 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"github.com/streamsql/streamsql/connector/option"
 	"github.com/streamsql/streamsql/connector/pgcopy"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
@@ -19,12 +18,7 @@ var columns = []vector.Column{{Name: "a", Type: vector.Int4.Type()}, {Name: "b",
 
 // run takes options as "name=value name=value", and returns the rows as "a|b;", or the error.
 func run(list string, input io.Reader) string {
-	var options []option.Option
-	for pair := range strings.FieldsSeq(list) {
-		name, value, _ := strings.Cut(pair, "=")
-		options = append(options, option.Option{Name: name, Value: value})
-	}
-	parsed, err := pgcopy.ParseOptions(options)
+	parsed, err := pgcopy.ParseOptions(optionsOf(list))
 	reader := pgcopy.NewReader(input, parsed, "t", columns, datetime.UTC)
 	var rows strings.Builder
 	for err == nil {

@@ -27,8 +27,8 @@ func (r *Runtime) Subscribe(s *State, id catalog.ID, request subscription.Reques
 			WithDetail("The latest is %d. The position may be another server's, or from before a restore.", s.Epoch)
 	}
 	sub, err := r.subscriptions.Open(stored, request)
-	if now := r.State().Stored(id); err == nil && (now.Rows != stored.Rows || len(now.Object.Columns) != len(stored.Object.Columns)) {
-		sub.Close() // it came too late to be told
+	if err == nil && r.State().Stored(id).Rows != stored.Rows {
+		sub.Close() // it came too late to be told of a drop or a new column
 		return nil, catalog.ErrChanged
 	}
 	return sub, err

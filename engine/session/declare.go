@@ -125,6 +125,9 @@ func (c *declared) move(ctx context.Context, fetch *ast.Fetch, client Client) (r
 	if distance < 0 || distance == 0 && c.onRow && !fetch.Move {
 		return 0, errBackward
 	}
+	if c.err != nil {
+		return 0, c.err
+	}
 	if err := client.Columns(c.relay.columns, c.relay.continuous); err != nil || distance == 0 {
 		return int(vector.BoolWord(c.onRow)), err
 	}

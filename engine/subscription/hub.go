@@ -11,6 +11,7 @@ import (
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/flow"
+	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/storage"
 )
 
@@ -19,33 +20,35 @@ type Hub struct {
 	durable func() storage.Epoch
 
 	mu    sync.Mutex
-	feeds map[catalog.ID]*feed
+	feeds map[*relation.Relation]*feed
 }
 
 // NewHub returns a hub. durable gives the last epoch that is whole in the logs of tables and streams.
 func NewHub(durable func() storage.Epoch) *Hub {
-	return &Hub{durable: durable, feeds: map[catalog.ID]*feed{}}
+	return &Hub{durable: durable, feeds: map[*relation.Relation]*feed{}}
 }
 
 // End gives a relation's subscribers the changes that it has had, and then an error.
 func (h *Hub) End(id catalog.ID, cause error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if f := h.feeds[id]; f != nil {
-		f.stop(cause)
-		delete(h.feeds, id)
+	for rows, f := range h.feeds {
+		if f.Object.ID == id {
+			f.stop(cause)
+			delete(h.feeds, rows)
+		}
 	}
 }
 
 func (h *Hub) join(stored flow.Stored) *feed {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	f := h.feeds[stored.Object.ID]
+	f := h.feeds[stored.Rows]
 	if f == nil {
 		ctx, stop := context.WithCancelCause(context.Background())
 		f = &feed{Stored: stored, durable: h.durable, stop: stop}
 		f.latest.Store(&news{stale: make(chan struct{})})
-		h.feeds[stored.Object.ID] = f
+		h.feeds[stored.Rows] = f
 		go f.run(ctx)
 	}
 	f.users++
@@ -55,8 +58,8 @@ func (h *Hub) join(stored flow.Stored) *feed {
 func (h *Hub) leave(f *feed) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if f.users--; f.users == 0 && h.feeds[f.Object.ID] == f {
+	if f.users--; f.users == 0 && h.feeds[f.Rows] == f {
 		f.stop(nil)
-		delete(h.feeds, f.Object.ID)
+		delete(h.feeds, f.Rows)
 	}
 }
