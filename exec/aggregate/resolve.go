@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/jackc/pgerrcode"
@@ -21,7 +22,21 @@ func Resolve(name string, args []vector.Kind) (Spec, error) {
 	if err != nil {
 		return Spec{}, err
 	}
-	return Spec{Name: name, Args: candidates[chosen]}, byName[name][chosen].check(candidates[chosen])
+	f := byName[name][chosen]
+	return Spec{Name: name, Args: candidates[chosen]}, cmp.Or(f.requireType(args), f.check(candidates[chosen]))
+}
+
+// requireType refuses a literal with no type where the result's form would follow from it.
+func (f *Function) requireType(args []vector.Kind) error {
+	last := len(args) - 1
+	switch {
+	case last < 0 || args[last] != vector.Unknown || f.Args[last] != AnyKind:
+	case f.Name == "array_agg":
+		return sqlerr.New(pgerrcode.AmbiguousFunction, "function array_agg(unknown) is not unique")
+	case f.Result == AnyKind || f.Result == AnyArray || f.Name == "json_agg" || f.Name == "jsonb_agg":
+		return sqlerr.New(pgerrcode.DatatypeMismatch, "could not determine polymorphic type because input has type unknown")
+	}
+	return nil
 }
 
 // check refuses the arguments that fit a form but cannot be aggregated by it.

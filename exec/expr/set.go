@@ -5,6 +5,7 @@ import (
 
 	"github.com/streamsql/streamsql/exec/expr/kernel"
 	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
 )
 
 const nameUnnest = "unnest"
@@ -22,6 +23,9 @@ func (b *Builder) SetFunction(name string, args []*Expr, pos sqlerr.Pos) (arrays
 	}
 	kinds := kindsOf(args)
 	best := resolve(name, false, kinds)
+	if name == nameUnnest && slices.Equal(kinds, []vector.Kind{vector.Unknown}) { // PostgreSQL can unnest more than arrays
+		return nil, nil, errOverload(name, false, kinds, 2).At(pos)
+	}
 	if len(best) != 1 {
 		return nil, nil, errOverload(name, false, kinds, len(best)).At(pos)
 	}

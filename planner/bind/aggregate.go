@@ -54,7 +54,9 @@ func (b *block) aggregateOf(call *ast.Call) *aggregateCall {
 	checkAggregateForm(call)
 	args, keys := b.exprs(call.Args), make([]*expr.Expr, len(call.OrderBy))
 	for i, key := range call.OrderBy {
-		keys[i] = b.typed(b.expr(key.Expr))
+		if keys[i] = b.expr(key.Expr); !call.WithinGroup { // there it is an argument, which the aggregate types
+			keys[i] = b.typed(keys[i])
+		}
 		requireComparable(keys[i], "ordering")
 	}
 	if call.WithinGroup {

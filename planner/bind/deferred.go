@@ -79,6 +79,9 @@ func (b *block) resolve(e *expr.Expr, guards []*expr.Expr) *expr.Expr {
 		return e
 	}
 	return e.Rewrite(func(e *expr.Expr) *expr.Expr {
+		if e.Op == expr.OpCase || e.Op == expr.OpCoalesce || e.Op == expr.OpAnd || e.Op == expr.OpOr {
+			b.resolveRepeated(e.Args, guards)
+		}
 		switch e.Op {
 		case expr.OpCase:
 			return b.resolveCase(e, guards)
@@ -107,6 +110,18 @@ func (b *block) resolve(e *expr.Expr, guards []*expr.Expr) *expr.Expr {
 	})
 }
 
+// resolveRepeated applies the deferred parts that several arguments share, so that none has the guards of just one.
+func (b *block) resolveRepeated(args, guards []*expr.Expr) {
+	var seen logical.Set
+	for _, arg := range args {
+		reads := logical.ColumnsIn(arg)
+		for _, c := range reads.Within(seen).List() {
+			b.resolve(b.Read(c), guards)
+		}
+		seen = seen.With(reads)
+	}
+}
+
 func (b *block) resolveCase(e *expr.Expr, guards []*expr.Expr) *expr.Expr {
 	resolved := *e
 	resolved.Args = slices.Clone(e.Args)
@@ -129,8 +144,10 @@ func (b *block) resolveInTurn(e *expr.Expr, guards []*expr.Expr, leavesOpen func
 	resolved := *e
 	resolved.Args = make([]*expr.Expr, len(e.Args))
 	for i, arg := range e.Args {
-		if resolved.Args[i] = b.resolve(arg, guards); !resolved.Args[i].Volatile() {
-			guards = append(slices.Clip(guards), leavesOpen(resolved.Args[i]))
+		arg = b.resolve(arg, guards)
+		// The test of an ANY also reads its subquery's rows, which the block's node does not have.
+		if resolved.Args[i] = arg; !arg.Volatile() && b.node.Outputs().Covers(logical.ColumnsIn(arg)) {
+			guards = append(slices.Clip(guards), leavesOpen(arg))
 		}
 	}
 	return &resolved

@@ -8,18 +8,19 @@ import (
 	"github.com/streamsql/streamsql/sqlerr"
 )
 
-// An item is an expression of the select list, ORDER BY or DISTINCT ON that has a subquery or window function.
+// An item is an expression of the select list, ORDER BY, DISTINCT ON or a window that has a subquery or window function.
 // Each binding of those gives new columns, so a clause that repeats the item must be matched by its syntax.
 type item struct {
 	written ast.Expr
 	value   *expr.Expr
+	inOver  bool
 }
 
 func (b *block) newItem(e ast.Expr) *expr.Expr {
 	known := len(b.deferred)
 	value := b.expr(e)
 	if len(b.deferred) > known {
-		b.items = append(b.items, item{e, value})
+		b.items = append(b.items, item{e, value, b.inOver})
 	}
 	return value
 }
@@ -27,7 +28,7 @@ func (b *block) newItem(e ast.Expr) *expr.Expr {
 // repeatedItem returns nil unless e is written as an item is.
 func (b *block) repeatedItem(e ast.Expr) *expr.Expr {
 	for _, earlier := range b.items {
-		if sameSyntax(reflect.ValueOf(earlier.written), reflect.ValueOf(e)) {
+		if earlier.inOver == b.inOver && sameSyntax(reflect.ValueOf(earlier.written), reflect.ValueOf(e)) {
 			return earlier.value
 		}
 	}

@@ -43,12 +43,12 @@ func (b *block) overCall(call *ast.Call) *expr.Expr {
 	b.inOver = true
 	defer func() { b.inOver = false }()
 	for _, e := range call.Over.PartitionBy {
-		key := b.typed(b.expr(e))
+		key := b.typed(b.item(e))
 		requireComparable(key, "equality")
 		d.over.partition = append(d.over.partition, d.operand(key))
 	}
 	for _, key := range call.Over.OrderBy {
-		e := b.typed(b.expr(key.Expr))
+		e := b.typed(b.item(key.Expr))
 		requireComparable(e, "ordering")
 		d.over.order = append(d.over.order, vector.SortKey{Column: d.operand(e), Descending: key.Descending, NullsFirst: key.NullsFirst})
 	}
