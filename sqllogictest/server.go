@@ -75,3 +75,8 @@ func (p *Process) Restart() error {
 func (p *Process) Stop() error {
 	return errors.Join(p.cmd.Process.Signal(syscall.SIGTERM), p.cmd.Wait())
 }
+
+// PeakMemory returns the most bytes that a server which has ended had resident.
+func (p *Process) PeakMemory() int64 {
+	return p.cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10
+}

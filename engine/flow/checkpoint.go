@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -63,21 +64,15 @@ func (v *View) keepsChanges() storage.Retention { return storage.Retention(v.obj
 
 // saveNode adds what has changed in a node's state to its earlier saves, or starts afresh if those are mostly dead.
 func (v *View) saveNode(node int, c *storage.Checkpoint) error {
-	const spareSegments = 64
 	v.busy.Lock()
 	defer v.busy.Unlock()
 	parts := make([][]*storage.Segment, len(v.graph.Nodes[node].From))
-	var rows, segments int64
 	if saved := v.store.Saved(v.object.ID); saved != nil {
 		for part := range parts {
 			parts[part] = saved.Lists[stateList(node, part)]
-			for _, segment := range parts[part] {
-				rows, segments = rows+segment.Rows, segments+1
-			}
 		}
 	}
-	live := int64(v.driver.dataflow.StateRows(node))
-	whole := segments == 0 || rows > 2*live || segments > spareSegments+live/64
+	whole := worthRewriting(slices.Concat(parts...), int64(v.driver.dataflow.StateRows(node)))
 	writers := make([]*storage.Writer, len(parts))
 	for part := range writers {
 		writers[part] = v.store.NewWriter(c.Epoch, window.Start)
@@ -90,6 +85,25 @@ func (v *View) saveNode(node int, c *storage.Checkpoint) error {
 		c.Lists[stateList(node, part)] = slices.Concat(parts[part], w.Take())
 	}
 	return err
+}
+
+// worthRewriting reports whether saves are so many, or so much of them is dead, that the live rows should replace them.
+// One row may be most of the state, so a rewrite also waits until the first save is outgrown or outnumbered.
+func worthRewriting(saves []*storage.Segment, live int64) bool {
+	const spareSegments = 256
+	if len(saves) == 0 || int64(len(saves)) > spareSegments+live/64 {
+		return true
+	}
+	oldest := slices.MinFunc(saves, func(a, b *storage.Segment) int { return cmp.Compare(a.First, b.First) }).First
+	var first, later storage.Summary
+	for _, s := range saves {
+		sum := &later
+		if s.First == oldest {
+			sum = &first
+		}
+		sum.Rows, sum.Bytes = sum.Rows+s.Rows, sum.Bytes+s.Bytes
+	}
+	return first.Rows+later.Rows > 2*live && (later.Bytes > first.Bytes || first.Rows > 2*live)
 }
 
 // restore loads the view's checkpoint, if it has one, and reports whether it had ended.

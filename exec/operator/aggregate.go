@@ -26,6 +26,9 @@ func newAggregate(env *Env, op *plan.Aggregate, input []vector.Kind, worker int)
 	}
 	if op.Updating {
 		a.finisher.first = 1
+		if env.Durable && op.Aggregates[0].Retractable {
+			return newRetractingAggregate(newUpdatingAggregate(env, op, a))
+		}
 		return newUpdatingAggregate(env, op, a)
 	}
 	return &a
