@@ -45,7 +45,11 @@ func (l *lowerer) arguments(call *ast.Call, args *node) {
 		case call.ArgNames != nil:
 			l.fail(arg, pgerrcode.SyntaxError, "positional argument cannot follow named argument")
 		}
-		call.Args = append(call.Args, l.expr(arg))
+		if l.source.InMatch && call.Name == "count" {
+			call.Args = append(call.Args, l.starOrExpr(arg))
+		} else {
+			call.Args = append(call.Args, l.expr(arg))
+		}
 	}
 }
 

@@ -49,16 +49,17 @@ func (l *lowerer) selectBody(n *node) *ast.Select {
 }
 
 func (l *lowerer) target(n *node) ast.Target {
-	target, value := ast.Target{Alias: n.str("name")}, n.get("val")
+	return ast.Target{Alias: n.str("name"), Expr: l.starOrExpr(n.get("val"))}
+}
+
+func (l *lowerer) starOrExpr(value *node) ast.Expr {
 	switch first := value.get("fields").first(); {
 	case first.is("A_Star"):
-		target.Expr = &ast.Star{At: l.at(value)}
+		return &ast.Star{At: l.at(value)}
 	case first != nil && first.next.mark().is("A_Star"):
-		target.Expr = &ast.Star{At: l.at(value), Table: name(first)}
-	default:
-		target.Expr = l.expr(value)
+		return &ast.Star{At: l.at(value), Table: name(first)}
 	}
-	return target
+	return l.expr(value)
 }
 
 func (l *lowerer) order(n *node) ast.Order {
