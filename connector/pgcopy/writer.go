@@ -19,6 +19,7 @@ type Writer struct {
 
 	formatters []form.Formatter
 	quoted     []bool    // for each column, by FORCE_QUOTE
+	bare       []bool    // for each column, whether none of its values can need quotes or escapes
 	special    [256]bool // the bytes that a field may not hold as they are
 	field      []byte    // a copy of the one being escaped
 	preamble   string    // of the binary format. Drivers expect it in one message with what follows.
@@ -42,10 +43,29 @@ func NewWriter(o Options, columns []vector.Column, zone *datetime.Zone) *Writer 
 	for _, c := range append(special, o.dialect.Delimiter) {
 		w.special[c] = true
 	}
+	for i, column := range columns {
+		w.bare = append(w.bare, !w.quoted[i] && w.takesAsItIs(column.Type.Kind))
+	}
 	if o.Binary {
 		w.preamble = signature + "\x00\x00\x00\x00" + "\x00\x00\x00\x00" // no flags, and no extension
 	}
 	return w
+}
+
+// takesAsItIs spares looking through numbers and times, unless the dialect uses one of their characters.
+func (w *Writer) takesAsItIs(kind vector.Kind) bool {
+	const characters = "0123456789+-.: BCinfty"
+	return (kind.IsInteger() || kind.IsTimestamp()) &&
+		!w.hasSpecial([]byte(characters)) && !strings.ContainsAny(w.dialect.Null, characters)
+}
+
+func (w *Writer) hasSpecial(field []byte) bool {
+	for _, c := range field {
+		if w.special[c] {
+			return true
+		}
+	}
+	return false
 }
 
 // CheckColumns refuses options that name a column which is not among those copied.
@@ -81,9 +101,12 @@ func (w *Writer) AppendRow(dst []byte, b *vector.Batch, row int) []byte {
 		if i > 0 {
 			dst = append(dst, w.dialect.Delimiter)
 		}
-		if column.IsNull(row) {
+		switch {
+		case column.IsNull(row):
 			dst = append(dst, w.dialect.Null...)
-		} else {
+		case w.bare[i]:
+			dst = w.formatters[i](dst, column, row)
+		default:
 			dst = w.protect(w.formatters[i](dst, column, row), len(dst), w.quoted[i])
 		}
 	}
@@ -106,7 +129,7 @@ func (w *Writer) appendPreamble(dst []byte) []byte {
 // protect escapes or quotes the field at text[start:], if it needs that.
 func (w *Writer) protect(text []byte, start int, force bool) []byte {
 	field := text[start:]
-	needed := force || slices.ContainsFunc(field, func(c byte) bool { return w.special[c] })
+	needed := force || w.hasSpecial(field)
 	if !needed && (w.dialect.Backslashes || string(field) != w.dialect.Null && (len(w.Columns) > 1 || string(field) != `\.`)) {
 		return text
 	}

@@ -30,7 +30,7 @@ func TestWrittenRowsReadBack(t *testing.T) {
 	for row := range b.Len {
 		want.WriteString(form.Format(b.Columns[0], row, nil) + "|" + form.Format(b.Columns[1], row, nil) + ";")
 	}
-	for _, list := range []string{"", "delimiter=- header=on", "format=csv header=on", `format=csv null=N escape=\`, "format=binary"} {
+	for _, list := range []string{"", "delimiter=- header=on", "format=csv header=on", `format=csv null=N escape=\`, "format=csv null=1", "format=binary"} {
 		options, err := pgcopy.ParseWriteOptions(optionsOf(list))
 		if err != nil {
 			t.Fatal(err)
