@@ -111,7 +111,7 @@ func (j *timedJoin) Advance(p exec.Progress, out exec.Emitter) error {
 // compact stores the needed rows afresh, once the others are so many that it repays its cost.
 func (j *timedJoin) compact(watermark int64) error {
 	stored := j.inputs[leftInput].rows.len() + j.inputs[rightInput].rows.len()
-	if stored <= 2*(j.StateRows()+len(j.held[rightInput].witnesses.list))+vector.BatchRows {
+	if stored <= 3*(j.StateRows()+len(j.held[rightInput].witnesses.list))+vector.BatchRows {
 		return nil
 	}
 	inputs, keys, held := j.inputs, j.keys, j.held

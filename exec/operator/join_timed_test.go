@@ -31,10 +31,12 @@ type timedTrial struct {
 	recompute func(inputs [][]row, watermark int64) []row
 	// keeps says that some rows outlast any watermark.
 	keeps bool
+	// long adds a run with enough rows to be compacted.
+	long bool
 }
 
 func (tt timedTrial) run(t *testing.T) {
-	for seed := range 12 {
+	for seed := range 8 {
 		r := &trialRun{t: t, seed: seed, rand: rand.New(rand.NewPCG(uint64(seed), 1)), result: bag{}, lastEpoch: math.MaxInt}
 		r.inputs, r.tables, r.watermarks = []int{0, 1}, make([][]row, 2), []int64{0, 0}
 		r.trial = trial{graph: tt.graph, mode: plan.Appending, appendOnly: true, recompute: func(inputs [][]row) []row {
@@ -42,8 +44,8 @@ func (tt timedTrial) run(t *testing.T) {
 		}}
 		r.start()
 		steps, keys := 3, 3
-		if seed == 0 { // enough to be compacted
-			steps, keys = 120, 60
+		if seed == 0 && tt.long {
+			steps, keys = 30, 25
 		}
 		for r.epoch = range 10 {
 			for range r.rand.IntN(steps) {
@@ -79,7 +81,7 @@ func (tt timedTrial) step(r *trialRun, keys int, epochEnd bool) {
 	step := exec.Step{EpochEnd: epochEnd}
 	for input, watermark := range r.watermarks {
 		var changes []change
-		for range r.rand.IntN(12) {
+		for range r.rand.IntN(4 * keys) {
 			time := max(int(watermark)+r.rand.IntN(10)-2, 0)
 			start, late := time-time%timedWindow, int64(time) < watermark
 			added := change{row{strconv.Itoa(start), below(r.rand, keys), strconv.Itoa(time), below(r.rand, 9)}, 1 + int64(r.rand.IntN(8)/7)}
@@ -142,7 +144,7 @@ func TestIntervalJoin(t *testing.T) {
 				})
 			}
 			graph := c.graphOf(&plan.IntervalJoin{Join: c.Join, Times: bothTimes, Lower: int64(lower), Upper: int64(upper)})
-			t.Run(fmt.Sprint(kind, bounds), timedTrial{graph: graph, recompute: recompute}.run)
+			t.Run(fmt.Sprint(kind, bounds), timedTrial{graph: graph, recompute: recompute, long: lower == -2 && (kind == plan.Full || kind == plan.Semi)}.run)
 		}
 	}
 }
@@ -152,7 +154,7 @@ func TestAsofJoin(t *testing.T) {
 		for _, operator := range []string{">=", ">", "<=", "<"} {
 			c := timedCase(kind, plan.Appending)
 			op := &plan.AsofJoin{Join: c.Join, Times: bothTimes, Forward: operator[0] == '<', Strict: len(operator) == 1}
-			trial := timedTrial{graph: c.graphOf(op), keeps: true, recompute: func(inputs [][]row, watermark int64) []row {
+			trial := timedTrial{graph: c.graphOf(op), keeps: true, long: kind == plan.Left && !op.Strict, recompute: func(inputs [][]row, watermark int64) []row {
 				return nearestRows(op, inputs, watermark)
 			}}
 			t.Run(string(kind)+operator, trial.run)

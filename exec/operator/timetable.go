@@ -1,9 +1,9 @@
 package operator
 
 import (
-	"cmp"
 	"slices"
 
+	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/window"
 )
 
@@ -16,30 +16,32 @@ type timedRow struct {
 // A timetable gives rows back in the order of their times. It is made for many distinct times that come nearly in
 // order: what was added is sorted at once, and merged in from the end.
 type timetable struct {
-	sorted, added []timedRow
+	sorted []timedRow
+
+	times       vector.Vector // of the rows that were added since
+	ids, places []int32
 }
 
+var byTime = vector.NewOrder([]vector.SortKey{{}}, []vector.Kind{vector.Int8})
+
 func (t *timetable) add(times []int64, ids []int32) {
-	for row, id := range ids {
-		t.added = append(t.added, timedRow{times[row], id})
-	}
+	t.times.Kind, t.times.Words, t.ids = vector.Int8, append(t.times.Words, times...), append(t.ids, ids...)
 }
 
 func (t *timetable) all() []timedRow {
-	slices.SortFunc(t.added, func(a, b timedRow) int { return cmp.Compare(a.time, b.time) })
+	t.places = append(t.places[:0], vector.Identity(len(t.ids))...)
+	byTime.Sort([]*vector.Vector{&t.times}, t.places)
 	old := len(t.sorted)
-	t.sorted = append(t.sorted, t.added...)
-	for added := len(t.added); added > 0 && old > 0; {
-		if place := &t.sorted[old+added-1]; t.sorted[old-1].time > t.added[added-1].time {
-			*place, old = t.sorted[old-1], old-1
-		} else {
-			*place, added = t.added[added-1], added-1
+	t.sorted = slices.Grow(t.sorted, len(t.ids))[:old+len(t.ids)]
+	for before, place := range slices.Backward(t.places) {
+		row := timedRow{t.times.Words[place], t.ids[place]}
+		for ; old > 0 && t.sorted[old-1].time > row.time; old-- {
+			t.sorted[old+before] = t.sorted[old-1]
 		}
-		if old == 0 {
-			copy(t.sorted, t.added[:added])
-		}
+		t.sorted[old+before] = row
 	}
-	t.added = t.added[:0]
+	t.times.Reset()
+	t.ids = t.ids[:0]
 	return t.sorted
 }
 

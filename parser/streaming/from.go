@@ -4,14 +4,13 @@ import (
 	"slices"
 
 	"github.com/streamsql/streamsql/parser/lexer"
-	"github.com/streamsql/streamsql/sqlerr"
 )
 
 // A clause says where a walk stands within one pair of parentheses.
 type clause struct {
 	isQuery bool // FROM starts a FROM list here, unlike in EXTRACT(x FROM y)
 	inFrom  bool
-	item    sqlerr.Pos // of the latest item of the FROM list
+	item    int // where the latest item of the FROM list starts
 }
 
 // liftWindows replaces each window function in a FROM list by a table's name, and takes out the words of time joins.
@@ -24,7 +23,7 @@ func (p Parser) liftWindows(s *Source) error {
 	for i, atItem := 0, false; i < s.Len(); i++ {
 		t, current := s.At(i), &open[len(open)-1]
 		if atItem {
-			current.item = t.Pos
+			current.item = i
 		}
 		switch {
 		case atItem && startsWindow(s.Span, i):
@@ -50,7 +49,7 @@ func (p Parser) liftWindows(s *Source) error {
 				return err
 			}
 		case current.inFrom && s.Has(i, "for", "system_time"):
-			next, err := s.liftLookup(i, current.item)
+			next, err := p.liftLookup(s, current.item, i)
 			if err != nil {
 				return err
 			}

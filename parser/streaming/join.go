@@ -1,10 +1,7 @@
 package streaming
 
 import (
-	"maps"
 	"slices"
-
-	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/parser/lexer"
@@ -22,50 +19,41 @@ func (s *Source) liftAsof(i int) error {
 		return sqlerr.Unsupported("an ASOF JOIN other than an inner or left one").At(s.At(i).Pos)
 	}
 	on := s.Find(s.Find(i, "join")+1, "on", "using", "join")
-	refusal := sqlerr.Unsupported("ASOF JOIN without ON").At(s.At(i).Pos)
 	if !s.Has(on, "on") {
-		return refusal
+		return sqlerr.Unsupported("ASOF JOIN without ON").At(s.At(i).Pos)
 	}
 	s.lift(i, "asof")
-	s.expect(s.At(on).Pos, refusal)
+	s.asofs = append(s.asofs, s.At(on).Pos)
 	return nil
 }
 
-// liftLookup takes out the FOR SYSTEM_TIME at i, which is about the item of the FROM list at item, and returns the index after it.
-func (s *Source) liftLookup(i int, item sqlerr.Pos) (next int, err error) {
+// liftLookup takes out a table's name, from item to i, with the FOR SYSTEM_TIME after it, and returns the index after that.
+func (p Parser) liftLookup(s *Source, item, i int) (next int, err error) {
 	next, found := s.lift(i, "for", "system_time", "as", "of", "proctime", "(", ")")
 	if !found {
 		return 0, sqlerr.Unsupported("FOR SYSTEM_TIME other than AS OF proctime()").At(s.At(i).Pos).
 			WithHint("To join by event time, use ASOF JOIN.")
 	}
-	s.expect(item, sqlerr.New(pgerrcode.SyntaxError, "FOR SYSTEM_TIME AS OF must follow the name of a table").At(s.At(i).Pos))
-	return next, nil
-}
-
-// expect notes a lifted clause, and the error to raise if no part of the tree claims it.
-func (s *Source) expect(pos sqlerr.Pos, otherwise error) {
-	if s.expected == nil {
-		s.expected = map[sqlerr.Pos]error{}
+	if i != item+1 && (i != item+3 || !s.Has(item+1, ".")) {
+		return 0, s.At(i).Unexpected().WithHint("FOR SYSTEM_TIME comes right after the name of a table, before its alias.")
 	}
-	s.expected[pos] = otherwise
+	name, err := p.relationName(s.Slice(item, i))
+	table := &ast.TableRef{Name: name, Current: true}
+	s.standIn(item, next, table, &table.Alias)
+	return next, err
 }
 
-func (s *Source) claim(pos sqlerr.Pos) bool {
-	_, found := s.expected[pos]
-	delete(s.expected, pos)
-	return found
-}
-
-func (s *Source) unclaimed() error {
-	if len(s.expected) == 0 {
+// unplacedAsof keeps an ASOF that no join has claimed from being ignored.
+func (s *Source) unplacedAsof() error {
+	if len(s.asofs) == 0 {
 		return nil
 	}
-	return s.expected[slices.Min(slices.Collect(maps.Keys(s.expected)))]
+	return sqlerr.Unsupported("this condition of an ASOF JOIN").At(s.asofs[0])
 }
 
 // Join returns a join that the grammar has lowered, with its ASOF if it had one.
 func (s *Source) Join(join *ast.Join) *ast.Join {
-	if len(s.expected) == 0 || join.On == nil {
+	if len(s.asofs) == 0 || join.On == nil {
 		return join
 	}
 	for i, depth := s.IndexAt(join.On.Position())-1, 0; i >= 0; i-- {
@@ -75,7 +63,9 @@ func (s *Source) Join(join *ast.Join) *ast.Join {
 		case t.Opens():
 			depth = max(depth-1, 0)
 		case depth == 0 && t.Is("on"):
-			join.Asof = s.claim(t.Pos)
+			if at := slices.Index(s.asofs, t.Pos); at >= 0 {
+				join.Asof, s.asofs = true, slices.Delete(s.asofs, at, at+1)
+			}
 			return join
 		}
 	}

@@ -16,12 +16,12 @@ type Source struct {
 	// InMatch says that it is an expression of MATCH_RECOGNIZE, where count may take variable.*.
 	InMatch bool
 
-	plain    []byte // nil while nothing is overwritten
-	windows  map[sqlerr.Pos]liftedItem
-	expected map[sqlerr.Pos]error
+	plain   []byte // nil while nothing is overwritten
+	windows map[sqlerr.Pos]liftedItem
+	asofs   []sqlerr.Pos // of the ON of each ASOF JOIN that has yet to be lowered
 }
 
-// A liftedItem is a window or a MATCH_RECOGNIZE, and where its alias goes.
+// A liftedItem is a window, a MATCH_RECOGNIZE or a table that is looked up, and where its alias goes.
 type liftedItem struct {
 	item  ast.FromItem
 	alias *ast.Alias
@@ -64,7 +64,7 @@ func (s *Source) standIn(i, j int, item ast.FromItem, alias *ast.Alias) {
 	s.Overwrite(i, j, "w")
 }
 
-// IsWindow reports whether a table's name stands at pos in place of a window or a MATCH_RECOGNIZE.
+// IsWindow reports whether a table's name stands at pos in place of a lifted item.
 func (s *Source) IsWindow(pos sqlerr.Pos) bool { return s.windows[pos].item != nil }
 
 // Relation returns what a table's name in FROM stands for: a lifted item, or else the table itself.
@@ -73,7 +73,6 @@ func (s *Source) Relation(table *ast.TableRef) ast.FromItem {
 		*lifted.alias = table.Alias
 		return lifted.item
 	}
-	table.Current = s.claim(table.Name.Pos)
 	return table
 }
 
@@ -90,7 +89,7 @@ var unbuilt = []struct{ start, construct string }{
 // explain restates a grammar's syntax error in terms of what was written.
 func (s *Source) explain(err error) error {
 	if err == nil {
-		return s.unclaimed()
+		return s.unplacedAsof()
 	}
 	e := sqlerr.From(err)
 	at := s.IndexAt(e.Pos)
