@@ -80,7 +80,7 @@ func (d *Dataflow) connect(index int) {
 	for input, edge := range n.From {
 		from := &d.nodes[edge.Node]
 		n.gathered = n.gathered && (edge.Exchange == plan.Gather || edge.Exchange == plan.Forward && from.gathered)
-		if edge.Exchange == plan.Gather && from.gathered && len(n.From) == 1 {
+		if edge.InPlace || edge.Exchange == plan.Gather && from.gathered && len(n.From) == 1 {
 			edge.Exchange = plan.Forward // saves a copy, and lets a limit stop an operator that would never end
 		}
 		n.stage = max(n.stage, from.stage)

@@ -19,7 +19,7 @@ func (e *explainer) graph(g *plan.Graph, depth int) {
 
 func (e *explainer) exchange(g *plan.Graph, edge plan.Edge) string {
 	switch {
-	case edge.Exchange == plan.Forward:
+	case edge.Exchange == plan.Forward || edge.InPlace:
 		return ""
 	case edge.Exchange == plan.Keyed && g == e.Graph:
 		return fmt.Sprintf(" (keyed by %s)", e.names(e.layouts[edge.Node][:len(edge.Keys)]))

@@ -48,8 +48,30 @@ func (v *Vector) Append(src *Vector, rows []int32) {
 	if len(src.Data) == 0 {
 		return
 	}
+	if v.Kind.layout() == inData {
+		v.adoptSpans(v.Words[first:], src.Data)
+		return
+	}
 	for i, row := range rows {
 		v.Words[first+i] = v.Store(src, int(row))
+	}
+}
+
+// adoptSpans copies what words refer to in data, and points them at the copies.
+func (v *Vector) adoptSpans(words []int64, data []byte) {
+	size := 0
+	for _, word := range words {
+		size += int(word & lengthMask)
+	}
+	end := len(v.Data)
+	v.Data = extend(v.Data, size)
+	for i, word := range words {
+		if offset, length := SpanOf(word); length > 0 {
+			words[i] = Span(end, length)
+			end += copy(v.Data[end:], data[offset:offset+length])
+		} else {
+			words[i] = 0
+		}
 	}
 }
 
@@ -95,10 +117,10 @@ func gatherWords(dst, src []int64, rows []int32) {
 	}
 }
 
-// extend lengthens words by n. It doubles, because append's 25% steps copy a large column many times.
-func extend(words []int64, n int) []int64 {
-	if cap(words)-len(words) < n {
-		words = slices.Grow(words, max(n, len(words)))
+// extend lengthens a slice by n. It doubles, because append's 25% steps copy a large column many times.
+func extend[T any](s []T, n int) []T {
+	if cap(s)-len(s) < n {
+		s = slices.Grow(s, max(n, len(s)))
 	}
-	return words[:len(words)+n]
+	return s[:len(s)+n]
 }

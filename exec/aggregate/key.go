@@ -23,6 +23,10 @@ type keyCodec[K key] interface {
 	// encode and decode give the exported form. A decoded key is borrowed.
 	encode(dst []byte, k K) []byte
 	decode(r *reader) K
+	// store and load keep keys in a vector of the storedKind. A loaded key is borrowed.
+	store(dst *vector.Vector, k K)
+	load(v *vector.Vector, row int) K
+	storedKind() vector.Kind
 }
 
 // wordKeys serves one argument, never NULL, whose value is its word.
@@ -39,9 +43,12 @@ func (c *wordKeys) keys(args []*vector.Vector, n int) []int64 {
 	return c.scratch
 }
 
-func (*wordKeys) keep(k int64) int64                { return k }
-func (*wordKeys) encode(dst []byte, k int64) []byte { return appendInt(dst, k) }
-func (*wordKeys) decode(r *reader) int64            { return r.int() }
+func (*wordKeys) keep(k int64) int64                   { return k }
+func (*wordKeys) encode(dst []byte, k int64) []byte    { return appendInt(dst, k) }
+func (*wordKeys) decode(r *reader) int64               { return r.int() }
+func (*wordKeys) store(dst *vector.Vector, k int64)    { dst.AppendWord(k) }
+func (*wordKeys) load(v *vector.Vector, row int) int64 { return v.Words[row] }
+func (*wordKeys) storedKind() vector.Kind              { return vector.Int8 }
 
 func (*wordKeys) appendRow(dst []*vector.Vector, k int64) {
 	if dst[0].Kind.IsFloat() {
@@ -65,9 +72,12 @@ func flipNegative(word int64) int64 { return word ^ word>>63&math.MaxInt64 }
 
 type stringKeys struct{ scratch []string }
 
-func (*stringKeys) keep(k string) string               { return strings.Clone(k) }
-func (*stringKeys) encode(dst []byte, k string) []byte { return appendBytes(dst, k) }
-func (*stringKeys) decode(r *reader) string            { return borrowString(r.bytes()) }
+func (*stringKeys) keep(k string) string                  { return strings.Clone(k) }
+func (*stringKeys) encode(dst []byte, k string) []byte    { return appendBytes(dst, k) }
+func (*stringKeys) decode(r *reader) string               { return borrowString(r.bytes()) }
+func (*stringKeys) store(dst *vector.Vector, k string)    { dst.AppendString(k) }
+func (*stringKeys) load(v *vector.Vector, row int) string { return borrowString(v.Bytes(row)) }
+func (*stringKeys) storedKind() vector.Kind               { return encodedKind }
 
 // textKeys serves one argument, never NULL, that is OrderedByBytes.
 type textKeys struct{ stringKeys }

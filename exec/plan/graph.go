@@ -51,6 +51,8 @@ type Edge struct {
 	Node     int
 	Exchange Exchange `json:",omitempty"`
 	Keys     []int    `json:",omitempty"`
+	// InPlace says that each row of a Keyed edge is on its key's owner already.
+	InPlace bool `json:",omitempty"`
 	// Aside keeps the input from holding back the node's watermark, or its end.
 	Aside bool `json:",omitempty"`
 }

@@ -20,9 +20,10 @@ type Builder struct {
 	// Layouts has the columns of each node's output, for EXPLAIN. One that holds state is zero.
 	Layouts [][]logical.Column
 
-	shared map[*logical.Shared]Rows
-	known  map[string]int // nodes by their stored form, if equal ones are to be merged
-	round  *round         // set while a recursion's step is built
+	placements []placement // of each node
+	shared     map[*logical.Shared]Rows
+	known      map[string]int // nodes by their stored form, if equal ones are to be merged
+	round      *round         // set while a recursion's step is built
 }
 
 // Rows is a node's output. Several columns may have one place in it.
@@ -106,6 +107,7 @@ func (b *Builder) add(op plan.Op, layout []logical.Column, from ...plan.Edge) Ro
 
 func (b *Builder) addNode(n plan.Node, layout []logical.Column) Rows {
 	r := Rows{node: len(b.Graph.Nodes), columns: layout, places: leading(len(layout))}
+	placed := b.place(&n)
 	if b.known != nil && mergeable(n.Op) {
 		form, _ := json.Marshal(n) // a plan is plain data
 		if same, found := b.known[string(form)]; found {
@@ -115,6 +117,7 @@ func (b *Builder) addNode(n plan.Node, layout []logical.Column) Rows {
 		b.known[string(form)] = r.node
 	}
 	b.Graph.Nodes, b.Layouts = append(b.Graph.Nodes, n), append(b.Layouts, layout)
+	b.placements = append(b.placements, placed)
 	return r
 }
 

@@ -56,7 +56,8 @@ func (f *Flags) set(letter rune) error {
 // A Regexp is a compiled regular expression. One goroutine at a time may use it.
 type Regexp struct {
 	*translation
-	re *regexp.Regexp
+	re       *regexp.Regexp
+	landmark landmark
 	// resumed matches one character and then re as group 1. It lets ^ and \y see what is before a search's start.
 	resumed *regexp.Regexp
 }
@@ -67,7 +68,7 @@ func Compile(pattern string, flags Flags) (*Regexp, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Regexp{translation: t}
+	r := &Regexp{translation: t, landmark: findLandmark(t.source)}
 	r.re, err = r.compile(t.source)
 	return r, err
 }
@@ -103,7 +104,13 @@ func (r *Regexp) compile(source string) (*regexp.Regexp, error) {
 func (r *Regexp) Groups() int { return r.re.NumSubexp() }
 
 // Matches reports whether s has a match.
-func (r *Regexp) Matches(s []byte) bool { return r.re.Match(s) }
+func (r *Regexp) Matches(s []byte) bool {
+	start, ok := r.landmark.skip(s, 0)
+	if r.looksBack {
+		start = 0
+	}
+	return ok && r.re.Match(s[start:])
+}
 
 // A Match is the offsets at which a match, and then each of its groups, starts and ends.
 type Match []int
@@ -133,6 +140,10 @@ func (r *Regexp) All(s []byte, from int) iter.Seq[Match] {
 }
 
 func (r *Regexp) find(s []byte, from int) (m Match) {
+	from, ok := r.landmark.skip(s, from)
+	if !ok {
+		return nil
+	}
 	if from == 0 || r.resumed == nil {
 		m = r.re.FindSubmatchIndex(s[from:])
 	} else {
