@@ -93,6 +93,7 @@ type Watermark struct {
 	Column       int
 	Delay        int64
 	MaxClockSkew int64
+	IdleTimeout  int64 `json:",omitempty"` // zero for none
 }
 
 // A Check is a condition, as SQL, that no row may make false.

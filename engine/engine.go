@@ -6,6 +6,8 @@ import (
 	goruntime "runtime"
 	"time"
 
+	"github.com/jonboulle/clockwork"
+
 	"github.com/streamsql/streamsql/connector"
 	"github.com/streamsql/streamsql/engine/flow"
 	"github.com/streamsql/streamsql/engine/runtime"
@@ -26,6 +28,8 @@ type Config struct {
 	CheckpointInterval time.Duration
 	// Files says which files SQL may reach.
 	Files connector.Files
+	// Clock is the time that SQL sees. Nil means the machine's.
+	Clock clockwork.Clock
 }
 
 // An Engine is safe for concurrent use.
@@ -41,8 +45,11 @@ func Open(config Config) (*Engine, error) {
 }
 
 func openStore(store *storage.Store, config Config) (*Engine, error) {
+	if config.Clock == nil {
+		config.Clock = clockwork.NewRealClock()
+	}
 	r, err := runtime.Open(store, runtime.Config{
-		Config:             flow.Config{Workers: cmp.Or(config.Workers, goruntime.GOMAXPROCS(0)), Files: config.Files},
+		Config:             flow.Config{Workers: cmp.Or(config.Workers, goruntime.GOMAXPROCS(0)), Files: config.Files, Clock: config.Clock},
 		CheckpointInterval: cmp.Or(config.CheckpointInterval, DefaultCheckpointInterval),
 	})
 	if err != nil {

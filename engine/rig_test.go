@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/jonboulle/clockwork"
 
 	"github.com/streamsql/streamsql/engine/session"
 	"github.com/streamsql/streamsql/sqlerr"
@@ -23,12 +24,14 @@ type rig struct {
 	tb      testing.TB
 	rand    *rand.Rand
 	disk    *vfs.MemFS
+	clock   *clockwork.FakeClock // moves only when the test says so
 	engine  *Engine
 	session *session.Session
 }
 
 func newRig(tb testing.TB, seed uint64) *rig {
 	r := &rig{tb: tb, rand: rand.New(rand.NewPCG(seed, 0)), disk: vfs.NewCrashableMem()}
+	r.clock = clockwork.NewFakeClockAt(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))
 	r.start()
 	tb.Cleanup(r.stop)
 	return r
@@ -45,7 +48,7 @@ func (r *rig) start() {
 	store, err := storage.OpenOn(r.disk, "data")
 	r.must(err)
 	intervals := []time.Duration{time.Millisecond, time.Hour}
-	r.engine, err = openStore(store, Config{Workers: 1 + r.rand.IntN(4), CheckpointInterval: intervals[r.rand.IntN(2)]})
+	r.engine, err = openStore(store, Config{Workers: 1 + r.rand.IntN(4), CheckpointInterval: intervals[r.rand.IntN(2)], Clock: r.clock})
 	r.must(err)
 	r.session, err = r.engine.NewSession(nil)
 	r.must(err)
@@ -57,13 +60,16 @@ func (r *rig) stop() {
 }
 
 // restart goes on after a clean shutdown, or after a power cut that loses some of what was not synced.
-func (r *rig) restart() {
+func (r *rig) restart() { r.restartAfter(0) }
+
+func (r *rig) restartAfter(down time.Duration) {
 	survivor := r.disk
 	if r.rand.IntN(2) == 0 {
 		survivor = r.disk.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: r.rand.IntN(100), RNG: r.rand})
 	}
 	r.stop()
 	r.disk = survivor
+	r.clock.Advance(down)
 	r.start()
 }
 

@@ -25,6 +25,7 @@ type node struct {
 	gathered bool // only the first worker has its rows
 	progress Progress
 	moved    bool   // progress has news in this step
+	roused   bool   // it is advanced in the next step, news or none
 	tasks    []task // one for each worker
 }
 
@@ -151,9 +152,9 @@ func (d *Dataflow) propagate(epochEnd bool) {
 			p.EndedInputs |= uint64(vector.BoolWord(from.progress.Ended)) << input
 		}
 		p.EpochEnd = epochEnd || p.Ended
-		n.moved = !d.started || p.Watermark != n.progress.Watermark || p.EndedInputs != n.progress.EndedInputs ||
+		n.moved = !d.started || n.roused || p.Watermark != n.progress.Watermark || p.EndedInputs != n.progress.EndedInputs ||
 			p.Ended != n.progress.Ended
-		n.progress = p
+		n.progress, n.roused = p, false
 	}
 	d.started = true
 }

@@ -72,6 +72,18 @@ func (d *Dataflow) Resume() error {
 // no later than horizon. lags has an entry for each: how far it trails the watermark that is being asked about.
 func (d *Dataflow) Deadline(lags map[int]int64, horizon int64) (int64, error) {
 	deadline := int64(window.Start)
+	err := d.eachTimed(lags, func(op Timed, lag int64) error {
+		own, err := op.Deadline(horizon)
+		if own != window.Start {
+			deadline = max(deadline, own+lag)
+		}
+		return err
+	})
+	return deadline, err
+}
+
+// eachTimed visits the Timed operators that the inputs in lags reach, with how far each one's watermark trails.
+func (d *Dataflow) eachTimed(lags map[int]int64, visit func(op Timed, lag int64) error) error {
 	behind := make([]int64, len(d.nodes)) // of each node's output, or plan.None if those inputs do not reach it
 	for i := range d.nodes {
 		n := &d.nodes[i]
@@ -81,18 +93,9 @@ func (d *Dataflow) Deadline(lags map[int]int64, horizon int64) (int64, error) {
 		}
 		if behind[i] = lag + n.Lag; !reached {
 			behind[i] = plan.None
-			continue
-		}
-		err := eachOf(n, func(op Timed) error {
-			own, err := op.Deadline(horizon)
-			if own != window.Start {
-				deadline = max(deadline, own+lag)
-			}
+		} else if err := eachOf(n, func(op Timed) error { return visit(op, lag) }); err != nil {
 			return err
-		})
-		if err != nil {
-			return 0, err
 		}
 	}
-	return deadline, nil
+	return nil
 }

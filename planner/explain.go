@@ -67,6 +67,11 @@ func (e *explainer) describe(n *logical.Node) string {
 		return "Compute " + list(op.Exprs, func(i int, x *expr.Expr) string { return e.name(op.Columns[i]) + " = " + x.Format(e.name) })
 	case *logical.Filter:
 		return "Filter " + expr.And(op.Conditions...).Format(e.name)
+	case *logical.During:
+		return "While " + list(op.Bounds, func(_ int, b plan.Bound) string {
+			operators := map[plan.Bound]string{{}: ">=", {After: true}: ">", {Until: true}: "<", {Until: true, After: true}: "<="}
+			return "now() " + operators[plan.Bound{Until: b.Until, After: b.After}] + " " + e.name(b.Column)
+		})
 	case *logical.Join:
 		return fmt.Sprintf("Join, %s, on %s%s", op.Kind, expr.And(op.Conditions...).Format(e.name), e.joinTiming(op))
 	case *logical.Aggregate:

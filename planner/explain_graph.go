@@ -39,6 +39,9 @@ func (e *explainer) detail(op plan.Op) string {
 	if scan.Lookup != nil {
 		text += " by index " + scan.Lookup.Index
 	}
+	if scan.ByClock {
+		text += ", with the clock as its watermark"
+	}
 	return text
 }
 
@@ -53,7 +56,14 @@ func (e *explainer) keeps(op plan.Op) string {
 		closes = until[plan.Once]
 	}
 	switch op := op.(type) {
+	case *plan.During:
+		return "each row, until the clock has brought it in and taken it out"
+	case *plan.Hold:
+		return "the sum of the changes, until the next emission"
 	case *plan.Aggregate:
+		if op.Resets {
+			return "each group, until the next reset"
+		}
 		if op.Expiry != nil {
 			return "each key's window, " + closes
 		}

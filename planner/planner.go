@@ -29,7 +29,7 @@ func lower(q *logical.Query) (*physical.Builder, physical.Rows, error) {
 		return nil, physical.Rows{}, err
 	}
 	b := physical.New(q)
-	return b, b.Lower(q.Root), nil
+	return b, b.Hold(b.Lower(q.Root)), nil
 }
 
 func finish(b *physical.Builder, rows physical.Rows) *Plan {
@@ -60,6 +60,7 @@ func Lasting(q *logical.Query, create *ast.CreateQuery, o *catalog.Object) (*Pla
 	}
 	traits := q.Root.Traits
 	o.Plan, o.Updating, o.Lag, o.InOrder = b.Graph, traits.Changes != "", traits.Lag, traits.Sequence == logical.Arrival
+	o.InOrder = o.InOrder && q.Triggers == plan.Triggers{} // a restore may reorder rows that are held
 	if create.Kind == ast.Sink {
 		if len(create.Query.OrderBy) > 0 && create.Query.Limit == nil {
 			return nil, sqlerr.Unsupported("ORDER BY without LIMIT in a sink").At(create.Query.OrderBy[0].Expr.Position())

@@ -15,10 +15,11 @@ const journalPrefix = 'j'
 
 // An Entry is all that one epoch changed. It is stored as little-endian words:
 //
-//	count of additions | addition ... | Note
+//	Clock | count of additions | addition ... | Note
 //	addition = log | block | Summary | the batch, if block is zero
 type Entry struct {
 	Epoch     Epoch
+	Clock     int64
 	Additions []Addition
 	Note      []byte // the caller's own
 }
@@ -36,7 +37,8 @@ type additionHeader struct {
 
 // Journal makes an entry durable, and returns its size.
 func (s *Store) Journal(entry Entry) (int, error) {
-	value := binary.LittleEndian.AppendUint64(make([]byte, 0, 512), uint64(len(entry.Additions)))
+	value := binary.LittleEndian.AppendUint64(make([]byte, 0, 512), uint64(entry.Clock))
+	value = binary.LittleEndian.AppendUint64(value, uint64(len(entry.Additions)))
 	var staged []*Segment
 	for _, a := range entry.Additions {
 		header := additionHeader{a.Log, a.Segment.blockID(), a.Segment.Summary}
@@ -100,9 +102,9 @@ func (s *Store) Replay(after Epoch, visit func(Entry) error) error {
 }
 
 func (s *Store) decodeEntry(value []byte) (entry Entry, err error) {
-	var count uint64
-	n, err := binary.Decode(value, binary.LittleEndian, &count)
-	for value = value[n:]; err == nil && count > 0; count-- {
+	var head struct{ Clock, Count int64 }
+	n, err := binary.Decode(value, binary.LittleEndian, &head)
+	for value, entry.Clock = value[n:], head.Clock; err == nil && head.Count > 0; head.Count-- {
 		var header additionHeader
 		if n, err = binary.Decode(value, binary.LittleEndian, &header); err != nil {
 			break

@@ -36,6 +36,10 @@ func (l *Log) Append(segments ...*Segment) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, s := range segments {
+		if s.Preceding = 0; len(l.segments) > 0 {
+			last := l.segments[len(l.segments)-1]
+			s.Preceding = last.Preceding + last.Rows
+		}
 		l.segments = append(l.segments, s)
 		l.count(s, 1)
 		for l.mergeTail() {
@@ -135,7 +139,7 @@ func appendPieces(pieces []Piece, segments []*Segment, after, through Epoch) ([]
 		if s.First > through {
 			break
 		}
-		piece := Piece{segment: s, end: s.Rows, Watermark: s.Watermark}
+		piece := Piece{segment: s, end: s.Rows, Watermark: s.Watermark, Clock: s.Clock}
 		if s.First <= after || s.Last > through {
 			marks, err := s.readMarks()
 			if err != nil {
@@ -145,7 +149,7 @@ func appendPieces(pieces []Piece, segments []*Segment, after, through Epoch) ([]
 				piece.first = marks[skipped-1].End
 			}
 			last := marks[marksThrough(marks, through)-1]
-			piece.end, piece.Watermark = last.End, last.Watermark
+			piece.end, piece.Watermark, piece.Clock = last.End, last.Watermark, last.Clock
 		}
 		pieces = append(pieces, piece)
 	}
@@ -172,6 +176,7 @@ func (l *Log) Boundary(limit Epoch) Epoch {
 // A Piece is some of a segment's rows, which may be none.
 type Piece struct {
 	Watermark  int64 // after them
+	Clock      int64 // of their last epoch
 	segment    *Segment
 	first, end int64
 }

@@ -23,6 +23,8 @@ type Summary struct {
 	Rows, Retractions int64
 	Bytes             int64
 	Watermark         int64 // after its last row
+	Clock             int64 // of its last epoch, as a timestamptz
+	Preceding         int64 // how many rows its log had had before it
 	// Floor is a watermark that every row met, besides its own. It spares rewriting staged rows at commit.
 	Floor  int64
 	HasMet bool
@@ -44,8 +46,8 @@ type chunk struct {
 
 // A mark is where one epoch's rows end.
 type mark struct {
-	Epoch          Epoch
-	End, Watermark int64
+	Epoch                 Epoch
+	End, Watermark, Clock int64
 }
 
 // NewSegment returns a segment that owns rows.
@@ -156,7 +158,7 @@ func (s *Segment) Read() (*vector.Batch, error) {
 
 func (s *Segment) readMarks() ([]mark, error) {
 	if s.First == s.Last {
-		return []mark{{s.Last, s.Rows, s.Watermark}}, nil
+		return []mark{{s.Last, s.Rows, s.Watermark, s.Clock}}, nil
 	}
 	c, err := s.load()
 	if err != nil {
@@ -188,13 +190,14 @@ func merge(segments []*Segment) (*Segment, error) {
 			if last := len(marks) - 1; last >= 0 && marks[last].Epoch == m.Epoch {
 				marks = marks[:last]
 			}
-			marks = append(marks, mark{m.Epoch, int64(all.Len) + m.End, m.Watermark})
+			marks = append(marks, mark{m.Epoch, int64(all.Len) + m.End, m.Watermark, m.Clock})
 		}
 		all.AppendAll(rows)
 	}
 	last := segments[len(segments)-1]
 	merged := NewSegment(all, last.Last, last.Watermark)
 	merged.First, merged.resident.marks = segments[0].First, marks
+	merged.Clock, merged.Preceding = last.Clock, segments[0].Preceding
 	merged.Bytes += int64(len(marks) * binary.Size(mark{}))
 	return merged, nil
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/window"
@@ -25,6 +26,8 @@ func stateList(node, part int) string { return fmt.Sprintf("state %d.%d", node, 
 type facts struct {
 	Ended      bool
 	LateRows   int64
+	Clock      int64
+	Unreset    bool `json:",omitempty"`
 	Watermarks []int64
 	Partitions [][]*partition // nil until they have been listed
 }
@@ -41,7 +44,7 @@ func (v *View) save(ended bool, horizon storage.Epoch) (err error) {
 	c := &storage.Checkpoint{Epoch: status.Epoch, Lists: map[string][]*storage.Segment{}}
 	v.Rows.Log.SaveIn(c, rowsList)
 	v.failures.Log.SaveIn(c, failuresList)
-	known := facts{Ended: ended, LateRows: status.LateRows}
+	known := facts{Ended: ended, LateRows: status.LateRows, Clock: v.driver.env.Clock, Unreset: v.unreset}
 	for _, in := range v.inputs {
 		known.Watermarks = append(known.Watermarks, in.watermark)
 	}
@@ -57,7 +60,11 @@ func (v *View) save(ended bool, horizon storage.Epoch) (err error) {
 		}
 	}
 	v.unsavedBytes = 0
-	return v.store.Save(v.object.ID, c)
+	if err := v.store.Save(v.object.ID, c); err != nil {
+		return err
+	}
+	v.Tickets.Log.Trim(c.Epoch)
+	return nil
 }
 
 func (v *View) keepsChanges() storage.Retention { return storage.Retention(v.object.KeepsChanges()) }
@@ -119,6 +126,7 @@ func (v *View) restore() (ended bool, err error) {
 	v.busy.Lock()
 	defer v.busy.Unlock()
 	v.driver.env.LateRows.Store(known.LateRows)
+	v.driver.env.Clock, v.unreset = known.Clock, known.Unreset
 	v.restoreInputs(known)
 	for node := range v.graph.Nodes {
 		if err := v.restoreNode(node, c); err != nil {
@@ -134,7 +142,7 @@ func (v *View) restore() (ended bool, err error) {
 
 func (v *View) restoreInputs(known facts) {
 	for i, in := range v.inputs {
-		if in.watermark = known.Watermarks[i]; in.Rows != v.Tickets {
+		if in.watermark = known.Watermarks[i]; in.node != plan.None {
 			v.report(in.node, in.watermark)
 		}
 	}

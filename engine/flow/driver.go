@@ -4,6 +4,8 @@ package flow
 import (
 	"context"
 
+	"github.com/jonboulle/clockwork"
+
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/connector"
 	"github.com/streamsql/streamsql/engine/relation"
@@ -25,6 +27,7 @@ const (
 type Config struct {
 	Workers int
 	Files   connector.Files
+	Clock   clockwork.Clock
 }
 
 // A driver gathers input into bounded steps, and runs them.

@@ -34,7 +34,7 @@ var TicketKinds = []vector.Kind{vector.Text}
 
 // nextTicket returns the one that follows a ticket, or nil at the start.
 func (f *Flow) nextTicket(ctx context.Context, previous *ticket) (*ticket, error) {
-	next := &ticket{Clock: time.Now(), Bytes: firstTicketBytes}
+	next := &ticket{Clock: f.wall.Now(), Bytes: firstTicketBytes}
 	if previous != nil {
 		growth := float64(ticketTime) / float64(max(next.Clock.Sub(previous.Clock), ticketTime/8))
 		next.Bytes = max(int64(float64(previous.Bytes)*growth), morselBytes)
@@ -73,7 +73,9 @@ func (f *Flow) redeem(ctx context.Context, t *ticket) error {
 // reportSources tells the dataflow how far the sources have come, and whether any has more.
 func (f *Flow) reportSources() (reading bool) {
 	for _, s := range f.sources {
-		if f.listed {
+		if s.clock = f.driver.env.Clock; f.listed && s.stamps.ByClock && !s.ended() {
+			f.report(s.node, s.clock)
+		} else if f.listed {
 			f.report(s.node, s.watermark())
 		}
 		reading = reading || !f.listed || !s.ended()
@@ -105,22 +107,21 @@ type backlog struct {
 	pieces []storage.Piece
 }
 
-// takeLogs adds what the inputs gained up to an epoch, furthest behind first, and returns the tickets among it.
-func (f *Flow) takeLogs(ctx context.Context, epoch storage.Epoch) (tickets []storage.Piece, err error) {
-	done := f.Status().Epoch
+// takeLogs adds what the inputs gained after done and up to an epoch, furthest behind first, and returns the tickets among it.
+func (f *Flow) takeLogs(ctx context.Context, done, epoch storage.Epoch) (tickets []storage.Piece, err error) {
 	var backlogs []*backlog
 	for _, in := range f.inputs {
-		pieces, err := in.Rows.Log.Between(done, epoch)
+		pieces, err := f.piecesOf(in, done, epoch)
 		if err != nil {
 			return nil, err
 		}
-		if in.node == plan.None {
-			tickets = pieces
-		} else if len(pieces) > 0 {
+		if in.Rows == f.Tickets {
+			tickets = slices.DeleteFunc(pieces, isTick)
+		} else if in.node != plan.None && len(pieces) > 0 {
 			backlogs = append(backlogs, &backlog{in, pieces})
 		}
 	}
-	if backlogs, err = f.takeLookups(ctx, backlogs); err != nil {
+	if backlogs, err = f.takeLookups(ctx, backlogs, done == 0); err != nil {
 		return nil, err
 	}
 	if done == 0 {
@@ -135,10 +136,10 @@ func (f *Flow) takeBacklogs(ctx context.Context, backlogs []*backlog) error {
 	for len(backlogs) > 0 {
 		b := slices.MinFunc(backlogs, func(a, b *backlog) int { return cmp.Compare(a.watermark, b.watermark) })
 		piece := b.pieces[0]
-		b.pieces, b.watermark = b.pieces[1:], max(b.watermark, piece.Watermark)
+		b.pieces, b.watermark = b.pieces[1:], max(b.watermark, b.watermarkAfter(piece))
 		backlogs = slices.DeleteFunc(backlogs, func(b *backlog) bool { return len(b.pieces) == 0 })
 		f.report(b.node, b.watermark)
-		read := func() (*vector.Batch, error) { return b.Rows.ReadPiece(piece, b.columns) }
+		read := func() (*vector.Batch, error) { return b.Rows.ReadScanned(piece, b.scan) }
 		if !f.driver.add(b.node, relation.Chunk{Len: piece.Len(), Read: read}) {
 			continue
 		}
@@ -151,7 +152,27 @@ func (f *Flow) takeBacklogs(ctx context.Context, backlogs []*backlog) error {
 
 // runEpoch takes in the logs up to an epoch, and as much of the sources as a ticket in them, or else unlogged, allows.
 func (f *Flow) runEpoch(ctx context.Context, epoch storage.Epoch, unlogged *ticket) error {
-	pieces, err := f.takeLogs(ctx, epoch)
+	for done := f.Status().Epoch; ; {
+		cut, err := f.nextCut(done, epoch)
+		if err != nil {
+			return err
+		}
+		if cut == epoch {
+			return f.runStretch(ctx, done, epoch, unlogged)
+		}
+		if err := f.runStretch(ctx, done, cut, nil); err != nil || f.satisfied() {
+			return err
+		}
+		done = cut
+	}
+}
+
+// runStretch takes the epochs after done and up to another as one. No trigger fires among them.
+func (f *Flow) runStretch(ctx context.Context, done, epoch storage.Epoch, unlogged *ticket) error {
+	if err := f.moveClock(ctx, epoch); err != nil {
+		return err
+	}
+	pieces, err := f.takeLogs(ctx, done, epoch)
 	if err != nil {
 		return err
 	}
@@ -166,7 +187,11 @@ func (f *Flow) runEpoch(ctx context.Context, epoch storage.Epoch, unlogged *tick
 			return err
 		}
 	}
-	return f.driver.run(ctx, true)
+	f.reportClock()
+	if err := f.driver.run(ctx, true); err != nil {
+		return err
+	}
+	return f.fireAfterRows(ctx, done, epoch)
 }
 
 // constants yields the Values nodes.

@@ -13,6 +13,7 @@ import (
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/datetime"
 	"github.com/streamsql/streamsql/window"
 )
 
@@ -29,6 +30,11 @@ type Host interface {
 	Epoch() storage.Epoch
 	// Append durably adds rows to the log that the journal keeps for an object.
 	Append(id catalog.ID, rows *vector.Batch) error
+	// Tick commits an entry with no rows to the log that the journal keeps for each of some objects, which records
+	// the clock. It returns an epoch that is no earlier than that one, and its clock.
+	Tick(ids []catalog.ID) (storage.Epoch, int64, error)
+	// IdleFrom returns the time from which a stream with an idle_timeout will count as silent, unless rows come.
+	IdleFrom(stream *catalog.Object) int64
 }
 
 // A Flow is a dataflow that follows its inputs. Its first step reads all that they held at the epoch at which it began.
@@ -47,6 +53,9 @@ type Flow struct {
 	outlet  outlet
 	// failures is the errors that rows have caused, as weighted rows.
 	failures *relation.Relation
+	// Tickets is the log of its own that brings it the clock, and leave to read its sources. A view's is journaled.
+	Tickets *relation.Relation
+	timing
 
 	// busy is held while the dataflow runs, and never while a client is waited for.
 	busy   sync.Mutex
@@ -57,11 +66,11 @@ type Flow struct {
 	changed chan struct{} // closed when status changes, if anyone is waiting
 }
 
-// An input is a Scan of a log or, with no node, a view's tickets.
+// An input is a Scan of a log or, with no node, a signal or the flow's tickets.
 type input struct {
 	Stored
 	node      int
-	columns   []int
+	scan      *plan.Scan
 	watermark int64
 }
 
@@ -73,7 +82,7 @@ type outlet interface {
 	publish(exec.Progress) error
 }
 
-func newFlow(host Host, graph *plan.Graph, began storage.Epoch, find func(catalog.ID) Stored) *Flow {
+func newFlow(host Host, owner *catalog.Object, graph *plan.Graph, began storage.Epoch, find func(catalog.ID) Stored) *Flow {
 	f := &Flow{host: host, graph: graph, began: began, wake: make(chan struct{}, 1), status: Status{Watermark: window.Start}}
 	f.failures = relation.New(operator.FailureKinds)
 	for node := range graph.Nodes {
@@ -84,10 +93,17 @@ func newFlow(host Host, graph *plan.Graph, began storage.Epoch, find func(catalo
 				f.sources = append(f.sources, &source{node: node, object: stored.Object})
 				f.status.Reading = true
 			} else {
-				f.inputs = append(f.inputs, &input{stored, node, scan.Columns, window.Start})
+				f.inputs = append(f.inputs, &input{stored, node, scan, window.Start})
 			}
 		}
 	}
+	for _, id := range graph.Signals() {
+		f.inputs = append(f.inputs, &input{Stored: find(id), node: plan.None})
+	}
+	if f.Tickets = relation.New(TicketKinds); len(f.sources) > 0 || graph.ReadsClock() {
+		f.inputs = append(f.inputs, &input{Stored: Stored{Object: owner, Rows: f.Tickets}, node: plan.None})
+	}
+	f.timing = newTiming(f, owner.ID)
 	return f
 }
 
@@ -104,7 +120,7 @@ func (f *Flow) open(config Config, env *operator.Env) (stop func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	d.around = f.aroundStep
+	d.around, env.Clock, f.wall = f.aroundStep, window.Start, config.Clock
 	f.setDriver(d)
 	var stops []func()
 	for _, in := range f.inputs {
@@ -154,11 +170,28 @@ func (f *Flow) nextEpoch(ctx context.Context) (storage.Epoch, error) {
 	return f.nextEntry(done) // a view that was behind may have brought an earlier one
 }
 
-// sleep returns when an input has news, or the alarm rings.
+// sleep returns when an input has news, or the alarm rings. If the clock brings work first, it ticks.
 func (f *Flow) sleep(ctx context.Context, alarm <-chan time.Time) error {
+	due, logs, err := f.due()
+	if err != nil {
+		return err
+	}
+	if len(logs) > 0 {
+		return f.tick(logs)
+	}
+	var rings <-chan time.Time
+	if due != window.End {
+		at := datetime.ToTime(due)
+		timer := f.wall.NewTimer(f.wall.Until(at))
+		defer timer.Stop()
+		if rings = timer.Chan(); !f.wall.Now().Before(at) { // the clock may have jumped while the timer was set
+			return nil
+		}
+	}
 	select {
 	case <-f.wake:
 	case <-alarm:
+	case <-rings:
 	case <-ctx.Done():
 	}
 	return context.Cause(ctx)

@@ -5,12 +5,13 @@ import (
 	"slices"
 
 	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/storage"
 )
 
 // takeLookups brings the tables of lookup joins up to date, in steps of their own, and returns the other backlogs.
 // One that has a connector is read whole as the flow begins, and never again.
-func (f *Flow) takeLookups(ctx context.Context, backlogs []*backlog) ([]*backlog, error) {
-	for i := 0; f.Status().Epoch == 0 && i < len(f.lookups); i++ {
+func (f *Flow) takeLookups(ctx context.Context, backlogs []*backlog, beginning bool) ([]*backlog, error) {
+	for i := 0; beginning && i < len(f.lookups); i++ {
 		if err := f.driver.feedSource(ctx, f.lookups[i]); err != nil {
 			return nil, err
 		}
@@ -25,4 +26,15 @@ func (f *Flow) takeLookups(ctx context.Context, backlogs []*backlog) ([]*backlog
 		return nil, err
 	}
 	return slices.DeleteFunc(backlogs, isFirst), f.driver.run(ctx, false)
+}
+
+// piecesOf returns an input's part in a stretch of epochs. All the stretches of a backfill look up the current table.
+func (f *Flow) piecesOf(in *input, done, epoch storage.Epoch) ([]storage.Piece, error) {
+	if in.node == plan.None || !in.scan.First || done >= f.began {
+		return in.Rows.Log.Between(done, epoch)
+	}
+	if done > 0 {
+		return nil, nil
+	}
+	return in.Rows.Log.Between(0, f.began)
 }

@@ -17,11 +17,13 @@ type Query struct {
 	*Flow
 	deliver  func([]*vector.Batch) error
 	emission []*vector.Batch
+	// Notify is given a notice for the client.
+	Notify func(*sqlerr.Error) error
 }
 
 // NewQuery returns a query that begins at an epoch. deliver is given the rows of each step that has any.
 func NewQuery(host Host, graph *plan.Graph, began storage.Epoch, find func(catalog.ID) Stored, deliver func([]*vector.Batch) error) *Query {
-	q := &Query{Flow: newFlow(host, graph, began, find), deliver: deliver}
+	q := &Query{Flow: newFlow(host, new(catalog.Object), graph, began, find), deliver: deliver}
 	q.outlet = q
 	return q
 }
@@ -51,9 +53,11 @@ func (q *Query) Run(ctx context.Context, config Config) (err error) {
 		return err
 	}
 	defer stop()
+	watchdog := NewWatchdog(q.Flow, config.Clock)
+	defer watchdog.Stop()
 	var t *ticket
 	for {
-		epoch, err := q.nextQueryEpoch(ctx)
+		epoch, err := q.nextQueryEpoch(ctx, watchdog)
 		if err != nil {
 			return err
 		}
@@ -69,7 +73,7 @@ func (q *Query) Run(ctx context.Context, config Config) (err error) {
 }
 
 // nextQueryEpoch waits for work, and fails if a view behind the query does.
-func (q *Query) nextQueryEpoch(ctx context.Context) (storage.Epoch, error) {
+func (q *Query) nextQueryEpoch(ctx context.Context, watchdog *Watchdog) (storage.Epoch, error) {
 	for {
 		durable := q.host.Epoch()
 		if err := q.awaitInputs(ctx, durable); err != nil {
@@ -82,10 +86,17 @@ func (q *Query) nextQueryEpoch(ctx context.Context) (storage.Epoch, error) {
 		if err != nil || epoch != storage.Never {
 			return epoch, err
 		}
-		if status := q.Status(); status.Reading {
+		switch status := q.Status(); {
+		case !status.Reading:
+			if err = q.sleep(ctx, watchdog.Alarm()); err == nil {
+				err = watchdog.Check(q.Notify)
+			}
+		case q.readsClock:
+			err = q.tick(nil)
+		default:
 			return status.Epoch, nil
 		}
-		if err := q.sleep(ctx, nil); err != nil {
+		if err != nil {
 			return 0, err
 		}
 	}

@@ -2,13 +2,13 @@ package flow
 
 import (
 	"context"
-	"time"
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/exec/operator"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/datetime"
 )
 
 // A Snapshot is one run of a graph over the rows that are there now.
@@ -109,8 +109,9 @@ func (d *driver) feedSource(ctx context.Context, s *source) error {
 		return err
 	}
 	s.begin(listed)
-	s.inOrder = true
-	for now := time.Now(); !s.ended() && d.dataflow.Wanted()[s.node]; {
+	now := s.config.Clock.Now()
+	s.inOrder, s.clock = true, datetime.FromTime(now)
+	for !s.ended() && d.dataflow.Wanted()[s.node] {
 		if _, err := d.readSources(ctx, []*source{s}, now); err != nil {
 			return err
 		}

@@ -20,6 +20,8 @@ type source struct {
 	object  *catalog.Object
 	columns []int
 	time    int // the place of the event time among columns, or plan.None
+	stamps  plan.Stamps
+	clock   int64 // the proctime of the rows that are being read
 	// inOrder reads the partitions one after another, and not the furthest behind first.
 	inOrder bool
 
@@ -30,6 +32,7 @@ type source struct {
 // A partition is saved with its flow.
 type partition struct {
 	exec.Partition
+	Number    int64 // its place among the source's
 	Offset    int64
 	Watermark int64
 	Origin    int64 // the first event time, from which the pace of time through the partition is judged
@@ -43,7 +46,7 @@ type reader struct {
 
 func (c Config) openSource(node int, o *catalog.Object, scan *plan.Scan) (*source, error) {
 	connection, err := c.OpenSource(o, scan.Columns)
-	s := &source{Source: connection, config: c, node: node, object: o, columns: scan.Columns, time: plan.None, readers: make([]reader, c.Workers)}
+	s := &source{Source: connection, config: c, node: node, object: o, columns: scan.Columns, stamps: scan.Stamps, time: plan.None, readers: make([]reader, c.Workers)}
 	if o.Watermark != nil {
 		s.time = slices.Index(scan.Columns, o.Watermark.Column)
 	}
@@ -52,7 +55,7 @@ func (c Config) openSource(node int, o *catalog.Object, scan *plan.Scan) (*sourc
 
 func (s *source) begin(listed []exec.Partition) {
 	for _, p := range listed {
-		s.partitions = append(s.partitions, &partition{Partition: p, Watermark: window.Start})
+		s.partitions = append(s.partitions, &partition{Partition: p, Number: int64(len(s.partitions)), Watermark: window.Start})
 	}
 }
 
@@ -125,11 +128,11 @@ func (s *source) fetch(r *reader, p *partition, limit int64, previous, next turn
 	if r.SourceReader == nil {
 		r.SourceReader = s.NewReader()
 	}
-	offset, err := r.Fetch(p.Name, offset, limit)
+	end, err := r.Fetch(p.Name, offset, limit)
 	if err != nil {
 		return nil, err
 	}
-	next.offset <- offset
+	next.offset <- end
 	b, err := r.Decode()
 	if err != nil || b.Len == 0 {
 		return b, err
@@ -139,5 +142,7 @@ func (s *source) fetch(r *reader, p *partition, limit int64, previous, next turn
 			return nil, err.WithWhere("%s", r.Locate(row))
 		}
 	}
-	return b, nil
+	// Every record takes up at least one offset, so this orders rows by partition and then by place, however they are fetched.
+	const offsetBits = 44
+	return relation.Stamp(b, s.stamps, p.Number<<offsetBits+offset, relation.AllAt(s.clock))
 }

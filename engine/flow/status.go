@@ -136,9 +136,9 @@ func (f *Flow) Failure(epoch storage.Epoch) error {
 // no later than horizon.
 func (f *Flow) Deadline(stream catalog.ID, horizon int64) (int64, error) {
 	lags := map[int]int64{}
-	for _, in := range f.inputs {
-		if in.Object.ID == stream || in.Flow != nil && in.Flow.Reads(stream) {
-			lags[in.node] = in.Object.Lag
+	for _, p := range f.pacers {
+		if p.stream.Object != nil && p.stream.Object.ID == stream {
+			lags[p.node] = p.lag
 		}
 	}
 	f.busy.Lock()

@@ -12,7 +12,6 @@ import (
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/exec/operator"
-	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/vector"
@@ -30,8 +29,6 @@ type View struct {
 	*Flow
 	// Rows is its output; a sink's is empty.
 	Rows *relation.Relation
-	// Tickets is the log that the journal keeps for it.
-	Tickets *relation.Relation
 
 	object *catalog.Object
 	store  *storage.Store
@@ -45,15 +42,12 @@ type View struct {
 // NewView returns the flow of an object that was created at the given epoch, with its saved output.
 func NewView(host Host, store *storage.Store, o *catalog.Object, created storage.Epoch, find func(catalog.ID) Stored) *View {
 	v := &View{
-		Flow: newFlow(host, o.Plan, created, find), object: o, store: store,
-		Rows: relation.New(vector.Kinds(o.Shape())), Tickets: relation.New(TicketKinds),
+		Flow: newFlow(host, o, o.Plan, created, find), object: o, store: store,
+		Rows:   relation.New(vector.Kinds(o.Shape())),
 		writer: store.NewWriter(0, window.Start),
 		timed:  slices.ContainsFunc(o.Columns, func(c catalog.Column) bool { return c.Role != catalog.TimeRole{} }),
 	}
 	v.outlet = v
-	if len(v.sources) > 0 {
-		v.inputs = append(v.inputs, &input{Stored: Stored{Object: o, Rows: v.Tickets}, node: plan.None})
-	}
 	if saved := store.Saved(o.ID); saved != nil {
 		v.Rows.Log.Restore(saved, rowsList)
 		v.failures.Log.Restore(saved, failuresList)
@@ -75,6 +69,7 @@ func (v *View) publish(p exec.Progress) error {
 		segments[last] = segments[last].After(v.writer.Epoch, p.Watermark, window.End)
 	}
 	for _, segment := range segments {
+		segment.Clock = v.driver.env.Clock
 		if v.unsavedBytes += segment.Bytes; v.unsavedBytes > unsavedLimit {
 			if err := v.store.Seal(segment); err != nil {
 				return err
@@ -179,6 +174,9 @@ func (v *View) nextViewEpoch(ctx context.Context) (storage.Epoch, error) {
 func (v *View) Holds() storage.Epoch {
 	if v.Status().Ended {
 		return storage.Never
+	}
+	if v.cutsHistory() { // its first step tells the epochs before it began apart
+		return v.savedEpoch()
 	}
 	return max(v.began, v.savedEpoch())
 }

@@ -33,14 +33,18 @@ func CheckColumn(o *catalog.Object, column int, v *vector.Vector) (int, *sqlerr.
 
 // NewTracker returns a tracker for rows that come to a stream with a watermark at the given moment.
 func NewTracker(stream *catalog.Object, watermark int64, now time.Time) (window.Tracker, error) {
-	rule := stream.Watermark
-	clock := datetime.FromTime(now)
-	if stream.Columns[rule.Column].Type.Kind == vector.Timestamp {
-		zone, err := datetime.LoadZone(stream.Zone)
-		if err != nil {
-			return window.Tracker{}, err
-		}
-		clock = zone.ToLocal(clock)
+	zone, err := ZoneOf(stream)
+	if err != nil {
+		return window.Tracker{}, err
 	}
-	return window.Tracker{Watermark: watermark, Delay: rule.Delay, Horizon: clock + rule.MaxClockSkew}, nil
+	rule := stream.Watermark
+	return window.Tracker{Watermark: watermark, Delay: rule.Delay, Horizon: zone.ToLocal(datetime.FromTime(now)) + rule.MaxClockSkew}, nil
+}
+
+// ZoneOf returns the zone in which a stream's event times meet the clock.
+func ZoneOf(stream *catalog.Object) (*datetime.Zone, error) {
+	if stream.Columns[stream.Watermark.Column].Type.Kind == vector.Timestamp {
+		return datetime.LoadZone(stream.Zone)
+	}
+	return datetime.UTC, nil
 }

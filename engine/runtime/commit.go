@@ -90,9 +90,13 @@ func (r *Runtime) appendSegment(id catalog.ID, segment *storage.Segment) error {
 	if o == nil {
 		return catalog.ErrChanged
 	}
+	return r.Commit(&Commit{Writes: []*Write{writeOf(o, segment)}})
+}
+
+func writeOf(o *catalog.Object, segment *storage.Segment) *Write {
 	w := &Write{Object: o, Own: relation.Layer{Relation: relation.New(nil)}, Earliest: window.End}
 	w.Own.Log.Append(segment)
-	return r.Commit(&Commit{Writes: []*Write{w}})
+	return w
 }
 
 func (r *Runtime) lead() {
@@ -101,11 +105,22 @@ func (r *Runtime) lead() {
 	r.queue = nil
 	r.queueMu.Unlock()
 
-	g := group{before: r.State(), catalog: r.State().Catalog}
+	for len(waiting) > 0 {
+		waiting = waiting[r.commitEpoch(waiting):]
+	}
+}
+
+// commitEpoch commits those that are waiting, as far as the first with a signal, and returns how many it has dealt with.
+func (r *Runtime) commitEpoch(waiting []*Commit) int {
+	g := group{before: r.State(), catalog: r.State().Catalog, clock: max(r.State().Clock, r.now())}
 	var admitted []*Commit
-	for _, c := range waiting {
+	for i, c := range waiting {
 		if c.err = g.admit(c); c.err == nil {
 			admitted = append(admitted, c)
+		}
+		if i+1 < len(waiting) && r.signals(c) {
+			waiting = waiting[:i+1]
+			break
 		}
 	}
 	if len(admitted) > 0 {
@@ -117,11 +132,13 @@ func (r *Runtime) lead() {
 	for _, c := range waiting {
 		close(c.done)
 	}
+	return len(waiting)
 }
 
 // A group is the commits of one epoch.
 type group struct {
 	before  *State
+	clock   int64
 	catalog *catalog.Catalog
 	changes []catalog.Change
 	writes  []*Write
@@ -190,6 +207,7 @@ func (g *group) stamp(w *Write) {
 	watermark := int64(window.Start)
 	if e := g.before.entry(w.Object.ID); e != nil {
 		_, watermark = e.journaled.Log.Latest()
+		watermark = max(watermark, e.idleWatermark(w.Object, g.clock))
 	}
 	for _, other := range slices.Backward(g.writes) {
 		if other.Object.ID == w.Object.ID {
@@ -199,12 +217,13 @@ func (g *group) stamp(w *Write) {
 	}
 	for i, segment := range w.Committed {
 		w.Committed[i] = segment.After(g.before.Epoch+1, watermark, w.Earliest)
+		w.Committed[i].Clock = g.clock
 	}
 }
 
 // publish makes a group durable, and only then lets anyone see it.
 func (r *Runtime) publish(g *group) (err error) {
-	record := storage.Entry{Epoch: g.before.Epoch + 1}
+	record := storage.Entry{Epoch: g.before.Epoch + 1, Clock: g.clock, Additions: g.firstTicks()}
 	for _, w := range g.writes {
 		for _, segment := range w.Committed {
 			record.Additions = append(record.Additions, storage.Addition{Log: w.Object.ID, Segment: segment})
@@ -216,7 +235,7 @@ func (r *Runtime) publish(g *group) (err error) {
 			return err
 		}
 	}
-	next, err := r.advance(g.before, record.Epoch, g.changes)
+	next, err := r.advance(g.before, record, g.changes)
 	if err != nil {
 		return err
 	}
@@ -245,7 +264,9 @@ func (r *Runtime) publish(g *group) (err error) {
 func (s *State) add(additions []storage.Addition) {
 	for _, a := range additions {
 		if e := s.entry(a.Log); e != nil {
-			e.journaled.Log.Append(a.Segment)
+			if e.journaled.Log.Append(a.Segment); a.Segment.Rows > 0 {
+				e.heard.Store(max(e.heard.Load(), a.Segment.Clock))
+			}
 		}
 	}
 }

@@ -33,6 +33,9 @@ func (r *Runtime) Flush(ctx context.Context) error {
 // Settle flushes one view or sink. The views that it reads must have been settled.
 func (r *Runtime) Settle(ctx context.Context, stored flow.Stored) error {
 	err := stored.Flow.Drain(ctx)
+	if err == nil {
+		err = stored.Flow.KeepUp(ctx, r.now())
+	}
 	s := r.Pin()
 	defer r.Unpin(s)
 	if err == nil {
@@ -74,7 +77,7 @@ func (r *Runtime) MoveWatermark(ctx context.Context, stream *catalog.Object, to 
 // CloseWindows moves a stream's watermark just far enough to close all that is open on it, and returns where it is.
 // Closing a window can open another in a view downstream, so it goes on until there is nothing left.
 func (r *Runtime) CloseWindows(ctx context.Context, stream *catalog.Object) (int64, error) {
-	tracker, err := relation.NewTracker(stream, window.Start, time.Now())
+	tracker, err := relation.NewTracker(stream, window.Start, r.Clock.Now())
 	if err != nil {
 		return 0, err
 	}

@@ -6,12 +6,19 @@ import (
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/flow"
 	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 )
 
 // Follow runs a continuous query from now on, on the caller's goroutine. deliver is given each emission,
 // and first an empty one to say that the query has begun.
-func (r *Runtime) Follow(ctx context.Context, graph *plan.Graph, deliver func([]*vector.Batch) error) error {
+func (r *Runtime) Follow(ctx context.Context, graph *plan.Graph, deliver func([]*vector.Batch) error, notify func(*sqlerr.Error) error) error {
+	defer r.listen(graph)()
+	if graph.ReadsClock() {
+		if _, _, err := r.Tick(nil); err != nil {
+			return err
+		}
+	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	q, err := r.register(graph, deliver, cancel)
@@ -26,6 +33,7 @@ func (r *Runtime) Follow(ctx context.Context, graph *plan.Graph, deliver func([]
 	if err := deliver(nil); err != nil {
 		return err
 	}
+	q.Notify = notify
 	return q.Run(ctx, r.Config.Config)
 }
 
@@ -33,12 +41,13 @@ func (r *Runtime) register(graph *plan.Graph, deliver func([]*vector.Batch) erro
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	s := r.State()
-	for _, node := range graph.Nodes {
-		if scan, ok := node.Op.(*plan.Scan); ok && s.Catalog.ByID(scan.Relation) == nil {
+	for _, id := range graph.Relations() {
+		if s.Catalog.ByID(id) == nil {
 			return nil, catalog.ErrChanged
 		}
 	}
 	q := flow.NewQuery(r, graph, s.Epoch, s.Stored, deliver)
+	q.Tickets.Log.Append(flow.NewTick(flow.TicketKinds, s.Epoch, s.Clock))
 	r.queries[q] = cancel
 	return q, nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/window"
 )
 
 // baseOwner owns the checkpoint that stands in for the journal: the catalog, and the logs that commits append to.
@@ -16,6 +17,7 @@ const baseOwner = 0
 // baseFacts are the catalog in that checkpoint.
 type baseFacts struct {
 	LastID   catalog.ID
+	Clock    int64
 	Objects  []*catalog.Object
 	Created  map[catalog.ID]storage.Epoch
 	Counters []savedCounter
@@ -78,7 +80,7 @@ func (r *Runtime) recover() error {
 		for _, noted := range n.Changes {
 			r.lastID.Store(max(r.lastID.Load(), noted.ID))
 		}
-		if s, err = r.advance(s, record.Epoch, n.changes(s.Catalog)); err == nil {
+		if s, err = r.advance(s, record, n.changes(s.Catalog)); err == nil {
 			s.add(record.Additions)
 		}
 		return err
@@ -100,7 +102,7 @@ func (r *Runtime) recover() error {
 }
 
 func (r *Runtime) loadBase() (*State, error) {
-	s := &State{Epoch: 1, Catalog: catalog.BuiltIn()}
+	s := &State{Epoch: 1, Clock: window.Start, Catalog: catalog.BuiltIn()}
 	r.lastID.Store(catalog.FirstUserID)
 	saved := r.Store.Saved(baseOwner)
 	if saved == nil {
@@ -116,7 +118,7 @@ func (r *Runtime) loadBase() (*State, error) {
 	if s.Catalog, err = catalog.Restore(facts.Objects); err != nil {
 		return nil, err
 	}
-	s.Epoch = saved.Epoch
+	s.Epoch, s.Clock = saved.Epoch, facts.Clock
 	for _, o := range facts.Objects {
 		if r.addEntry(s, o, facts.Created[o.ID]); s.entry(o.ID) != nil {
 			s.entry(o.ID).journaled.Log.Restore(saved, logList(o.ID))
@@ -157,7 +159,7 @@ func (r *Runtime) checkpoint() error {
 	}
 	r.State().forgetChanges()
 	s, c := r.cut()
-	facts := baseFacts{LastID: r.lastID.Load(), Created: map[catalog.ID]storage.Epoch{}, Counters: r.counters.list(r.counters.last)}
+	facts := baseFacts{LastID: r.lastID.Load(), Clock: s.Clock, Created: map[catalog.ID]storage.Epoch{}, Counters: r.counters.list(r.counters.last)}
 	for _, o := range s.Catalog.Objects() {
 		if !o.IsBuiltIn() {
 			facts.Objects = append(facts.Objects, o)

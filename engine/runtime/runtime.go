@@ -42,6 +42,8 @@ type Runtime struct {
 	mu      sync.Mutex
 	pins    map[storage.Epoch]int
 	queries map[*flow.Query]context.CancelCauseFunc
+	// listeners counts the running flows for which a stream is a signal.
+	listeners map[catalog.ID]int
 
 	ctx     context.Context
 	stop    context.CancelCauseFunc
@@ -51,6 +53,7 @@ type Runtime struct {
 // A State is all objects as of a durable epoch. It never changes, though the logs in it grow.
 type State struct {
 	Epoch   storage.Epoch
+	Clock   int64 // when the epoch was committed; it never goes back
 	Catalog *catalog.Catalog
 	entries btree.Map[catalog.ID, *entry]
 }
@@ -62,6 +65,8 @@ type entry struct {
 	journaled *relation.Relation
 	view      *flow.View
 	stop      context.CancelCauseFunc
+	// heard is when a stream last had rows, or else was made or opened: the time that a server is down is no silence.
+	heard *atomic.Int64
 }
 
 func (s *State) entry(id catalog.ID) *entry {
@@ -96,7 +101,7 @@ func Open(store *storage.Store, config Config) (*Runtime, error) {
 	r := &Runtime{
 		Config: config, Store: store,
 		commits: commits{leader: make(chan struct{}, 1), journalFull: make(chan struct{}, 1)},
-		pins:    map[storage.Epoch]int{}, queries: map[*flow.Query]context.CancelCauseFunc{},
+		pins:    map[storage.Epoch]int{}, queries: map[*flow.Query]context.CancelCauseFunc{}, listeners: map[catalog.ID]int{},
 	}
 	r.subscriptions = subscription.NewHub(r.Epoch)
 	r.counters.last, r.counters.moved = map[counterKey]int64{}, map[counterKey]int64{}
@@ -182,7 +187,9 @@ func (r *Runtime) start(id catalog.ID, e *entry) {
 	}
 	var ctx context.Context
 	ctx, e.stop = context.WithCancelCause(r.ctx)
+	stopListening := r.listen(r.State().Catalog.ByID(id).Plan)
 	r.running.Go(func() {
+		defer stopListening()
 		err := e.view.Run(ctx, r.Config.Config, r.CheckpointInterval, func() storage.Epoch { return r.horizon(id) })
 		if err != nil && sqlerr.From(err).Code == pgerrcode.InternalError {
 			slog.Error("a view has stopped", "id", id, "cause", err)
@@ -196,8 +203,8 @@ func (r *Runtime) start(id catalog.ID, e *entry) {
 }
 
 // advance returns the state after an epoch's changes of definitions. Its new views are not started.
-func (r *Runtime) advance(s *State, epoch storage.Epoch, changes []catalog.Change) (*State, error) {
-	next := &State{Epoch: epoch, entries: s.entries}
+func (r *Runtime) advance(s *State, record storage.Entry, changes []catalog.Change) (*State, error) {
+	next := &State{Epoch: record.Epoch, Clock: record.Clock, entries: s.entries}
 	var err error
 	if next.Catalog, err = s.Catalog.Apply(changes...); err != nil || len(changes) == 0 {
 		return next, err
@@ -207,20 +214,22 @@ func (r *Runtime) advance(s *State, epoch storage.Epoch, changes []catalog.Chang
 		if change.New == nil {
 			next.entries.Delete(change.Old.ID)
 		} else if o := next.Catalog.ByID(change.New.ID); o != nil && change.Old == nil {
-			r.addEntry(next, o, epoch)
+			r.addEntry(next, o, record.Epoch)
 		} else if e := next.entry(change.New.ID); o != nil && e != nil && e.view == nil {
-			next.entries.Set(o.ID, &entry{created: e.created, journaled: e.journaled.As(o)})
+			next.entries.Set(o.ID, &entry{created: e.created, journaled: e.journaled.As(o), heard: e.heard})
 		}
 	}
 	return next, nil
 }
 
 func (r *Runtime) addEntry(s *State, o *catalog.Object, created storage.Epoch) {
+	heard := new(atomic.Int64)
+	heard.Store(r.now())
 	switch {
 	case o.Plan != nil:
 		view := flow.NewView(r, r.Store, o, created, s.Stored)
-		s.entries.Set(o.ID, &entry{created: created, journaled: view.Tickets, view: view})
+		s.entries.Set(o.ID, &entry{created: created, journaled: view.Tickets, view: view, heard: heard})
 	case o.IsWritable():
-		s.entries.Set(o.ID, &entry{created: created, journaled: relation.Of(o)})
+		s.entries.Set(o.ID, &entry{created: created, journaled: relation.Of(o), heard: heard})
 	}
 }

@@ -1,9 +1,11 @@
 package session
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 )
 
@@ -14,21 +16,32 @@ const aheadBytes = 1 << 20
 // finds its windows and a fetch takes all the emissions that are ready, as one.
 func (x *execution) runContinuous(graph *plan.Graph, deliver func([]*vector.Batch) error) error {
 	if _, pauses := x.client.(*relay); !pauses {
-		return x.runtime.Follow(x.ctx, graph, deliver)
+		return x.runtime.Follow(x.ctx, graph, deliver, x.notice)
 	}
 	ctx, cancel := context.WithCancel(x.ctx)
 	defer cancel()
 	box := mailbox{ready: make(chan []*vector.Batch, 1)}
+	notices := make(chan *sqlerr.Error, 1) // a query gives at most one
+	notify := func(notice *sqlerr.Error) error {
+		notices <- notice
+		return nil
+	}
 	var queryErr, deliveryErr error
 	go func() {
 		defer close(box.ready)
-		queryErr = x.runtime.Follow(ctx, graph, func(emission []*vector.Batch) error { return box.put(ctx, emission) })
+		queryErr = x.runtime.Follow(ctx, graph, func(emission []*vector.Batch) error { return box.put(ctx, emission) }, notify)
 	}()
-	for emission := range box.ready {
-		if deliveryErr != nil {
-			continue
+	for open := true; open; {
+		var emission []*vector.Batch
+		select {
+		case notice := <-notices:
+			deliveryErr = cmp.Or(deliveryErr, x.notice(notice))
+		case emission, open = <-box.ready:
+			if open && deliveryErr == nil {
+				deliveryErr = deliver(emission)
+			}
 		}
-		if deliveryErr = deliver(emission); deliveryErr != nil {
+		if deliveryErr != nil {
 			cancel()
 		}
 	}

@@ -75,10 +75,8 @@ func (x *execution) follow(graph *plan.Graph, send func(*vector.Batch) error) er
 }
 
 func (x *execution) scanned(graph *plan.Graph) (objects []*catalog.Object) {
-	for _, node := range graph.Nodes {
-		if scan, ok := node.Op.(*plan.Scan); ok {
-			objects = append(objects, x.binder.Catalog.ByID(scan.Relation))
-		}
+	for _, id := range graph.Relations() {
+		objects = append(objects, x.binder.Catalog.ByID(id))
 	}
 	return objects
 }
@@ -112,7 +110,22 @@ func (x *execution) scan(o *catalog.Object, scan *plan.Scan) ([]relation.Chunk, 
 			return nil, runtime.Blame(err, o)
 		}
 	}
+	if scan.Stamps != (plan.Stamps{}) {
+		return x.scanStamped(o, scan)
+	}
 	return relation.Scan(scan.Columns, scan.Lookup, x.layers(o)...)
+}
+
+func (x *execution) scanStamped(o *catalog.Object, scan *plan.Scan) ([]relation.Chunk, error) {
+	var committed, own relation.Layer
+	layers := x.layers(o)
+	if x.state.Stored(o.ID).Rows != nil {
+		committed, layers = layers[0], layers[1:]
+	}
+	if len(layers) > 0 {
+		own = layers[0]
+	}
+	return relation.ScanStamped(scan, committed, own, max(x.state.Clock, x.binder.Now))
 }
 
 // awaitView returns when a view has reached the statement's epoch, with any error that it has there.

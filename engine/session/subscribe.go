@@ -62,7 +62,7 @@ func (x *execution) subscribe(subscribe *ast.Subscribe) (tag string, err error) 
 		return "", err
 	}
 	counter := &rowCounter{Client: x.client}
-	err = unlessEnough(sub.Run(x.ctx, counter))
+	err = unlessEnough(sub.Run(x.ctx, counter, x.runtime.Clock, x.notice))
 	if err != nil && o.Plan != nil && x.ctx.Err() == nil {
 		err = runtime.Blame(err, o)
 	}

@@ -36,7 +36,7 @@ var errAborted = sqlerr.New(pgerrcode.InFailedSQLTransaction, "current transacti
 
 func (s *Session) transaction() *transaction {
 	if s.txn == nil {
-		s.txn = &transaction{began: time.Now()}
+		s.txn = &transaction{began: s.runtime.Clock.Now()}
 	}
 	return s.txn
 }

@@ -3,7 +3,6 @@ package session
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/claim"
@@ -85,7 +84,7 @@ func (w *writer) indexes() []*catalog.Object { return w.binder.Catalog.Indexes(w
 
 // writeTimed judges lateness among the statement's own rows. What came before them is accounted for later.
 func (w *writer) writeTimed(b *vector.Batch) error {
-	tracker, err := relation.NewTracker(w.object, w.staged.Watermark, time.Now())
+	tracker, err := relation.NewTracker(w.object, w.staged.Watermark, w.runtime.Clock.Now())
 	if err != nil {
 		return err
 	}

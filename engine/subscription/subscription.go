@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/jackc/pgerrcode"
+	"github.com/jonboulle/clockwork"
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/flow"
@@ -62,16 +63,19 @@ func (h *Hub) Open(stored flow.Stored, request Request) (s *Subscription, err er
 func (s *Subscription) Close() { s.hub.leave(s.feed) }
 
 // Run returns when it is cancelled, the relation fails or is dropped, or a view's inputs have ended.
-func (s *Subscription) Run(ctx context.Context, client Client) error {
+// notify is told if the view's windows are stuck.
+func (s *Subscription) Run(ctx context.Context, client Client, clock clockwork.Clock, notify func(*sqlerr.Error) error) error {
 	s.out = newOutput(ctx, client, s.feed.Rows.Kinds)
-	err := s.run(ctx)
+	watchdog := flow.NewWatchdog(s.feed.Flow, clock)
+	defer watchdog.Stop()
+	err := s.run(ctx, watchdog, notify)
 	if errors.Is(err, storage.ErrForgotten) {
 		return ErrForgotten(s.feed.Object, s.position, s.feed.Rows.Log.Earliest())
 	}
 	return err
 }
 
-func (s *Subscription) run(ctx context.Context) error {
+func (s *Subscription) run(ctx context.Context, watchdog *flow.Watchdog, notify func(*sqlerr.Error) error) error {
 	if err := s.start(); err != nil {
 		return err
 	}
@@ -87,6 +91,10 @@ func (s *Subscription) run(ctx context.Context) error {
 		}
 		select {
 		case <-latest.stale:
+		case <-watchdog.Alarm():
+			if err := watchdog.Check(notify); err != nil {
+				return err
+			}
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}

@@ -157,7 +157,7 @@ func (b *Builder) pass(arg *Expr, param vector.Kind, common vector.Type) (*Expr,
 	return b.Cast(arg, settle(param, common), Implicit, arg.Pos)
 }
 
-func errContinuous(name string) error {
+func errContinuous(name string) *sqlerr.Error {
 	return sqlerr.Unsupported("%s() in a materialized view or continuous query", name).
 		WithDetail("Its value changes while the rows do not, so no result could be kept up to date.")
 }

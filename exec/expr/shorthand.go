@@ -63,7 +63,8 @@ func (s *shorthands) expand(defined kernel.Set, expand expansion) {
 func readClock(expand expansion) expansion {
 	return func(b *Builder, call *Expr) (*Expr, error) {
 		if b.Continuous {
-			return nil, errContinuous(call.Name)
+			return nil, errContinuous(call.Name).
+				WithHint("WHERE and HAVING may compare now() with a row's value, and proctime() says when a stream's row came.")
 		}
 		return expand(b, call)
 	}

@@ -25,7 +25,9 @@ func newAggregate(env *Env, op *plan.Aggregate, input []vector.Kind, worker int)
 		return newExpiringAggregate(newUpdatingAggregate(env, op, a), *op.Expiry)
 	}
 	if op.Updating {
-		a.finisher.first = 1
+		if a.finisher.first = 1; op.Resets {
+			return resettingAggregate{newUpdatingAggregate(env, op, a), env}
+		}
 		if env.Durable && op.Aggregates[0].Retractable {
 			return newRetractingAggregate(newUpdatingAggregate(env, op, a))
 		}

@@ -189,6 +189,13 @@ func mirrored(env *Env, n *plan.Node, join *plan.Join) *plan.Join {
 }
 
 // Deadline takes a window's bound for the time of its rows.
+func (e *eachWindow) Due() int64 {
+	if bound, _, exists := e.open.Min(); exists {
+		return bound + e.ToEnd
+	}
+	return window.End
+}
+
 func (e *eachWindow) Deadline(horizon int64) (int64, error) {
 	deadline := int64(window.Start)
 	e.open.Descend(horizon, func(bound int64, _ *openWindow) bool {

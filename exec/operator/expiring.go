@@ -82,6 +82,8 @@ func (e *expiringAggregate) Resume(watermark int64) error {
 	return err
 }
 
+func (e *expiringAggregate) Due() int64 { return e.closes.Earliest() }
+
 func (e *expiringAggregate) Deadline(horizon int64) (int64, error) {
 	var firsts vector.Vector
 	deadline, ids := int64(window.Start), vector.Identity(e.groups.len())

@@ -45,15 +45,15 @@ func (h *hopAggregate) firstEnds() []int64 { return h.groups.key(h.keys).Words }
 
 func (h *hopAggregate) lastEnds() []int64 { return h.groups.key(h.keys + 1).Words }
 
+func (h *hopAggregate) Due() int64 {
+	if h.stacks != nil && h.stacks.last > h.watermark {
+		return min(h.agenda.Earliest(), h.EndAfter(h.watermark))
+	}
+	return h.agenda.Earliest()
+}
+
 func (h *hopAggregate) Advance(p exec.Progress, out exec.Emitter) error {
-	for {
-		end := h.agenda.Earliest()
-		if h.stacks != nil && h.stacks.last > h.watermark {
-			end = min(end, h.EndAfter(h.watermark))
-		}
-		if end > p.Watermark || end == window.End {
-			break
-		}
+	for end := h.Due(); end <= p.Watermark && end != window.End; end = h.Due() {
 		if err := h.closeWindow(end, out); err != nil {
 			return err
 		}

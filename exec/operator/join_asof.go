@@ -149,10 +149,16 @@ func (j *asofJoin) emitFound(out exec.Emitter) error {
 }
 
 // Deadline counts the rows whose passing could settle a left row.
-func (j *asofJoin) Deadline(horizon int64) (int64, error) {
-	input := leftInput
+// deciding returns the rows whose passing gives results.
+func (j *asofJoin) deciding() *timetable {
 	if j.forward {
-		input = rightInput
+		return &j.ahead[rightInput]
 	}
-	return j.ahead[input].deadline(horizon, 0, func(int32) bool { return true }), nil
+	return &j.ahead[leftInput]
+}
+
+func (j *asofJoin) Due() int64 { return j.deciding().due(0) }
+
+func (j *asofJoin) Deadline(horizon int64) (int64, error) {
+	return j.deciding().deadline(horizon, 0, func(int32) bool { return true }), nil
 }

@@ -157,6 +157,10 @@ func (j *intervalJoin) Resume(watermark int64) error {
 	return nil
 }
 
+func (j *intervalJoin) Due() int64 {
+	return min(j.sides[leftInput].undecided.due(j.reach[leftInput]), j.sides[rightInput].undecided.due(j.reach[rightInput]))
+}
+
 func (j *intervalJoin) Deadline(horizon int64) (int64, error) {
 	deadline := int64(window.Start)
 	for input := range j.sides {

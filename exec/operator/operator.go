@@ -22,6 +22,12 @@ type Env struct {
 	// OpenSink connects one worker to the plan's sink.
 	OpenSink func() (exec.Sink, error)
 
+	// Clock is the epoch's, and Cue what the step is for. They are set between steps, which rouse those that heed them.
+	Clock int64
+	Cue   Cue
+	// Stirred is set when rows reach a Hold, or an Aggregate that resets.
+	Stirred atomic.Bool
+
 	// LateRows counts the rows that were left out for being late.
 	LateRows atomic.Int64
 }
@@ -38,6 +44,12 @@ func (env *Env) Build(n *plan.Node, worker int) (exec.Operator, error) {
 		return union{}, nil
 	case *plan.MarkLate:
 		return &markLate{time: op.Time}, nil
+	case *plan.OnTime:
+		return new(onTime), nil
+	case *plan.During:
+		return newDuring(env, op, input), nil
+	case *plan.Hold:
+		return &hold{env: env, ledger: newLedger(env, input)}, nil
 	case *plan.Sink:
 		return newSink(env)
 	case *plan.Series:

@@ -187,3 +187,5 @@ func (r *revisingSessions) Resume(watermark int64) error {
 	r.rescheduleCloses()
 	return err
 }
+
+func (r *revisingSessions) Due() int64 { return r.closes.Earliest() }

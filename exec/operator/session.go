@@ -179,6 +179,13 @@ func (s *sessionAggregate) Resume(watermark int64) error {
 	return err
 }
 
+func (s *sessionAggregate) Due() int64 {
+	if len(s.queue) > 0 {
+		return s.Closes(s.queueLasts[0])
+	}
+	return max(s.agenda.Earliest(), min(s.watermark, window.End-1)+1) // a restore leaves the queue on the agenda
+}
+
 func (s *sessionAggregate) Deadline(horizon int64) (int64, error) {
 	ids, err := s.openBefore(horizon)
 	if err != nil || len(ids) == 0 {

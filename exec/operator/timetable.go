@@ -68,6 +68,14 @@ func (t *timetable) deadline(horizon, delay int64, open func(id int32) bool) int
 	return window.Start
 }
 
+// due returns the watermark that would pass, as for takePassed, the first row.
+func (t *timetable) due(delay int64) int64 {
+	if rows := t.all(); len(rows) > 0 {
+		return shifted(rows[0].time, delay+1)
+	}
+	return window.End
+}
+
 // shifted adds to a time, and stops at the ends of time.
 func shifted(time, by int64) int64 {
 	switch sum := time + by; {

@@ -17,12 +17,24 @@ import (
 type Graph struct {
 	Nodes []Node
 	Zone  string // the TimeZone in which expressions are evaluated
+	Triggers
 }
 
 // Root returns the node that gives the result.
 func (g *Graph) Root() *Node { return &g.Nodes[len(g.Nodes)-1] }
 
-// A Node is an operator and its inputs. One with no inputs is a Scan, Values or Feed.
+// Relations returns those that the graph reads or listens to.
+func (g *Graph) Relations() []uint64 {
+	ids := g.Signals()
+	for _, node := range g.Nodes {
+		if scan, ok := node.Op.(*Scan); ok {
+			ids = append(ids, scan.Relation)
+		}
+	}
+	return ids
+}
+
+// A Node is an operator and its inputs. One with no inputs is a Scan, Values, Feed or Endless.
 type Node struct {
 	Op    Op
 	From  []Edge

@@ -8,6 +8,7 @@ import (
 )
 
 var ops = []Op{
+	&Endless{}, &OnTime{}, &During{}, &Hold{},
 	&Scan{}, &Values{}, &Project{}, &Filter{}, &Union{}, &MarkLate{}, &Series{}, &Unnest{}, &Limit{}, &Sort{}, &Sink{},
 	&Partial{}, &Aggregate{}, &AssignHop{}, &AssignSession{}, &HopAggregate{}, &SessionAggregate{},
 	&AssignCalendar{}, &CountWindow{}, &Net{}, &Label{},
@@ -28,6 +29,7 @@ type Scan struct {
 	isOp
 	Relation uint64
 	Columns  []int
+	Stamps
 	// First has its changes of each epoch pass through the graph before those of other scans.
 	First bool `json:",omitempty"`
 	// Lookup lets a snapshot leave out rows that a later Filter would drop.
@@ -135,6 +137,8 @@ type Aggregate struct {
 	isOp
 	Groups
 	Updating bool `json:",omitempty"`
+	// Resets has it lose all its rows when the graph's Reset fires.
+	Resets bool `json:",omitempty"`
 	// Expiry makes the groups of an Updating one windows. The second aggregate, also left out, is then the earliest time.
 	Expiry *Expiry `json:",omitempty"`
 	// Stepwise says that all of a group's rows come in one step, so it is given and freed at once.

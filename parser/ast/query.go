@@ -122,8 +122,8 @@ type Window struct {
 	Function    string   // "tumble", "hop", "cumulate", "session" or "count_window"
 	Input       FromItem // a *TableRef or *Subquery
 	PartitionBy []*ColumnRef
-	Time        *ColumnRef // nil for count_window
-	Args        []Expr     // those after the time column, uncounted
+	Time        Expr   // a *ColumnRef or proctime(); nil for count_window
+	Args        []Expr // those after the time column, uncounted
 	Alias       Alias
 }
 

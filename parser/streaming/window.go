@@ -100,11 +100,14 @@ func (p Parser) partitionKeys(keys []lexer.Span) ([]*ast.ColumnRef, error) {
 	return parseEach(keys, p.column)
 }
 
-func (p Parser) timeColumn(span lexer.Span) (_ *ast.ColumnRef, err error) {
+func (p Parser) timeColumn(span lexer.Span) (_ ast.Expr, err error) {
 	if isDescriptor(span) {
 		if span, err = unwrap(span.From(1)); err != nil {
 			return nil, err
 		}
+	}
+	if span.Has(0, "proctime", "(", ")") && span.Len() == 3 {
+		return p.Expr(span)
 	}
 	return p.column(span)
 }

@@ -120,6 +120,7 @@ func (b *block) aggregateCall(call *ast.Call) *expr.Expr {
 	b.inAggregate = nested
 	owner := b.ownerOf(logical.ColumnsIn(c.operands()...))
 	owner.inheritOrder(c)
+	owner.orderByArrival(c)
 	return owner.addAggregate(c, "aggregate functions")
 }
 

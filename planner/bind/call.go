@@ -44,6 +44,9 @@ func (b *block) scalarCall(call *ast.Call) *expr.Expr {
 	if value := b.sessionCall(call, args); value != nil {
 		return value
 	}
+	if value := b.clockCall(call); value != nil {
+		return value
+	}
 	if len(call.ArgNames) > 0 {
 		requirePlain(call)
 		return must(b.CallNamed(call.Name, args, call.ArgNames, call.Pos))

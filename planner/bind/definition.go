@@ -34,10 +34,7 @@ func (b *Binder) Relation(create *ast.CreateRelation) (o *catalog.Object, err er
 		o.Watermark = b.watermark(create.Watermark, o)
 	}
 	for _, option := range must(b.ChangeRetention(o, create.Options)) {
-		if option.Name == "max_clock_skew" && o.Watermark != nil {
-			literal := &ast.Literal{At: option.At, Kind: ast.String, Text: option.Value}
-			o.Watermark.MaxClockSkew = b.length(literal, "max_clock_skew", 0)
-		} else {
+		if !b.watermarkOption(o.Watermark, option) {
 			o.Options = append(o.Options, option)
 		}
 	}
@@ -100,6 +97,22 @@ func (b *Binder) watermark(def *ast.Watermark, o *catalog.Object) *catalog.Water
 			WithHint("Write WATERMARK FOR %[1]s AS %[1]s - INTERVAL '5 seconds'.", column.Name))
 	}
 	return w
+}
+
+// watermarkOption applies an option, and reports whether it is one of a watermark's.
+func (b *Binder) watermarkOption(w *catalog.Watermark, option ast.Option) bool {
+	literal := &ast.Literal{At: option.At, Kind: ast.String, Text: option.Value}
+	switch {
+	case option.Name != "max_clock_skew" && option.Name != "idle_timeout":
+		return false
+	case w == nil:
+		panic(errorAt(option.Pos, pgerrcode.InvalidParameterValue, "%s needs a stream with a WATERMARK", option.Name))
+	case option.Name == "idle_timeout":
+		w.IdleTimeout = b.length(literal, option.Name, 1)
+	default:
+		w.MaxClockSkew = b.length(literal, option.Name, 0)
+	}
+	return true
 }
 
 func requireEventTime(column vector.Column, pos sqlerr.Pos) {

@@ -1,6 +1,9 @@
 package bind
 
 import (
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/planner/logical"
 	"github.com/streamsql/streamsql/sqlerr"
@@ -28,8 +31,24 @@ func (b *Binder) Emitting(query *ast.Query, emit ast.Emit) (_ *logical.Query, er
 	if emit.Lateness != nil {
 		q.Lateness = b.length(emit.Lateness, "ALLOWED LATENESS", 0)
 	}
-	if emit.Trigger != nil || emit.Reset != nil {
-		return nil, sqlerr.Unsupported("EMIT EVERY, EMIT ON a signal or RESET").At(emit.Pos)
-	}
+	q.Emit, q.Reset = b.trigger(emit.Trigger, "EMIT"), b.trigger(emit.Reset, "RESET")
 	return q, nil
+}
+
+func (b *Binder) trigger(trigger *ast.Trigger, clause string) plan.Trigger {
+	if trigger == nil {
+		return plan.Trigger{}
+	}
+	if trigger.Every != nil {
+		return plan.Trigger{Every: b.length(trigger.Every, "the interval of "+clause+" EVERY", 1)}
+	}
+	signal, _ := b.lookup(trigger.Signal)
+	if signal.Kind != ast.Stream {
+		panic(errorAt(trigger.Signal.Pos, pgerrcode.WrongObjectType, "%s ON needs a stream, and %q is not one", clause, signal.Name))
+	}
+	if signal.IsConnected() {
+		panic(sqlerr.Unsupported("a stream with a connector as a signal").At(trigger.Signal.Pos).
+			WithDetail("Its rows have no place among the writes to other relations."))
+	}
+	return plan.Trigger{Signal: signal.ID}
 }

@@ -53,6 +53,7 @@ func (b *block) overCall(call *ast.Call) *expr.Expr {
 		d.over.order = append(d.over.order, vector.SortKey{Column: d.operand(e), Descending: key.Descending, NullsFirst: key.NullsFirst})
 	}
 	d.over.Frame = b.frame(d, call.Over)
+	b.breakOverTies(d, call)
 	if ranking.Exists(call.Name) {
 		return b.postpone(d, call.Name, b.rankingCall(d, call).Type())
 	}

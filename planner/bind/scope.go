@@ -42,6 +42,11 @@ type block struct {
 	environment
 	source
 
+	// origin is the node of its FROM clause.
+	origin *logical.Node
+	// clock, while a condition that may compare a row with now() is bound, is the column that stands for now().
+	clock logical.Column
+
 	// clause names the one that is being bound, if it allows no aggregate, window or set function.
 	clause string
 	// inAggregate and inOver say that the arguments of one are being bound.
@@ -57,7 +62,7 @@ type block struct {
 }
 
 func (b *Binder) newBlock(env environment, from source) *block {
-	return &block{Binder: b, environment: env, source: from}
+	return &block{Binder: b, environment: env, source: from, origin: from.node}
 }
 
 // inner returns the environment of a subquery in one of the block's expressions.

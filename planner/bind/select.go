@@ -20,11 +20,11 @@ func (b *block) selection(s *ast.Select, orderBy []ast.Order) relation {
 	groupBy := b.takeGroupWindow(s.GroupBy)
 	targets := b.targets(s.Targets)
 	if s.Where != nil {
-		b.filter(must(b.Condition("WHERE", b.within("WHERE", s.Where))))
+		b.filterInTime(b.withClock(func() *expr.Expr { return must(b.Condition("WHERE", b.within("WHERE", s.Where))) }))
 	}
-	having := expr.Bool(true)
+	having := timedCondition{Expr: expr.Bool(true)}
 	if s.Having != nil {
-		having = b.having(s.Having)
+		having = b.withClock(func() *expr.Expr { return b.having(s.Having) })
 	}
 	var keys, distinctOn []*expr.Expr
 	for _, key := range orderBy {
@@ -35,7 +35,9 @@ func (b *block) selection(s *ast.Select, orderBy []ast.Order) relation {
 	}
 	if len(s.GroupBy) > 0 || len(b.aggregates) > 0 || s.Having != nil {
 		b.group(groupBy, targets)
-		b.filter(having)
+		b.filterInTime(having)
+	} else if arrival, descending := b.tieBreak(keys, orderBy); arrival != nil && !s.Distinct {
+		keys, orderBy = append(keys, arrival), append(slices.Clip(orderBy), ast.Order{Descending: descending})
 	}
 	b.applyOvers()
 	b.applySetFunctions()

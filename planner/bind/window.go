@@ -37,7 +37,7 @@ func (b *Binder) windowTable(item *ast.Window, env environment) source {
 	if item.Time == nil {
 		return input.countWindow(item, partition)
 	}
-	w := b.newWindow(item.Function, input.columnRef(item.Time), item.Args, item.Pos)
+	w := b.newWindow(item.Function, input.expr(item.Time), item.Args, item.Pos)
 	w.Partition = partition
 	return input.windowed(w, boundNames[:], w.Bounds[:])
 }
@@ -157,14 +157,10 @@ func (b *block) takeGroupWindow(items []ast.Expr) (others []ast.Expr) {
 
 func (b *block) windowCall(function string, call *ast.Call) *logical.Window {
 	requirePlain(call)
-	var time *ast.ColumnRef
-	if len(call.Args) > 0 {
-		time, _ = call.Args[0].(*ast.ColumnRef)
-	}
-	if time == nil {
+	if len(call.Args) == 0 || !isTimeColumn(call.Args[0]) {
 		panic(errorAt(call.Pos, pgerrcode.SyntaxError, "the first argument of %s must be a time column", strings.ToUpper(call.Name)))
 	}
-	return b.newWindow(function, b.columnRef(time), call.Args[1:], call.Pos)
+	return b.newWindow(function, b.expr(call.Args[0]), call.Args[1:], call.Pos)
 }
 
 // windowBound binds TUMBLE_START and its like. For any other call it returns nil.

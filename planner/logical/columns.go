@@ -6,6 +6,7 @@ import (
 
 	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/datetime"
 )
 
 // A Column is a number from a Space. Zero is no column.
@@ -238,4 +239,11 @@ func (s *Space) Suggest(c Column, name string) {
 	if s.Name(c) == "" && name != "?column?" {
 		s.columns[c-1].Name = name
 	}
+}
+
+// Micros returns a constant interval.
+func Micros(length int64) *expr.Expr {
+	v := vector.New(vector.Interval)
+	v.AppendWord(v.StoreInterval(datetime.Interval{Micros: length}))
+	return expr.Constant(v)
 }

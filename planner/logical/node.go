@@ -43,7 +43,11 @@ type Scan struct {
 	Columns   []Column
 	Positions []int // of each column in the relation
 	Late      Column
-	First     bool // it is the table of a lookup join
+	// Proctime and Arrival, if set, are added: when a stream's row came, and its place among the others.
+	Proctime, Arrival Column
+	// ByClock ties Proctime to the watermark, in place of the event time.
+	ByClock bool
+	First   bool // it is the table of a lookup join
 }
 
 // Values is constant rows.
@@ -60,6 +64,9 @@ type Map struct {
 
 // Filter keeps the rows that meet every condition. They are tested in order.
 type Filter struct{ Conditions []*expr.Expr }
+
+// During keeps each row while the clock meets every bound. The Column of a plan.Bound is a Column here.
+type During struct{ Bounds []plan.Bound }
 
 // Join is never a right join. A semi or anti join has only its left input's columns.
 type Join struct {
@@ -83,6 +90,8 @@ func (op *Join) IsOneWay() bool { return op.Lookup || op.Asof != "" }
 type Aggregate struct {
 	Keys  []Column
 	Calls []Call
+	// Resets says that the query's RESET empties it.
+	Resets bool
 	// Window, if set, is below it and has been sliced: it adds the window's columns, and closes its groups.
 	Window *Window
 	// Expiry, if set, makes its groups windows that are revised. Its Key is a Column.

@@ -88,6 +88,8 @@ func (t *Traits) derive(n *Node, lasting bool) (changes string) {
 				t.setRole(op.Columns[i], t.Roles[e.Index])
 			}
 		}
+	case *During:
+		return t.during(op)
 	case *Union:
 		t.union(op, n.Inputs)
 	case *Ref:
@@ -141,11 +143,21 @@ func (t *Traits) scan(op *Scan) (changes string) {
 	for i, c := range op.Columns {
 		t.setRole(c, o.Columns[op.Positions[i]].Role)
 	}
+	if op.ByClock {
+		t.Roles = map[Column]catalog.TimeRole{op.Proctime: {Event: true}}
+	}
 	if t.Lag = o.Lag; o.Kind == ast.MaterializedView && !o.InOrder {
 		t.Sequence = Grouped
 	}
 	if o.MayRetract() {
 		return fmt.Sprintf("the rows of %s %q can change", o.Noun(), o.Name)
+	}
+	return ""
+}
+
+func (t *Traits) during(op *During) (changes string) {
+	if t.Sequence = max(t.Sequence, Grouped); slices.ContainsFunc(op.Bounds, func(b plan.Bound) bool { return b.Until }) {
+		return "a comparison with now() takes rows away as the clock moves"
 	}
 	return ""
 }
@@ -200,6 +212,9 @@ func (t *Traits) aggregate(op *Aggregate, input Traits) (changes string) {
 	}
 	if op.Expiry != nil || op.Window != nil && op.Window.Revision != (plan.Revision{}) {
 		return revised
+	}
+	if op.Resets {
+		return "RESET empties its groups"
 	}
 	if op.Window == nil && (len(op.Calls) == 0 || op.Stepwise) {
 		return ""

@@ -40,7 +40,7 @@ func (n *Node) Added() (added Set) {
 	switch op := n.Op.(type) {
 	case *Scan:
 		added.Add(op.Columns...)
-		added.Add(op.Late)
+		added.Add(op.Late, op.Proctime, op.Arrival)
 	case *Values:
 		added.Add(op.Columns...)
 	case *Map:
@@ -147,6 +147,10 @@ func (n *Node) Reads() Set {
 		}
 	case *Match:
 		reads = op.reads()
+	case *During:
+		for _, bound := range op.Bounds {
+			reads.Add(bound.Column)
+		}
 	case *Expand:
 		reads.Add(op.Args...)
 	case *Union:
@@ -230,6 +234,7 @@ type Query struct {
 	// Op, if set, is the column that leads the result of a continuous query, and says what is added and retracted.
 	Op Column
 	Timing
+	plan.Triggers
 }
 
 // Timing is what a lasting query's EMIT clause asks of operators that wait for the watermark. With no clause,

@@ -18,7 +18,7 @@ func (b *Builder) aggregate(n *logical.Node, op *logical.Aggregate) Rows {
 	if op.Window != nil {
 		return b.windowAggregate(r, op.Window, op.Keys, op.Calls, results)
 	}
-	final, calls := &plan.Aggregate{Updating: b.Lasting && !op.Stepwise, Stepwise: op.Stepwise}, slices.Clone(op.Calls)
+	final, calls := &plan.Aggregate{Updating: b.Lasting && !op.Stepwise, Stepwise: op.Stepwise, Resets: op.Resets}, slices.Clone(op.Calls)
 	if op.Expiry != nil {
 		final.Expiry, calls = new(*op.Expiry), slices.Insert(calls, 0, b.extreme("min", op.Earliest))
 		final.Expiry.Key = slices.Index(op.Keys, op.Expiry.Key)

@@ -37,7 +37,7 @@ type Rows struct {
 
 // New returns a builder with an empty graph.
 func New(q *logical.Query) *Builder {
-	b := &Builder{Query: q, Graph: &plan.Graph{Zone: q.Zone.Name()}, shared: map[*logical.Shared]Rows{}}
+	b := &Builder{Query: q, Graph: &plan.Graph{Zone: q.Zone.Name(), Triggers: q.Triggers}, shared: map[*logical.Shared]Rows{}}
 	if repeatsWork(q) {
 		b.known = map[string]int{}
 	}
@@ -69,6 +69,8 @@ func (b *Builder) Lower(n *logical.Node) Rows {
 		return b.extend(b.Lower(n.Inputs[0]), op, n.Needed)
 	case *logical.Filter:
 		return b.filter(n, op)
+	case *logical.During:
+		return b.during(n, op)
 	case *logical.Union:
 		return b.union(n, op)
 	case *logical.Ref:

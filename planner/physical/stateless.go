@@ -9,12 +9,20 @@ import (
 )
 
 func (b *Builder) scan(op *logical.Scan, lookup *plan.Lookup) Rows {
-	r := b.add(&plan.Scan{Relation: op.Object.ID, Columns: op.Positions, First: op.First, Lookup: lookup}, op.Columns)
-	if op.Late == 0 {
-		return r
+	stamps := plan.Stamps{Proctime: op.Proctime != 0, Arrival: op.Arrival != 0, ByClock: op.ByClock}
+	layout := slices.DeleteFunc(append(slices.Clone(op.Columns), op.Proctime, op.Arrival), func(c logical.Column) bool { return c == 0 })
+	if stamps != (plan.Stamps{}) {
+		lookup = nil // an index does not know when rows came
 	}
-	time := slices.Index(op.Positions, op.Object.Watermark.Column)
-	return b.add(&plan.MarkLate{Time: time}, append(slices.Clone(op.Columns), op.Late), r.forward())
+	r := b.add(&plan.Scan{Relation: op.Object.ID, Columns: op.Positions, Stamps: stamps, First: op.First, Lookup: lookup}, layout)
+	if op.Late != 0 {
+		time := slices.Index(op.Positions, op.Object.Watermark.Column)
+		r = b.add(&plan.MarkLate{Time: time}, append(slices.Clone(layout), op.Late), r.forward())
+	}
+	if op.ByClock && op.Object.Watermark != nil {
+		r = b.add(&plan.OnTime{}, r.columns, r.forward())
+	}
+	return r
 }
 
 func (b *Builder) extend(r Rows, op *logical.Map, needed logical.Set) Rows {

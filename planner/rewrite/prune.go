@@ -48,6 +48,12 @@ func (p pruner) prune(n *logical.Node, needed logical.Set) {
 func (p pruner) narrow(n *logical.Node, needed logical.Set) (idle bool) {
 	switch op := n.Op.(type) {
 	case *logical.Scan:
+		if !needed.Has(op.Proctime) {
+			op.Proctime, op.ByClock = 0, false
+		}
+		if !needed.Has(op.Arrival) {
+			op.Arrival = 0
+		}
 		if !needed.Has(op.Late) {
 			op.Late = 0
 		} else {

@@ -65,7 +65,7 @@ func (r rewriter) through(n *logical.Node, e *expr.Expr) *expr.Expr {
 		passes = within(op.Partition)
 	case *logical.Window:
 		passes = op.Session == nil && !reads.Meets(n.Added()) || within(op.Partition)
-	case *logical.Expand:
+	case *logical.Expand, *logical.During:
 		passes = !reads.Meets(n.Added())
 	}
 	if passes && !e.Volatile() {

@@ -16,7 +16,8 @@ func Optimize(q *logical.Query) error {
 		shared.Node = r.push(shared.Node, nil)
 	}
 	q.Root = r.push(q.Root, nil)
-	var err error
+	r.chooseClocks()
+	err := r.markResets()
 	q.Root.Walk(func(n *logical.Node) {
 		if err == nil {
 			err = r.chooseStreaming(n)

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/streamsql/streamsql/exec/aggregate"
@@ -9,7 +10,6 @@ import (
 	"github.com/streamsql/streamsql/planner/logical"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
-	"github.com/streamsql/streamsql/vector/datetime"
 	"github.com/streamsql/streamsql/window"
 )
 
@@ -54,7 +54,7 @@ func (r rewriter) chooseStreaming(n *logical.Node) (err error) {
 		}
 	}
 	n.Analyze(r.Lasting)
-	return err
+	return cmp.Or(err, checkReset(n))
 }
 
 // sliceWindow has an aggregate that groups by a window take each row once, by its slice, and not once for each window.
@@ -161,7 +161,7 @@ func (r rewriter) sessionsByOver(n *logical.Node, w *logical.Window) (err error)
 		return c
 	}
 	t, byTime := r.Type(w.Time), []vector.SortKey{{Column: w.Time}}
-	gap := micros(w.Session.Gap)
+	gap := logical.Micros(w.Session.Gap)
 	previous := over(w.Partition, byTime, t, plan.OverCall{Name: "lag", Columns: []int{w.Time}})
 	rows, starts := r.Compute(rows, call(">", r.Read(w.Time), call("+", r.Read(previous), gap)))
 	number := over(w.Partition, byTime, vector.Int8.Type(), plan.OverCall{Aggregate: &aggregate.Spec{Name: "count"}, Filter: starts[0]})
@@ -170,13 +170,7 @@ func (r rewriter) sessionsByOver(n *logical.Node, w *logical.Window) (err error)
 		return r.Read(over(append(slices.Clone(w.Partition), number), nil, t, plan.OverCall{Aggregate: spec, Columns: []int{w.Time}}))
 	}
 	start, end := extreme("min"), call("+", extreme("max"), gap)
-	*n = *logical.New(&logical.Map{Columns: w.Bounds[:], Exprs: []*expr.Expr{start, end, call("-", end, micros(1))}}, rows)
+	*n = *logical.New(&logical.Map{Columns: w.Bounds[:], Exprs: []*expr.Expr{start, end, call("-", end, logical.Micros(1))}}, rows)
 	rows.Walk(func(n *logical.Node) { n.Analyze(r.Lasting) })
 	return err
-}
-
-func micros(length int64) *expr.Expr {
-	v := vector.New(vector.Interval)
-	v.AppendWord(v.StoreInterval(datetime.Interval{Micros: length}))
-	return expr.Constant(v)
 }

@@ -63,6 +63,9 @@ func (t Type) String() string {
 // FromTime returns the instant t as a timestamp with time zone.
 func FromTime(t time.Time) int64 { return t.UnixMicro() + UnixEpoch }
 
+// ToTime is the inverse of FromTime.
+func ToTime(t int64) time.Time { return time.UnixMicro(t - UnixEpoch) }
+
 // IsInfinite reports whether a timestamp is either infinity.
 func IsInfinite(t int64) bool { return t == Infinity || t == NegativeInfinity }
 
