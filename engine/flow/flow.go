@@ -56,6 +56,7 @@ type Flow struct {
 	// Tickets is the log of its own that brings it the clock, and leave to read its sources. A view's is journaled.
 	Tickets *relation.Relation
 	timing
+	ticking sync.Mutex // lets a flush and the flow itself commit one tick, not one each
 
 	// busy is held while the dataflow runs, and never while a client is waited for.
 	busy   sync.Mutex
@@ -172,12 +173,9 @@ func (f *Flow) nextEpoch(ctx context.Context) (storage.Epoch, error) {
 
 // sleep returns when an input has news, or the alarm rings. If the clock brings work first, it ticks.
 func (f *Flow) sleep(ctx context.Context, alarm <-chan time.Time) error {
-	due, logs, err := f.due()
-	if err != nil {
+	due, ticked, err := f.tickIfDue()
+	if ticked || err != nil {
 		return err
-	}
-	if len(logs) > 0 {
-		return f.tick(logs)
 	}
 	var rings <-chan time.Time
 	if due != window.End {

@@ -44,8 +44,8 @@ func (env *Env) Build(n *plan.Node, worker int) (exec.Operator, error) {
 		return union{}, nil
 	case *plan.MarkLate:
 		return &markLate{time: op.Time}, nil
-	case *plan.OnTime:
-		return new(onTime), nil
+	case *plan.ClearLate:
+		return new(clearLate), nil
 	case *plan.During:
 		return newDuring(env, op, input), nil
 	case *plan.Hold:

@@ -242,6 +242,13 @@ func (o *timedOver) Resume(watermark int64) error {
 	return nil
 }
 
+func (o *timedOver) Due() int64 {
+	if !o.final {
+		return window.End
+	}
+	return o.timeline.Due()
+}
+
 func (o *timedOver) Deadline(horizon int64) (int64, error) {
 	return o.deadline(horizon, func(l *lane[int], rows int) int64 {
 		if !o.final || rows <= l.state {

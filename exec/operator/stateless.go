@@ -96,12 +96,12 @@ func (m *markLate) Push(_ int, b *vector.Batch, out exec.Emitter) error {
 	return out.Emit(widened(&m.result, b, &m.late))
 }
 
-type onTime struct {
+type clearLate struct {
 	stateless
 	result vector.Batch
 }
 
-func (o *onTime) Push(_ int, b *vector.Batch, out exec.Emitter) error {
+func (o *clearLate) Push(_ int, b *vector.Batch, out exec.Emitter) error {
 	o.result = b.With(b.Columns)
 	o.result.Met = nil
 	return out.Emit(&o.result)

@@ -122,6 +122,8 @@ func (t *timeline[S]) advance(watermark int64) []int32 {
 	return t.due.list
 }
 
+func (t *timeline[S]) Due() int64 { return shifted(t.agenda.Earliest(), t.Delay) }
+
 // place puts the arrivals in their lanes, and makes those due.
 func (t *timeline[S]) place() {
 	t.newest, t.live = int32(t.rows.Len-len(t.arrivals)), t.live+len(t.arrivals)

@@ -12,8 +12,8 @@ type Stamps struct {
 	ByClock bool `json:",omitempty"`
 }
 
-// OnTime passes rows on as if none were late.
-type OnTime struct{ isOp }
+// ClearLate passes rows on as if none were late.
+type ClearLate struct{ isOp }
 
 // Endless is an input with no rows that never ends. It keeps going an operator that outlives its other input.
 type Endless struct{ isOp }

@@ -8,7 +8,7 @@ import (
 )
 
 var ops = []Op{
-	&Endless{}, &OnTime{}, &During{}, &Hold{},
+	&Endless{}, &ClearLate{}, &During{}, &Hold{},
 	&Scan{}, &Values{}, &Project{}, &Filter{}, &Union{}, &MarkLate{}, &Series{}, &Unnest{}, &Limit{}, &Sort{}, &Sink{},
 	&Partial{}, &Aggregate{}, &AssignHop{}, &AssignSession{}, &HopAggregate{}, &SessionAggregate{},
 	&AssignCalendar{}, &CountWindow{}, &Net{}, &Label{},

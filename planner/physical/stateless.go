@@ -20,7 +20,7 @@ func (b *Builder) scan(op *logical.Scan, lookup *plan.Lookup) Rows {
 		r = b.add(&plan.MarkLate{Time: time}, append(slices.Clone(layout), op.Late), r.forward())
 	}
 	if op.ByClock && op.Object.Watermark != nil {
-		r = b.add(&plan.OnTime{}, r.columns, r.forward())
+		r = b.add(&plan.ClearLate{}, r.columns, r.forward())
 	}
 	return r
 }

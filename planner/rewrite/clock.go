@@ -10,19 +10,28 @@ import (
 	"github.com/streamsql/streamsql/sqlerr"
 )
 
-// chooseClocks lets the clock be the watermark of each scan whose proctime has windows over it, or that has no other.
+// chooseClocks lets the clock be the watermark of each scan whose proctime has windows or patterns over it, or that has no other.
 func (r rewriter) chooseClocks() {
 	if !r.Lasting {
 		return
 	}
 	r.Root.Walk(func(n *logical.Node) {
+		var time logical.Column
 		switch op := n.Op.(type) {
 		case *logical.Scan:
 			op.ByClock = op.Proctime != 0 && op.Object.Watermark == nil
 		case *logical.Window:
-			for _, scan := range n.Inputs[0].ProctimeOf(op.Time) {
-				scan.ByClock = true
+			time = op.Time
+		case *logical.Match:
+			if len(op.Order) > 0 {
+				time = op.Order[0].Column
 			}
+		}
+		if time == 0 {
+			return
+		}
+		for _, scan := range n.Inputs[0].ProctimeOf(time) {
+			scan.ByClock = true
 		}
 	})
 }
