@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/streamsql/streamsql/connector"
-	"github.com/streamsql/streamsql/connector/csv"
+	"github.com/streamsql/streamsql/connector/record"
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
@@ -144,6 +144,7 @@ func TestFilesAsUsersSaveThem(t *testing.T) {
 		{"", "1,a,x\n2,b,caf\xe9\n", "22021...0xe9...line 2...iconv"},
 		{"", "1,a,x\n2,b,\x00\n", "22021...0x00...line 2"},
 		{"", "\xff\xfe1\x00,\x00", "22P04...UTF-16...iconv"},
+		{"", `{"id":1}`, "22P04...Set format = 'json'"},
 		{"", "\x1f\x8b\x08\x00", "22P04...gunzip"},
 		{"", "\"id\";\"name\";\"note\"\n1;a;x\n", "22P04...Set delimiter = ';'"},
 		{"", "1\ta\tx\n", `22P04...Set delimiter = '\t'`},
@@ -249,7 +250,8 @@ func TestPathsAndOptions(t *testing.T) {
 		{in, "path=a.csv header=maybe", "42601 header requires a Boolean value"},
 		{in, `path=a.csv delimiter="`, "22023..."},
 		{in, "path=a.csv format=cvs", "22023..."},
-		{in, "path=a.csv format=json", "0A000..."},
+		{in, "path=a.csv format=avro", "0A000..."},
+		{in, "path=a.csv format=json header=true", `22023 option "header" requires format = 'csv'`},
 		{in, "path=a.csv follow=true", "0A000..."},
 		{in, "path=-", "0A000..."},
 	} {
@@ -298,7 +300,7 @@ func TestFetchOfChangedFile(t *testing.T) {
 
 func TestRecordSizeLimit(t *testing.T) {
 	dir := writeFiles(t, map[string]string{"f": "1,,\n2,\""})
-	if err := os.Truncate(filepath.Join(dir, "f"), csv.MaxRecordSize+1<<20); err != nil {
+	if err := os.Truncate(filepath.Join(dir, "f"), record.MaxSize+1<<20); err != nil {
 		t.Fatal(err)
 	}
 	if got := read(must(open(connector.Files{Dir: dir}, "path=f", items)), 100); !matches(got, "54000...64 MB...line 2") {

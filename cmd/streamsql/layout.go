@@ -1,8 +1,7 @@
 package main
 
 import (
-	"encoding/json"
-
+	"github.com/streamsql/streamsql/connector/jsonl"
 	"github.com/streamsql/streamsql/connector/pgcopy"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
@@ -59,47 +58,17 @@ func (l *copyLayout) appendHeld(dst []byte, last bool) []byte {
 	return dst
 }
 
-// jsonLayout writes JSON Lines, with each value as to_json gives it.
-type jsonLayout struct {
-	keys    [][]byte
-	writers []*form.JSONWriter
-}
+type jsonLayout struct{ writer *jsonl.Writer }
 
 func newJSONLayout(columns []vector.Column, zone *datetime.Zone) layout {
-	l := &jsonLayout{}
-	for _, column := range columns {
-		key, _ := json.Marshal(column.Name) // a string cannot fail
-		l.keys = append(l.keys, append(key, ':'))
-		l.writers = append(l.writers, form.NewJSONWriter(column.Type.Kind, zone))
-	}
-	return l
+	return jsonLayout{jsonl.NewWriter(columns, zone)}
 }
 
-func (l *jsonLayout) appendRows(dst []byte, b *vector.Batch) []byte {
+func (l jsonLayout) appendRows(dst []byte, b *vector.Batch) []byte {
 	for row := range b.Len {
-		dst = append(dst, '{')
-		for i, column := range b.Columns {
-			if i > 0 {
-				dst = append(dst, ',')
-			}
-			start := len(dst)
-			dst = l.writers[i].Append(append(dst, l.keys[i]...), column, row)
-			if column.Kind.Element() == vector.JSON {
-				joinLines(dst[start:])
-			}
-		}
-		dst = append(dst, '}', '\n')
+		dst = l.writer.AppendRow(dst, b, row)
 	}
 	return dst
 }
 
-func (*jsonLayout) appendHeld(dst []byte, _ bool) []byte { return dst }
-
-// joinLines blanks the line breaks that a json value keeps between its tokens.
-func joinLines(text []byte) {
-	for i, b := range text {
-		if b == '\n' || b == '\r' {
-			text[i] = ' '
-		}
-	}
-}
+func (jsonLayout) appendHeld(dst []byte, _ bool) []byte { return dst }

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/streamsql/streamsql/connector"
-	"github.com/streamsql/streamsql/connector/csv"
+	"github.com/streamsql/streamsql/connector/record"
 	"github.com/streamsql/streamsql/engine"
 	"github.com/streamsql/streamsql/engine/session"
 	"github.com/streamsql/streamsql/sqlerr"
@@ -38,7 +38,7 @@ func runCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				s = script{name: args[0], sql: strings.TrimPrefix(string(text), csv.ByteOrderMark)}
+				s = script{name: args[0], sql: strings.TrimPrefix(string(text), record.ByteOrderMark)}
 			}
 			return withEngine(config, func(e *engine.Engine) error {
 				return withConsole(e, newLayout, os.Stdout, func(c *console) error { return c.runToEnd(cmd.Context(), s) })

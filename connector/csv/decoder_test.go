@@ -46,8 +46,8 @@ func TestQuickCutAgreesWithCarefulCut(t *testing.T) {
 			if d.restart(data); !cut() {
 				return "malformed"
 			}
-			text := fmt.Sprint(d.starts)
-			for _, v := range d.batch.Columns {
+			text := fmt.Sprint(d.rows.Starts)
+			for _, v := range d.rows.Batch.Columns {
 				text += fmt.Sprint(v.Words, v.Nulls)
 			}
 			return text

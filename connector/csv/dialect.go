@@ -1,6 +1,6 @@
 // Package csv decodes CSV, and the text format of COPY, into batches.
 //
-// Input is taken a chunk of whole records at a time (Dialect.Load), so chunks decode in parallel.
+// Input is taken a chunk of whole records at a time (record.Load), so chunks decode in parallel.
 // The Decoder cuts a chunk into spans and then parses a column at a time. It cuts in two ways: runs of
 // lines with no quote or backslash go a column at a time (plain.go), and all else a record at a time
 // (record.go). Only the second reports errors: when the first meets anything odd, the chunk is cut again.
@@ -10,25 +10,12 @@ package csv
 
 import (
 	"bytes"
-	"errors"
-	"io"
-	"slices"
 	"strings"
 
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/sqlerr"
 )
-
-// MaxRecordSize bounds the memory that an unclosed quote can take.
-const MaxRecordSize = 64 << 20
-
-// ByteOrderMark is what Windows programs put at the start of UTF-8.
-const ByteOrderMark = "\xef\xbb\xbf"
-
-// ErrTooLong refuses a record of over MaxRecordSize.
-var ErrTooLong = sqlerr.New(pgerrcode.ProgramLimitExceeded, "record is longer than the limit of %d MB", MaxRecordSize>>20).
-	WithHint("Look for a quote that is never closed.")
 
 // A Dialect says how records are written.
 type Dialect struct {
@@ -83,53 +70,7 @@ func (d *Dialect) special() byte {
 	return d.Quote
 }
 
-// Load reads on from r into buf, which starts at a record, until data[:end] is the records that start before
-// limit. data goes on past end unless the input ends there. With ErrTooLong, end is where that record starts.
-func (d *Dialect) Load(buf []byte, r io.Reader, limit int) (data []byte, end int, err error) {
-	for slack := 1 << 10; ; slack = min(4*slack, MaxRecordSize+1) {
-		ended := false
-		if missing := limit + slack - len(buf); missing > 0 {
-			buf = slices.Grow(buf, missing)
-			n, err := readFull(r, buf[len(buf):len(buf)+missing])
-			if err != nil {
-				return buf, 0, err
-			}
-			buf, ended = buf[:len(buf)+n], n < missing
-		}
-		if end := d.RecordEnd(buf, limit-1); end < len(buf) || ended {
-			return buf, end, nil
-		}
-		if slack > MaxRecordSize {
-			return buf, d.lastRecordStart(buf), ErrTooLong
-		}
-	}
-}
-
-// readFull differs from io.ReadFull in that a broken connection's ErrUnexpectedEOF is not taken for the end.
-func readFull(r io.Reader, buf []byte) (filled int, err error) {
-	for filled < len(buf) && err == nil {
-		var n int
-		n, err = r.Read(buf[filled:])
-		filled += n
-	}
-	if errors.Is(err, io.EOF) {
-		return filled, nil
-	}
-	return filled, err
-}
-
-func (d *Dialect) lastRecordStart(data []byte) (start int) {
-	for {
-		next := start + d.RecordEnd(data[start:], 0)
-		if next == len(data) {
-			return start
-		}
-		start = next
-	}
-}
-
-// RecordEnd returns the offset after the record that holds data[at], or len(data) if that has no end.
-// data starts at a record.
+// RecordEnd implements record.Framing.
 func (d *Dialect) RecordEnd(data []byte, at int) int {
 	quoted := false
 	for scanned := 0; at < len(data); scanned = at {

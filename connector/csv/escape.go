@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/streamsql/streamsql/connector/record"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/form"
 )
@@ -18,7 +19,7 @@ func (s *splitter) escapedField(start int) (span int64, end int, err error) {
 	if end = start + len(s.Null); end <= len(data) && s.isNull(start, end) && s.endsField(end) {
 		return nullField, end, nil
 	}
-	value, numbered := s.overwrite(start), false
+	value, numbered := s.text.Overwrite(start), false
 	for end = start; !s.endsField(end); {
 		switch {
 		case data[end] != '\\':
@@ -46,7 +47,7 @@ func (s *splitter) endMarker(at int) error {
 	if startsRecord && bytes.HasPrefix(rest, []byte("\n")) {
 		return ErrEndMarker
 	}
-	return errFormat("end-of-copy marker is not alone on its line")
+	return record.Malformed("end-of-copy marker is not alone on its line")
 }
 
 // unescape reads what follows a backslash.

@@ -3,6 +3,7 @@ package csv
 import (
 	"bytes"
 
+	"github.com/streamsql/streamsql/connector/record"
 	"github.com/streamsql/streamsql/vector"
 )
 
@@ -26,7 +27,7 @@ func (d *Decoder) cutQuickly() bool {
 			next, ok = d.cutRun(at, special)
 		}
 		if ok && next == at {
-			var fault *Fault
+			var fault *record.Fault
 			next, fault = d.cutRecord(at)
 			ok = fault == nil
 		}
@@ -101,7 +102,7 @@ func (d *Decoder) findLines(at, special int) (lines []line, next int, ok bool) {
 			returns++
 		}
 		if l.end > l.start || !d.skipsBlanks() {
-			lines, d.starts = append(lines, l), append(d.starts, l.start)
+			lines, d.rows.Starts = append(lines, l), append(d.rows.Starts, l.start)
 		}
 	}
 	return lines, next, bytes.Count(data[at:next], []byte{'\r'}) == returns

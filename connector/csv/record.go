@@ -5,9 +5,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 
-	"github.com/jackc/pgerrcode"
-
-	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/connector/record"
 	"github.com/streamsql/streamsql/vector"
 )
 
@@ -18,11 +16,8 @@ const nullField = -1
 type splitter struct {
 	Dialect
 	data   []byte
+	text   record.Text
 	fields []int64 // the last record's: spans of text, or nullField
-
-	// text is data until a field must be unescaped. Then it is a copy, in which the field is overwritten.
-	text      []byte
-	rewritten []byte
 }
 
 // Fields cuts the first record of data, such as a header, and returns where the next starts. A NULL is nil.
@@ -41,11 +36,14 @@ func (d *Dialect) Fields(data []byte) (fields [][]byte, next int, err error) {
 	return fields, next, nil
 }
 
-func (s *splitter) reset(data []byte) { s.data, s.text, s.rewritten = data, data, s.rewritten[:0] }
+func (s *splitter) reset(data []byte) {
+	s.data = data
+	s.text.Reset(data)
+}
 
 func (s *splitter) spanned(span int64) []byte {
 	offset, length := vector.SpanOf(span)
-	return s.text[offset : offset+length]
+	return s.text.Bytes[offset : offset+length]
 }
 
 // record cuts the record that starts at the offset, and returns where the next one does.
@@ -93,9 +91,9 @@ func (s *splitter) skipLineEnd(at int) (int, error) {
 	case s.data[at] == '\n':
 		return at + 1, nil
 	case s.Backslashes:
-		return 0, errFormat("literal carriage return found in data").WithHint(`Use "\r" to represent carriage return.`)
+		return 0, record.Malformed("literal carriage return found in data").WithHint(`Use "\r" to represent carriage return.`)
 	}
-	return 0, errFormat("unquoted carriage return found in data").
+	return 0, record.Malformed("unquoted carriage return found in data").
 		WithHint("Use quoted CSV field to represent carriage return.")
 }
 
@@ -127,7 +125,7 @@ func (s *splitter) quotedField(start int) (span int64, end int, err error) {
 			return vector.Span(start+1, closing-start-1), closing + 1, nil
 		}
 	}
-	value, quoted := s.overwrite(start), false
+	value, quoted := s.text.Overwrite(start), false
 	for end = start; end < len(data) && (quoted || !s.endsField(end)); end++ {
 		switch {
 		case quoted && s.escapes(data, end):
@@ -139,7 +137,7 @@ func (s *splitter) quotedField(start int) (span int64, end int, err error) {
 		case data[end] != s.Quote:
 			value = append(value, data[end])
 		case s.WholeQuotes && end != start && (!quoted || !s.endsField(end+1)):
-			return 0, 0, errFormat("quote in the middle of a field").
+			return 0, 0, record.Malformed("quote in the middle of a field").
 				WithHint(`Put the whole field in quotes, with no space outside them, and double each quote inside: "5"" disk".`)
 		default:
 			quoted = !quoted
@@ -152,20 +150,7 @@ func (s *splitter) quotedField(start int) (span int64, end int, err error) {
 }
 
 // ErrUnterminated reports a quote that the input never closes.
-var ErrUnterminated = errFormat("unterminated CSV quoted field")
-
-// overwrite returns an empty slice at the offset of text, for a field that is no longer than its source.
-func (s *splitter) overwrite(at int) []byte {
-	if len(s.rewritten) == 0 {
-		s.rewritten = append(s.rewritten, s.data...)
-		s.text = s.rewritten
-	}
-	return s.text[at:at]
-}
-
-func errFormat(format string, args ...any) *sqlerr.Error {
-	return sqlerr.New(pgerrcode.BadCopyFileFormat, format, args...)
-}
+var ErrUnterminated = record.Malformed("unterminated CSV quoted field")
 
 func repeated(c byte) uint64 { return uint64(c) * 0x0101010101010101 }
 

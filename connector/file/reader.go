@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/connector/csv"
+	"github.com/streamsql/streamsql/connector/record"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 )
@@ -21,14 +22,14 @@ const maxOpenFiles = 8
 type openFile struct {
 	*os.File
 	path   string
-	layout csv.Layout
-	start  int64  // where the records start, after any header
-	hint   string // what may be wrong if the first of them is malformed
+	layout csv.Layout // for CSV
+	start  int64      // where the records start, after any header
+	hint   string     // what may be wrong if the first of them is malformed
 }
 
 type reader struct {
 	*source
-	decoder *csv.Decoder
+	decoder decoder
 	files   map[string]*openFile
 
 	buf     []byte
@@ -46,7 +47,7 @@ func (r *reader) Fetch(partition string, from, limit int64) (next int64, err err
 		return r.from, nil
 	}
 	var end int
-	if r.buf, end, err = r.file.load(&r.dialect, r.buf[:0], r.from, int(limit-r.from)); err != nil {
+	if r.buf, end, err = r.file.load(r.format, r.buf[:0], r.from, int(limit-r.from)); err != nil {
 		return 0, err
 	}
 	if next = r.from + int64(end); next < limit {
@@ -59,7 +60,7 @@ func (r *reader) Fetch(partition string, from, limit int64) (next int64, err err
 }
 
 func (r *reader) Decode() (*vector.Batch, error) {
-	batch, fault := r.decoder.Decode(r.records, r.file.layout)
+	batch, fault := r.decoder.decode(r.file, r.records, r.from)
 	if fault != nil {
 		return nil, r.explain(fault)
 	}
@@ -98,39 +99,22 @@ func (r *reader) open(path string) (*openFile, error) {
 	return f, nil
 }
 
-func (r *reader) explain(fault *csv.Fault) error {
-	offset := r.from + int64(fault.Start)
-	err := fault.Err.WithWhere("%s", r.file.locate(offset))
+func (r *reader) explain(fault *record.Fault) error {
+	err := fault.Err.WithWhere("%s", r.file.locate(r.from+int64(fault.Start)))
 	if fault.Column != "" {
 		err = err.WithWhere("%s, column %s", err.Where, fault.Column)
 	}
-	if fault.Fields > 0 {
-		err = err.WithDetail("Expected %d fields, found %d.", len(r.file.layout), fault.Fields)
-	}
-	switch {
-	case err.Code == pgerrcode.CharacterNotInRepertoire:
+	if err.Code == pgerrcode.CharacterNotInRepertoire {
 		return err.WithHint(encodingCure)
-	case err.Hint == "" && offset == r.file.start && r.file.hint != "":
-		return err.WithHint("%s", r.file.hint)
-	case err.Hint == "" && isNullSpelling(fault.Value):
-		return err.WithHint("If this stands for NULL, set null = '%s'.", fault.Value)
 	}
 	return err
 }
 
-func isNullSpelling(value []byte) bool {
-	switch string(bytes.ToLower(value)) {
-	case `\n`, "null", "na", "n/a", "#n/a", "none", "nan", "-":
-		return true
-	}
-	return false
-}
-
 // load reads the records that start in the size bytes at from. They are data[:end].
-func (f *openFile) load(dialect *csv.Dialect, buf []byte, from int64, size int) (data []byte, end int, err error) {
-	data, end, err = dialect.Load(buf, io.NewSectionReader(f, from, math.MaxInt64-from), size)
-	if errors.Is(err, csv.ErrTooLong) {
-		return data, 0, csv.ErrTooLong.WithWhere("%s", f.locate(from+int64(end)))
+func (f *openFile) load(framing record.Framing, buf []byte, from int64, size int) (data []byte, end int, err error) {
+	data, end, err = record.Load(framing, buf, io.NewSectionReader(f, from, math.MaxInt64-from), size)
+	if errors.Is(err, record.ErrTooLong) {
+		return data, 0, record.ErrTooLong.WithWhere("%s", f.locate(from+int64(end)))
 	}
 	return data, end, errIO(f.path, err)
 }

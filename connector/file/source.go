@@ -1,4 +1,7 @@
-// Package file is the source that reads CSV files. Each file is a partition, and offsets count its bytes.
+// Package file reads and writes files of CSV or JSON Lines.
+//
+// To the source, each file is a partition, and offsets count its bytes. The sink writes hidden files,
+// and renames them once a checkpoint has named them.
 package file
 
 import (
@@ -6,7 +9,6 @@ import (
 
 	"github.com/jackc/pgerrcode"
 
-	"github.com/streamsql/streamsql/connector/csv"
 	"github.com/streamsql/streamsql/connector/option"
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/sqlerr"
@@ -14,45 +16,41 @@ import (
 	"github.com/streamsql/streamsql/vector/datetime"
 )
 
-type headerRule uint8
-
-const (
-	detectHeader headerRule = iota
-	withHeader
-	noHeader
-)
-
 type source struct {
-	access  Access
-	path    string
-	header  headerRule
-	dialect csv.Dialect
-	columns []vector.Column
-	needed  []int
-	zone    *datetime.Zone
+	access Access
+	path   string
+	format format
+	needed []int
+	zone   *datetime.Zone
 }
 
 // NewSource checks the options, and touches no file.
 func NewSource(options []option.Option, columns []vector.Column, needed []int, zone *datetime.Zone, access Access) (exec.Source, error) {
-	s := &source{access: access, dialect: csv.CSV(), columns: columns, needed: needed, zone: zone}
-	s.dialect.WholeQuotes, s.dialect.SkipBlankLines = true, true
-	err := option.Apply(options, map[string]option.Setter{
-		"path":      s.setPath,
-		"format":    choice("csv", "json", "parquet", "avro"),
-		"header":    s.setHeader,
-		"delimiter": s.setDelimiter,
-		"null":      option.String(&s.dialect.Null),
-		"follow":    refuseFollow,
-		"on_error":  choice("stop", "skip"),
-	})
-	if err != nil {
+	asCSV := newCSVFormat(columns)
+	s := &source{access: access, format: asCSV, needed: needed, zone: zone}
+	setters := map[string]option.Setter{
+		"path":     s.setPath,
+		"format":   checkFormat,
+		"follow":   refuseFollow,
+		"on_error": func(o option.Option) *sqlerr.Error { return o.Choose([]string{"stop"}, []string{"skip"}) },
+	}
+	for name, set := range asCSV.setters() {
+		if isJSON(options) {
+			set = refuseOutsideCSV
+		}
+		setters[name] = set
+	}
+	if isJSON(options) {
+		s.format = jsonFormat{columns: columns}
+	}
+	if err := option.Apply(options, setters); err != nil {
 		return nil, err
 	}
 	if s.path == "" {
 		return nil, sqlerr.New(pgerrcode.InvalidParameterValue, `option "path" is required`).
 			WithHint("Name a file, a directory or a pattern, such as path = 'logs/*.csv'.")
 	}
-	if err := s.dialect.Check(); err != nil {
+	if err := asCSV.Check(); err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -63,7 +61,7 @@ func (s *source) Partitions() ([]exec.Partition, error) { return s.access.list(s
 func (s *source) NewReader() exec.SourceReader {
 	return &reader{
 		source:  s,
-		decoder: csv.NewDecoder(s.dialect, s.columns, s.needed, s.zone),
+		decoder: s.format.newDecoder(s.needed, s.zone),
 		files:   make(map[string]*openFile),
 	}
 }
@@ -79,25 +77,6 @@ func (s *source) setPath(o option.Option) *sqlerr.Error {
 		return sqlerr.From(err)
 	}
 	return nil
-}
-
-func (s *source) setHeader(o option.Option) *sqlerr.Error {
-	present, err := o.Bool()
-	if s.header = noHeader; present {
-		s.header = withHeader
-	}
-	return err
-}
-
-func (s *source) setDelimiter(o option.Option) *sqlerr.Error {
-	if o.Value == `\t` {
-		o.Value = "\t"
-	}
-	return option.Byte(&s.dialect.Delimiter)(o)
-}
-
-func choice(built string, planned ...string) option.Setter {
-	return func(o option.Option) *sqlerr.Error { return o.Choose([]string{built}, planned) }
 }
 
 func refuseFollow(o option.Option) *sqlerr.Error {

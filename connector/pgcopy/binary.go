@@ -10,7 +10,7 @@ import (
 
 	"github.com/jackc/pgerrcode"
 
-	"github.com/streamsql/streamsql/connector/csv"
+	"github.com/streamsql/streamsql/connector/record"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/form"
@@ -167,8 +167,8 @@ func (r *binaryReader) take(n int) (data []byte, err error) {
 	switch {
 	case n < 0:
 		return nil, errFormat("invalid field size")
-	case n > csv.MaxRecordSize:
-		return nil, sqlerr.New(pgerrcode.ProgramLimitExceeded, "field is longer than the limit of %d MB", csv.MaxRecordSize>>20)
+	case n > record.MaxSize:
+		return nil, sqlerr.New(pgerrcode.ProgramLimitExceeded, "field is longer than the limit of %d MB", record.MaxSize>>20)
 	case n > chunkSize:
 		r.long = slices.Grow(r.long[:0], n)[:n]
 		data = r.long

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/connector/csv"
+	"github.com/streamsql/streamsql/connector/record"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
@@ -81,10 +82,10 @@ func (r *textReader) Locate(row int) string { return r.locate(r.decoder.Start(ro
 
 func (r *textReader) load() (err error) {
 	r.linesBefore += r.countLines(r.records)
-	r.buf, r.end, err = r.dialect.Load(append(r.buf[:0], r.buf[r.end:]...), r.input, chunkSize)
+	r.buf, r.end, err = record.Load(&r.dialect, append(r.buf[:0], r.buf[r.end:]...), r.input, chunkSize)
 	r.records, r.ended = r.buf[:r.end], r.end == len(r.buf)
-	if errors.Is(err, csv.ErrTooLong) {
-		return csv.ErrTooLong.WithWhere("%s", r.locate(r.end))
+	if errors.Is(err, record.ErrTooLong) {
+		return record.ErrTooLong.WithWhere("%s", r.locate(r.end))
 	}
 	if err != nil {
 		return err
@@ -95,7 +96,7 @@ func (r *textReader) load() (err error) {
 	if r.started {
 		return nil
 	}
-	r.started, r.records = true, bytes.TrimPrefix(r.records, []byte(csv.ByteOrderMark))
+	r.started, r.records = true, bytes.TrimPrefix(r.records, []byte(record.ByteOrderMark))
 	if r.header {
 		return r.skipHeader()
 	}
@@ -118,18 +119,18 @@ func trimLineEnd(record []byte) []byte {
 func (r *textReader) skipHeader() error {
 	header := r.record(0)
 	if err := form.CheckEncoding(header); err != nil {
-		return r.explain(&csv.Fault{Err: sqlerr.From(err)})
+		return r.explain(&record.Fault{Err: sqlerr.From(err)})
 	}
 	names, _, err := r.dialect.Fields(header)
 	if errors.Is(err, csv.ErrEndMarker) {
 		return nil // the decoder meets it next
 	}
 	if err != nil {
-		return r.explain(&csv.Fault{Err: sqlerr.From(err)})
+		return r.explain(&record.Fault{Err: sqlerr.From(err)})
 	}
 	if r.matchHeader {
 		if err := r.checkNames(names); err != nil {
-			return r.explain(&csv.Fault{Err: err, Fields: len(names)})
+			return r.explain(&record.Fault{Err: err, Fields: len(names)})
 		}
 	}
 	r.linesBefore, r.records = r.countLines(header), r.records[len(header):]
@@ -159,7 +160,7 @@ func (r *textReader) record(start int) []byte {
 }
 
 // explain gives a fault PostgreSQL's context, which shows the value or else the record, if that could be read.
-func (r *textReader) explain(fault *csv.Fault) error {
+func (r *textReader) explain(fault *record.Fault) error {
 	where := r.locate(fault.Start)
 	switch {
 	case fault.Value != nil:

@@ -59,20 +59,7 @@ func (a arrayForms) textParser(t vector.Type, zone *datetime.Zone) Parser {
 }
 
 func (a arrayForms) columnParser(t vector.Type, zone *datetime.Zone) ColumnParser {
-	parse := a.textParser(t, zone)
-	return func(v *vector.Vector, data []byte) (int, error) {
-		for row, span := range v.Words {
-			if v.IsNull(row) {
-				continue
-			}
-			word, err := parse(v, spanned(data, span))
-			if err != nil {
-				return row, err
-			}
-			v.Words[row] = word
-		}
-		return 0, nil
-	}
+	return EachRow(a.textParser(t, zone))
 }
 
 func (a arrayForms) textFormatter(zone *datetime.Zone) Formatter {

@@ -34,6 +34,23 @@ func TextColumnParser(t vector.Type, zone *datetime.Zone) ColumnParser {
 	return formsOf(t.Kind).columnParser(t, zone)
 }
 
+// EachRow returns the ColumnParser that calls parse for each row.
+func EachRow(parse Parser) ColumnParser {
+	return func(v *vector.Vector, data []byte) (int, error) {
+		for row, span := range v.Words {
+			if v.IsNull(row) {
+				continue
+			}
+			word, err := parse(v, spanned(data, span))
+			if err != nil {
+				return row, err
+			}
+			v.Words[row] = word
+		}
+		return 0, nil
+	}
+}
+
 // BinaryParser returns the reader of a type's binary form.
 func BinaryParser(t vector.Type) Parser { return formsOf(t.Kind).binaryParser(t) }
 

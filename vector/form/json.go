@@ -47,19 +47,7 @@ func parseJSONB(dst *vector.Vector, text []byte) (int64, error) {
 func (jsonbForms) textParser(vector.Type, *datetime.Zone) Parser { return parseJSONB }
 
 func (jsonbForms) columnParser(vector.Type, *datetime.Zone) ColumnParser {
-	return func(v *vector.Vector, data []byte) (int, error) {
-		for row, span := range v.Words {
-			if v.IsNull(row) {
-				continue
-			}
-			word, err := StoreJSONB(v, spanned(data, span))
-			if err != nil {
-				return row, err
-			}
-			v.Words[row] = word
-		}
-		return 0, nil
-	}
+	return EachRow(StoreJSONB)
 }
 
 func (jsonbForms) binaryParser(vector.Type) Parser {

@@ -2,7 +2,9 @@ package jsonb
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/hex"
+	"math/bits"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -27,8 +29,16 @@ var (
 	errHighSurrogates = errSyntax.WithDetail("Unicode high surrogate must not follow a high surrogate.")
 )
 
-// skipPlain returns the place of the next byte that a string may not hold as it is.
-func skipPlain(text []byte, at int) int {
+// SkipPlain returns the place of the next byte that a string may not hold as it is.
+func SkipPlain(text []byte, at int) int {
+	const ones = 0x0101010101010101
+	for ; at+8 <= len(text); at += 8 {
+		// Flipping one bit puts the quote just above the control characters, so one subtraction finds both.
+		word := binary.LittleEndian.Uint64(text[at : at+8])
+		if marks := (((word ^ 2*ones) - '!'*ones) | ((word ^ '\\'*ones) - ones)) &^ word & (0x80 * ones); marks != 0 {
+			return at + bits.TrailingZeros64(marks)>>3
+		}
+	}
 	for at < len(text) && text[at] >= ' ' && text[at] != '"' && text[at] != '\\' {
 		at++
 	}
@@ -39,7 +49,7 @@ func skipPlain(text []byte, at int) int {
 func AppendQuoted(dst, s []byte) []byte {
 	dst = append(dst, '"')
 	for {
-		plain := skipPlain(s, 0)
+		plain := SkipPlain(s, 0)
 		if dst = append(dst, s[:plain]...); plain == len(s) {
 			return append(dst, '"')
 		}
@@ -52,8 +62,8 @@ func AppendQuoted(dst, s []byte) []byte {
 	}
 }
 
-// appendUnescaped appends s with its escapes, which are well formed, replaced by their characters.
-func appendUnescaped(dst, s []byte) ([]byte, error) {
+// AppendUnescaped appends s with its escapes, which are well formed, replaced by their characters.
+func AppendUnescaped(dst, s []byte) ([]byte, error) {
 	for {
 		plain := bytes.IndexByte(s, '\\')
 		if plain < 0 {

@@ -12,6 +12,23 @@ func Validate(text []byte) error {
 	return p.document()
 }
 
+// SkipValue validates the value that starts at the offset, and returns where it ends.
+func SkipValue(text []byte, at int) (end int, err error) {
+	p := parser{scanner: scanner{text: text, end: at}}
+	if err := p.next(); err != nil {
+		return 0, err
+	}
+	switch p.kind {
+	case '[':
+		err = p.members(Array, ']', 1)
+	case '{':
+		err = p.members(Object, '}', 1)
+	case ']', '}', ',', ':', endToken:
+		err = p.errExpected("JSON value")
+	}
+	return p.end, err
+}
+
 // Parse appends the Value of UTF-8 text. After an error it returns dst as it was.
 func Parse(dst, text []byte) ([]byte, error) {
 	p := parser{scanner: scanner{text: text}, builder: newBuilder(dst)}
@@ -109,7 +126,7 @@ func (p *parser) buildScalar() (err error) {
 	switch b, token := p.builder, p.token(); p.kind {
 	case '"':
 		b.begin(String)
-		b.out, err = appendUnescaped(b.out, token[1:len(token)-1])
+		b.out, err = AppendUnescaped(b.out, token[1:len(token)-1])
 	case numberToken:
 		return b.addNumber(token)
 	case 't':

@@ -67,8 +67,8 @@ func (t Text) skipItem(at int) int {
 	for depth := 0; ; at++ {
 		switch t[at] {
 		case '"':
-			for at = skipPlain(t, at+1); t[at] != '"'; {
-				at = skipPlain(t, at+len(`\"`))
+			for at = SkipPlain(t, at+1); t[at] != '"'; {
+				at = SkipPlain(t, at+len(`\"`))
 			}
 		case '[', '{':
 			depth++
@@ -131,7 +131,7 @@ func (t Text) AppendUnquoted(dst []byte) []byte {
 	if t = t.Trim(); t[0] != '"' {
 		return append(dst, t...)
 	}
-	dst, _ = appendUnescaped(dst, t[1:len(t)-1]) // CheckEscapes has passed
+	dst, _ = AppendUnescaped(dst, t[1:len(t)-1]) // CheckEscapes has passed
 	return dst
 }
 
@@ -140,7 +140,7 @@ func (t Text) CheckEscapes() error {
 	if !bytes.Contains(t, []byte(`\u`)) {
 		return nil
 	}
-	_, err := appendUnescaped(make([]byte, 0, 512), t) // only its strings have backslashes
+	_, err := AppendUnescaped(make([]byte, 0, 512), t) // only its strings have backslashes
 	return err
 }
 

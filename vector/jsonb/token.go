@@ -52,7 +52,7 @@ func (s *scanner) next() error {
 
 func (s *scanner) scanString() error {
 	for {
-		s.end = skipPlain(s.text, s.end)
+		s.end = SkipPlain(s.text, s.end)
 		switch rest := s.text[s.end:]; {
 		case len(rest) == 0 || string(rest) == `\`:
 			s.end = len(s.text)
