@@ -37,8 +37,10 @@ type Object struct {
 	Watermark *Watermark   `json:",omitempty"`
 	Options   []ast.Option `json:",omitempty"` // a connector's
 	Zone      string       `json:",omitempty"` // the TimeZone in force when it was created
-	Checks    []Check      `json:",omitempty"`
-	Index     *Index       `json:",omitempty"`
+	// Token is random, and marks what a sink leaves outside the data directory as its own.
+	Token  string  `json:",omitempty"`
+	Checks []Check `json:",omitempty"`
+	Index  *Index  `json:",omitempty"`
 	// Numbering, once they have been restarted, stands in for ID in naming the counters of its serial columns.
 	Numbering ID        `json:",omitempty"`
 	Function  *Function `json:",omitempty"`

@@ -35,6 +35,9 @@ func OptionsOf(written []ast.Option) []Option {
 type Env struct {
 	Zone  *datetime.Zone
 	Files Files
+
+	Token    string // a sink's alone, and the same after a restart
+	Updating bool   // a sink's rows can be retracted
 }
 
 // OpenSource checks the options and holds nothing open. The source's batches have the needed columns,
@@ -47,16 +50,23 @@ func OpenSource(options []Option, columns []vector.Column, needed []int, env Env
 	return file.NewSource(options, columns, needed, env.Zone, env.Files)
 }
 
-// OpenSink returns the sink of one worker.
-func OpenSink(options []Option, _ []vector.Column, _ Env) (exec.Sink, error) {
-	options, err := choose(options, []string{"blackhole"}, []string{"file", "kafka", "postgres", "webhook"})
-	if err != nil {
+// ErrUpdating refuses a sink that could not express a change to a row.
+var ErrUpdating = sqlerr.New(pgerrcode.InvalidObjectDefinition, "a file sink needs rows that never change").
+	WithHint("Group by a window over a stream's event time, or keep the result in a materialized view and COPY it.")
+
+// OpenSink checks the options and holds nothing open.
+func OpenSink(options []Option, columns []vector.Column, env Env) (exec.Sink, error) {
+	chosen, _ := option.Find(options, "connector")
+	options, err := choose(options, []string{"file", "blackhole"}, []string{"kafka", "postgres", "webhook"})
+	switch {
+	case err != nil:
 		return nil, err
+	case chosen.Value == "blackhole":
+		return blackhole{}, option.Apply(options, nil)
+	case env.Updating:
+		return nil, ErrUpdating
 	}
-	if err := option.Apply(options, nil); err != nil {
-		return nil, err
-	}
-	return blackhole{}, nil
+	return file.NewSink(options, columns, env.Zone, env.Files, env.Token)
 }
 
 // choose checks the option that names the connector, and returns the others.
@@ -75,5 +85,7 @@ func choose(options []Option, built, planned []string) ([]Option, error) {
 
 // blackhole discards what it is given.
 type blackhole struct{}
+
+func (b blackhole) NewWriter() (exec.SinkWriter, error) { return b, nil }
 
 func (blackhole) Write(*vector.Batch) error { return nil }

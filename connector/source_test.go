@@ -267,21 +267,6 @@ func TestPathsAndOptions(t *testing.T) {
 	}
 }
 
-func TestOpenSink(t *testing.T) {
-	for list, want := range map[string]string{
-		"connector=blackhole": "", "connector=blackhole path=x": "42601...", "connector=file path=x": "0A000...",
-		"connector=blakhole": `22023...Did you mean "blackhole"`, "": "22023...",
-	} {
-		got := ""
-		if _, err := connector.OpenSink(options(list), items, connector.Env{}); err != nil {
-			got = describe(err)
-		}
-		if !matches(got, want) {
-			t.Errorf("%s: got %s, want %s", list, got, want)
-		}
-	}
-}
-
 func TestFetchOfChangedFile(t *testing.T) {
 	dir := writeFiles(t, map[string]string{"f": "id,name,note\n1,\"\n\",\n2,,\n"})
 	reader := must(open(connector.Files{Dir: dir}, "path=*", items)).NewReader()

@@ -30,8 +30,26 @@ type SourceReader interface {
 	Close() error
 }
 
-// A Sink takes a dataflow's output. Each worker has its own.
+// A Sink takes a dataflow's output.
 type Sink interface {
+	// NewWriter is called once for each worker, by one goroutine.
+	NewWriter() (SinkWriter, error)
+}
+
+// A SinkWriter takes one worker's rows.
+type SinkWriter interface {
 	// Write borrows b until it returns.
 	Write(b *vector.Batch) error
+}
+
+// A StagingSink shows rows only after a checkpoint has covered them, so each is shown once whatever crashes.
+// Its methods are called one at a time, and only Commit while writers run.
+type StagingSink interface {
+	Sink
+	// Stage makes all that has been written durable, but not visible. It returns JSON that names all that awaits a commit.
+	Stage() ([]byte, error)
+	// Commit makes what has been staged visible.
+	Commit() error
+	// Recover goes back to a result of Stage, or with nil to none, and frees all else that has not been committed.
+	Recover(staged []byte) error
 }

@@ -5,13 +5,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/jackc/pgerrcode"
 
-	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/sqlerr"
 )
 
@@ -30,7 +27,7 @@ func (a Access) resolve(path string) (string, error) {
 	case a.Any:
 		return filepath.Join(a.Dir, path), nil
 	case a.Dir == "":
-		return "", sqlerr.New(pgerrcode.InsufficientPrivilege, "this server may not read files").
+		return "", sqlerr.New(pgerrcode.InsufficientPrivilege, "this server may not read or write files").
 			WithHint("Start it with --files DIR to let SQL reach the files under DIR, or send the rows with \\copy.")
 	}
 	name := filepath.Clean(path)
@@ -49,26 +46,86 @@ func (a Access) resolve(path string) (string, error) {
 	return name, nil
 }
 
-// open does not block, as it otherwise would on a named pipe. Its errors are for errIO.
-func (a Access) open(path string) (*os.File, fs.FileInfo, error) {
+// check refuses a path that is plainly out of reach.
+func (a Access) check(path string) *sqlerr.Error {
+	if _, err := a.resolve(path); err != nil && path != "" {
+		return sqlerr.From(err)
+	}
+	return nil
+}
+
+// A fileSystem is an os.Root, or everywhere.
+type fileSystem interface {
+	OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error)
+	OpenRoot(name string) (*os.Root, error)
+	Mkdir(name string, perm fs.FileMode) error
+}
+
+type everywhere struct{}
+
+func (everywhere) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error) {
+	return os.OpenFile(name, flag, perm)
+}
+func (everywhere) OpenRoot(name string) (*os.Root, error)    { return os.OpenRoot(name) }
+func (everywhere) Mkdir(name string, perm fs.FileMode) error { return os.Mkdir(name, perm) }
+
+// reach runs an operation on a path, where it is allowed to. Its errors are for errRead or errWrite.
+func (a Access) reach(path string, operation func(files fileSystem, name string) error) error {
 	name, err := a.resolve(path)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	openFile := os.OpenFile
-	if !a.Any {
-		root, err := os.OpenRoot(a.Dir)
-		if err != nil {
-			return nil, nil, err
-		}
-		defer root.Close()
-		openFile = root.OpenFile
+	if a.Any {
+		return operation(everywhere{}, name)
 	}
-	f, err := openFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	root, err := os.OpenRoot(a.Dir)
 	if err != nil {
-		if _, fromSystem := errors.AsType[syscall.Errno](err); !fromSystem {
-			return nil, nil, errOutside(path) // os.Root does not export its error for a link that escapes
+		return err
+	}
+	defer root.Close()
+	err = operation(root, name)
+	if _, fromSystem := errors.AsType[syscall.Errno](err); err != nil && !fromSystem {
+		return errOutside(path) // os.Root does not export its error for a link that escapes
+	}
+	return err
+}
+
+func (a Access) openDir(path string) (dir *os.Root, err error) {
+	err = a.reach(path, func(files fileSystem, name string) (err error) {
+		dir, err = files.OpenRoot(name + "/.") // for a file, this gives ENOTDIR
+		return err
+	})
+	return dir, err
+}
+
+// makeDir durably makes a directory and those above it, if they are missing.
+func (a Access) makeDir(path string) error { return a.reach(path, makeDir) }
+
+func makeDir(files fileSystem, name string) error {
+	parent := filepath.Dir(filepath.Clean(name))
+	err := files.Mkdir(name, 0o777)
+	if errors.Is(err, fs.ErrNotExist) && parent != name {
+		if err = makeDir(files, parent); err == nil {
+			err = files.Mkdir(name, 0o777)
 		}
+	}
+	switch {
+	case errors.Is(err, fs.ErrExist):
+		return nil
+	case err != nil:
+		return err
+	}
+	return syncDir(files.OpenFile(parent, os.O_RDONLY, 0))
+}
+
+// open does not block, as it otherwise would on a named pipe.
+func (a Access) open(path string) (*os.File, fs.FileInfo, error) {
+	var f *os.File
+	err := a.reach(path, func(files fileSystem, name string) (err error) {
+		f, err = files.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+		return err
+	})
+	if err != nil {
 		return nil, nil, err
 	}
 	info, err := f.Stat()
@@ -91,96 +148,20 @@ func (a Access) inspect(path string) (info fs.FileInfo, entries []string, err er
 	return info, entries, err
 }
 
-// expand returns the paths that may match a pattern. Unlike filepath.Glob, it does not hide a directory
-// that cannot be read, and it takes a name that exists as it stands, even with brackets in it.
-func (a Access) expand(pattern string) ([]string, error) {
-	if !strings.ContainsAny(pattern, "*?[") {
-		return []string{pattern}, nil
-	}
-	if _, _, err := a.inspect(pattern); err == nil {
-		return []string{pattern}, nil
-	}
-	dirs, err := a.expand(filepath.Dir(pattern))
-	if err != nil {
-		return nil, err
-	}
-	var paths []string
-	for _, dir := range dirs {
-		_, entries, err := a.inspect(dir)
-		if err != nil && !isAbsent(err) {
-			return nil, errIO(dir, err)
-		}
-		paths = append(paths, matching(dir, entries, filepath.Base(pattern))...)
-	}
-	return paths, nil
-}
-
-// matching leaves out hidden files, as a shell does.
-func matching(dir string, entries []string, pattern string) (paths []string) {
-	for _, entry := range entries {
-		matched, _ := filepath.Match(pattern, entry) // a malformed pattern can still be a name
-		if entry == pattern || matched && (entry[0] != '.' || pattern[0] == '.') {
-			paths = append(paths, filepath.Join(dir, entry))
-		}
-	}
-	return paths
-}
-
-// list returns the files that match a pattern or are in a directory that does, sorted by path.
-func (a Access) list(pattern string) ([]exec.Partition, error) {
-	paths, err := a.expand(filepath.Clean(pattern))
-	if err != nil {
-		return nil, err
-	}
-	files, err := a.appendFiles(nil, paths, true)
-	if err != nil {
-		return nil, err
-	}
-	if len(files) == 0 {
-		return nil, a.errNoMatch(pattern)
-	}
-	slices.SortFunc(files, func(x, y exec.Partition) int { return strings.Compare(x.Name, y.Name) })
-	return files, nil
-}
-
-func (a Access) appendFiles(files []exec.Partition, paths []string, enterDirs bool) ([]exec.Partition, error) {
-	for _, path := range paths {
-		info, entries, err := a.inspect(path)
-		switch {
-		case isAbsent(err):
-		case err != nil:
-			return nil, errIO(path, err)
-		case info.Mode().IsRegular():
-			files = append(files, exec.Partition{Name: path, End: info.Size()})
-		case !info.IsDir():
-			return nil, sqlerr.New(pgerrcode.WrongObjectType, `"%s" is not a regular file`, path)
-		case enterDirs:
-			if files, err = a.appendFiles(files, matching(path, entries, "*"), false); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return files, nil
-}
-
 func isAbsent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
-}
-
-func (a Access) errNoMatch(pattern string) error {
-	err := sqlerr.New(pgerrcode.UndefinedFile, `no file matches "%s"`, pattern)
-	if dir, absErr := filepath.Abs(a.Dir); absErr == nil && !filepath.IsAbs(pattern) {
-		return err.WithDetail(`Relative paths start at "%s".`, dir)
-	}
-	return err
 }
 
 func errOutside(path string) error {
 	return sqlerr.New(pgerrcode.InsufficientPrivilege, `path "%s" is outside the directory given to --files`, path)
 }
 
+func errRead(path string, err error) error { return errIO("read", path, err) }
+
+func errWrite(path string, err error) error { return errIO("write to", path, err) }
+
 // errIO gives an error of the system its SQLSTATE.
-func errIO(path string, err error) error {
+func errIO(verb, path string, err error) error {
 	cause, ok := errors.AsType[syscall.Errno](err)
 	if !ok {
 		return err
@@ -191,6 +172,8 @@ func errIO(path string, err error) error {
 		code = pgerrcode.UndefinedFile
 	case errors.Is(err, fs.ErrPermission):
 		code = pgerrcode.InsufficientPrivilege
+	case cause == syscall.ENOSPC:
+		code = pgerrcode.DiskFull
 	}
-	return sqlerr.New(code, `could not read "%s": %v`, path, cause)
+	return sqlerr.New(code, `could not %s "%s": %v`, verb, path, cause)
 }

@@ -88,7 +88,7 @@ func (r *reader) open(path string) (*openFile, error) {
 	}
 	handle, _, err := r.access.open(path)
 	if err != nil {
-		return nil, errIO(path, err)
+		return nil, errRead(path, err)
 	}
 	f := &openFile{File: handle, path: path}
 	if err := r.readHead(f); err != nil {
@@ -116,7 +116,7 @@ func (f *openFile) load(framing record.Framing, buf []byte, from int64, size int
 	if errors.Is(err, record.ErrTooLong) {
 		return data, 0, record.ErrTooLong.WithWhere("%s", f.locate(from+int64(end)))
 	}
-	return data, end, errIO(f.path, err)
+	return data, end, errRead(f.path, err)
 }
 
 // locate reads the file up to offset, so that lines are counted only when something is wrong.

@@ -73,10 +73,7 @@ func (s *source) setPath(o option.Option) *sqlerr.Error {
 	case strings.Contains(s.path, "**"):
 		return sqlerr.Unsupported(`"**" in a path`).WithHint("Write one * for each level of directories.")
 	}
-	if _, err := s.access.resolve(s.path); err != nil && s.path != "" {
-		return sqlerr.From(err)
-	}
-	return nil
+	return s.access.check(s.path)
 }
 
 func refuseFollow(o option.Option) *sqlerr.Error {

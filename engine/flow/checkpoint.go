@@ -29,7 +29,8 @@ type facts struct {
 	Clock      int64
 	Unreset    bool `json:",omitempty"`
 	Watermarks []int64
-	Partitions [][]*partition // nil until they have been listed
+	Partitions [][]*partition  // nil until they have been listed
+	Staged     json.RawMessage `json:",omitempty"` // by the sink
 }
 
 // save writes a checkpoint between epochs. A view that has ended needs no state.
@@ -44,7 +45,7 @@ func (v *View) save(ended bool, horizon storage.Epoch) (err error) {
 	c := &storage.Checkpoint{Epoch: status.Epoch, Lists: map[string][]*storage.Segment{}}
 	v.Rows.Log.SaveIn(c, rowsList)
 	v.failures.Log.SaveIn(c, failuresList)
-	known := facts{Ended: ended, LateRows: status.LateRows, Clock: v.driver.env.Clock, Unreset: v.unreset}
+	known := facts{Ended: ended, LateRows: status.LateRows, Clock: v.driver.env.Clock, Unreset: v.unreset, Staged: v.delivery.staged}
 	for _, in := range v.inputs {
 		known.Watermarks = append(known.Watermarks, in.watermark)
 	}

@@ -78,7 +78,7 @@ func (d *driver) run(ctx context.Context, epochEnd bool) error {
 // connectorEnv returns what a connector of the given object may use.
 func (c Config) connectorEnv(o *catalog.Object) (connector.Env, error) {
 	zone, err := datetime.LoadZone(o.Zone)
-	return connector.Env{Zone: zone, Files: c.Files}, err
+	return connector.Env{Zone: zone, Files: c.Files, Token: o.Token, Updating: o.Updating}, err
 }
 
 // OpenSource connects to the source of a stream or table, for some of its columns.

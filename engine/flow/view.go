@@ -35,6 +35,7 @@ type View struct {
 	writer *storage.Writer
 	timed  bool // its watermark matters to readers
 
+	delivery     delivery
 	unsavedBytes int64
 	ticket       *ticket // the last that it issued
 }
@@ -89,22 +90,31 @@ func (v *View) Run(ctx context.Context, config Config, interval time.Duration, h
 	defer v.Rows.Announce()
 	defer func() { err = v.stopped(ctx, err) }()
 	defer sqlerr.Recover(&err)
+	defer v.closeSink()
+	newWriter, err := v.openSink(config)
+	if err != nil {
+		return err
+	}
 	stop, err := v.open(config, &operator.Env{
 		Graph: v.graph, Durable: true, Failures: new(operator.Failures),
-		OpenSink: func() (exec.Sink, error) { return config.OpenSink(v.object) },
+		OpenSink: newWriter,
 	})
 	if err != nil {
 		return err
 	}
 	defer stop()
-	if ended, err := v.restore(); ended || err != nil {
+	ended, err := v.restore()
+	if err == nil {
+		err = v.resumeSink(ctx)
+	}
+	if ended || err != nil {
 		return err
 	}
 	for {
 		ended, between, err := v.work(ctx, interval)
 		shutdown := between && errors.Is(context.Cause(ctx), ErrShutdown)
 		if err == nil || shutdown && v.Status().Epoch > v.savedEpoch() {
-			err = errors.Join(v.save(ended, horizon()), err)
+			err = errors.Join(v.saveAndCommit(ended, horizon()), err)
 		}
 		if ended || err != nil {
 			return err
@@ -120,7 +130,7 @@ func (v *View) work(ctx context.Context, interval time.Duration) (ended, between
 	if !expiry.IsZero() { // a quiet view saves too, to free its old changes
 		alarm = time.After(time.Until(expiry))
 	}
-	for due.IsZero() || time.Now().Before(due) && v.unsavedBytes < unsavedLimit {
+	for due.IsZero() || time.Now().Before(due) && v.unsavedBytes < unsavedLimit && !v.delivery.hurry.Load() {
 		epoch, err := v.nextViewEpoch(ctx)
 		if err == nil && epoch == storage.Never {
 			if due.IsZero() && !expiry.IsZero() && !time.Now().Before(expiry) {

@@ -41,8 +41,8 @@ func (r *Runtime) Settle(ctx context.Context, stored flow.Stored) error {
 	if err == nil {
 		err = stored.Flow.Await(ctx, s.Epoch)
 	}
-	if err == nil && stored.Object.Kind == ast.Sink {
-		err = stored.Flow.Failure(s.Epoch)
+	if e := s.entry(stored.Object.ID); err == nil && e != nil && stored.Object.Kind == ast.Sink {
+		err = e.view.Deliver(ctx, s.Epoch)
 	}
 	if err != nil && ctx.Err() == nil {
 		return Blame(err, stored.Object)

@@ -195,7 +195,7 @@ func (r *Runtime) start(id catalog.ID, e *entry) {
 			slog.Error("a view has stopped", "id", id, "cause", err)
 		}
 		if <-ctx.Done(); r.State().entry(id) == nil {
-			if err := r.Store.Discard(id); err != nil {
+			if err := e.view.Discard(); err != nil {
 				slog.Error("cannot free a dropped view", "id", id, "cause", err)
 			}
 		}

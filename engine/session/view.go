@@ -1,6 +1,8 @@
 package session
 
 import (
+	"crypto/rand"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,6 +10,7 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/connector"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/planner"
 	"github.com/streamsql/streamsql/planner/bind"
@@ -100,9 +103,7 @@ func (x *execution) bindDefinition(create *ast.CreateQuery) (*catalog.Object, *l
 	for _, column := range q.Shape() {
 		o.Columns = append(o.Columns, catalog.Column{Column: column})
 	}
-	if create.Kind == ast.Sink {
-		_, err = x.runtime.OpenSink(o)
-	} else {
+	if create.Kind != ast.Sink {
 		err = bind.CheckColumns(o)
 	}
 	return o, q, err
@@ -116,6 +117,12 @@ func (x *execution) defineQuery(create *ast.CreateQuery) (o *catalog.Object, p *
 	}
 	if o.Query, o.Names, o.Needs = create.QueryText, x.binder.Names, x.binder.Needs; q.Lasting {
 		p, err = planner.Lasting(q, create, o)
+	}
+	if err == nil && create.Kind == ast.Sink {
+		o.Token = rand.Text()
+		if _, err = x.runtime.OpenSink(o); errors.Is(err, connector.ErrUpdating) {
+			err = connector.ErrUpdating.WithDetail("These could change, because %s.", q.Root.Traits.Changes)
+		}
 	}
 	return o, p, err
 }

@@ -20,7 +20,7 @@ type Env struct {
 	// Durable says that state will be saved, so operators must track what changes.
 	Durable bool
 	// OpenSink connects one worker to the plan's sink.
-	OpenSink func() (exec.Sink, error)
+	OpenSink func() (exec.SinkWriter, error)
 
 	// Clock is the epoch's, and Cue what the step is for. They are set between steps, which rouse those that heed them.
 	Clock int64

@@ -109,12 +109,12 @@ func (o *clearLate) Push(_ int, b *vector.Batch, out exec.Emitter) error {
 
 type sink struct {
 	stateless
-	exec.Sink
+	exec.SinkWriter
 }
 
 func newSink(env *Env) (sink, error) {
 	connection, err := env.OpenSink()
-	return sink{Sink: connection}, err
+	return sink{SinkWriter: connection}, err
 }
 
 func (s sink) Push(_ int, b *vector.Batch, _ exec.Emitter) error { return s.Write(b) }

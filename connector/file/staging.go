@@ -1,0 +1,123 @@
+package file
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// staging keeps a sink's files hidden until they are committed. The one that will be a=1/part-ID.csv
+// is until then .TOKEN-part-ID.csv.tmp, at the top of the directory.
+type staging struct {
+	access Access
+	dir    string
+	prefix string
+	staged []string // the paths of those that are whole and synced
+}
+
+func (s *staging) hidden(path string) string { return s.prefix + filepath.Base(path) + ".tmp" }
+
+// within runs an operation that cannot leave the directory, not even by a symbolic link.
+func (s *staging) within(operation func(*os.Root) error) error {
+	root, err := s.access.openDir(s.dir)
+	if err == nil {
+		defer root.Close()
+		err = operation(root)
+	}
+	return errWrite(s.dir, err)
+}
+
+// write appends to a hidden file. Only its first write creates it, so that one which is removed is missed.
+func (s *staging) write(path string, data []byte, create, sync bool) error {
+	flags := os.O_WRONLY | os.O_APPEND
+	if create {
+		flags |= os.O_CREATE | os.O_EXCL
+	}
+	return s.within(func(root *os.Root) error {
+		f, err := root.OpenFile(s.hidden(path), flags, 0o666)
+		if err != nil {
+			return err
+		}
+		if _, err = f.Write(data); err == nil && sync {
+			err = f.Sync()
+		}
+		return errors.Join(err, f.Close())
+	})
+}
+
+// stage adds files that have been synced, and returns the list of all that await a commit.
+func (s *staging) stage(paths []string) ([]byte, error) {
+	if len(paths) > 0 {
+		if err := s.within(func(root *os.Root) error { return syncDir(root.Open(".")) }); err != nil {
+			return nil, err
+		}
+	}
+	s.staged = append(s.staged, paths...)
+	return json.Marshal(s.staged)
+}
+
+// Commit syncs the new names before it returns, as the next checkpoint no longer has the old ones.
+func (s *staging) Commit() error {
+	if len(s.staged) == 0 {
+		return nil
+	}
+	return s.within(func(root *os.Root) error {
+		changed := map[string]bool{".": true}
+		for ; len(s.staged) > 0; s.staged = s.staged[1:] {
+			path := s.staged[0]
+			if err := root.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+				return err
+			}
+			if err := root.Rename(s.hidden(path), path); err != nil {
+				return err
+			}
+			for dir := filepath.Dir(path); !changed[dir]; dir = filepath.Dir(dir) {
+				changed[dir] = true
+			}
+		}
+		for dir := range changed {
+			if err := syncDir(root.Open(dir)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Recover takes a listed file that is no longer hidden to have been committed, even if its reader has since moved it.
+func (s *staging) Recover(list []byte) error {
+	var listed []string
+	if list != nil {
+		if err := json.Unmarshal(list, &listed); err != nil {
+			return err
+		}
+	}
+	paths := make(map[string]string)
+	for _, path := range listed {
+		paths[s.hidden(path)] = path
+	}
+	_, names, err := s.access.inspect(s.dir)
+	if err != nil && !isAbsent(err) {
+		return errWrite(s.dir, err)
+	}
+	s.staged = nil
+	for _, name := range names {
+		if path, ok := paths[name]; ok {
+			s.staged = append(s.staged, path)
+		} else if strings.HasPrefix(name, s.prefix) {
+			if err := s.within(func(root *os.Root) error { return root.Remove(name) }); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func syncDir(dir *os.File, err error) error {
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}
