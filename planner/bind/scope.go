@@ -205,8 +205,16 @@ func aliased(s source, alias ast.Alias) source {
 func (b *Binder) asSource(r relation) source {
 	columns := b.settle(&r)
 	s := source{node: r.node, order: r.order}
+	repeats := &logical.Map{}
 	for i, c := range columns {
+		if slices.Contains(columns[:i], c) { // a grouping set can have one of two equal fields without the other
+			repeats.Exprs, c = append(repeats.Exprs, b.Read(c)), b.NewColumn(r.outputs[i].name, b.Type(c))
+			repeats.Columns = append(repeats.Columns, c)
+		}
 		s.fields = append(s.fields, field{name: r.outputs[i].name, column: c})
+	}
+	if len(repeats.Columns) > 0 {
+		s.node = logical.New(repeats, s.node)
 	}
 	return s
 }
