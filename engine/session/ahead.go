@@ -24,7 +24,7 @@ func (x *execution) runContinuous(graph *plan.Graph, deliver func([]*vector.Batc
 	notices := make(chan *sqlerr.Error, 1) // a query gives at most one
 	notify := func(notice *sqlerr.Error) error {
 		notices <- notice
-		return nil
+		return context.Cause(ctx)
 	}
 	var queryErr, deliveryErr error
 	go func() {
