@@ -3,6 +3,7 @@ package flow
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -42,10 +43,12 @@ type Host interface {
 // It takes one epoch at a time, and what it does in each depends only on what is durable. So its output may be
 // shown before it is saved: after a crash it comes out the same, in the same epochs.
 type Flow struct {
-	host    Host
-	graph   *plan.Graph
-	began   storage.Epoch
-	inputs  []*input
+	host   Host
+	graph  *plan.Graph
+	began  storage.Epoch
+	inputs []*input
+	// behind has each view that it reads, directly or not, once, and after those that it reads in turn.
+	behind  []*Flow
 	sources []*source
 	lookups []*source // the tables of lookup joins that have connectors
 	listed  bool      // the sources have their partitions
@@ -104,8 +107,24 @@ func newFlow(host Host, owner *catalog.Object, graph *plan.Graph, began storage.
 	if f.Tickets = relation.New(TicketKinds); len(f.sources) > 0 || graph.ReadsClock() {
 		f.inputs = append(f.inputs, &input{Stored: Stored{Object: owner, Rows: f.Tickets}, node: plan.None})
 	}
+	f.behind = viewsBehind(f.inputs)
 	f.timing = newTiming(f, owner.ID)
 	return f
+}
+
+func viewsBehind(inputs []*input) (views []*Flow) {
+	seen := map[*Flow]bool{nil: true}
+	for _, in := range inputs {
+		if seen[in.Flow] {
+			continue
+		}
+		for _, view := range append(slices.Clip(in.Flow.behind), in.Flow) {
+			if !seen[view] {
+				seen[view], views = true, append(views, view)
+			}
+		}
+	}
+	return views
 }
 
 // open makes the dataflow, and has the inputs wake the flow until stop is called.

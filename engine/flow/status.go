@@ -2,6 +2,7 @@ package flow
 
 import (
 	"context"
+	"slices"
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/relation"
@@ -69,6 +70,11 @@ func (f *Flow) Await(ctx context.Context, epoch storage.Epoch) error {
 	if err := f.awaitInputs(ctx, epoch); err != nil {
 		return err
 	}
+	return f.awaitOwn(ctx, epoch)
+}
+
+// awaitOwn is Await once the views behind the flow have been awaited.
+func (f *Flow) awaitOwn(ctx context.Context, epoch storage.Epoch) error {
 	return f.waitUntil(ctx, func(s Status) (bool, error) {
 		if s.Epoch == 0 {
 			return false, nil
@@ -84,11 +90,9 @@ func (f *Flow) Drain(ctx context.Context) error {
 }
 
 func (f *Flow) awaitInputs(ctx context.Context, epoch storage.Epoch) error {
-	for _, in := range f.inputs {
-		if in.Flow != nil {
-			if err := in.Flow.Await(ctx, epoch); err != nil {
-				return err
-			}
+	for _, view := range f.behind {
+		if err := view.awaitOwn(ctx, epoch); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -109,13 +113,15 @@ func (f *Flow) nextEntry(after storage.Epoch) (storage.Epoch, error) {
 
 // Failure returns an error that rows cause, as of an epoch that has been awaited, here or in the views behind.
 func (f *Flow) Failure(epoch storage.Epoch) error {
-	for _, in := range f.inputs {
-		if in.Flow != nil {
-			if err := in.Flow.Failure(epoch); err != nil {
-				return err
-			}
+	for _, view := range f.behind {
+		if err := view.ownFailure(epoch); err != nil {
+			return err
 		}
 	}
+	return f.ownFailure(epoch)
+}
+
+func (f *Flow) ownFailure(epoch storage.Epoch) error {
 	if rows, _ := f.failures.Log.Size(); rows == 0 {
 		return nil
 	}
@@ -151,10 +157,8 @@ func (f *Flow) Deadline(stream catalog.ID, horizon int64) (int64, error) {
 
 // Reads reports whether the flow reads an object's log, itself or through views.
 func (f *Flow) Reads(id catalog.ID) bool {
-	for _, in := range f.inputs {
-		if in.Object.ID == id || in.Flow != nil && in.Flow.Reads(id) {
-			return true
-		}
+	scans := func(f *Flow) bool {
+		return slices.ContainsFunc(f.inputs, func(in *input) bool { return in.Object.ID == id })
 	}
-	return false
+	return scans(f) || slices.ContainsFunc(f.behind, scans)
 }
