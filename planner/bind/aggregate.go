@@ -114,11 +114,20 @@ func (c *aggregateCall) operands() []*expr.Expr {
 }
 
 func (b *block) aggregateCall(call *ast.Call) *expr.Expr {
-	nested := b.inAggregate
+	nested, known := b.inAggregate, len(b.deferred)
 	b.inAggregate = true
 	c := b.aggregateOf(call)
 	b.inAggregate = nested
-	owner := b.ownerOf(logical.ColumnsIn(c.operands()...))
+	reads, own := logical.ColumnsIn(c.operands()...), b.deferred[known:]
+	for _, d := range slices.Backward(own) { // what its subqueries read counts, and they go with it
+		if reads = reads.With(logical.ColumnsIn(d.operands...)).Without(logical.SetOf(d.column)); d.subquery != nil {
+			reads = reads.With(d.subquery.node.Free())
+		}
+	}
+	owner := b.ownerOf(reads)
+	if owner != b {
+		owner.deferred, b.deferred = append(owner.deferred, own...), b.deferred[:known]
+	}
 	owner.inheritOrder(c)
 	owner.orderByArrival(c)
 	return owner.addAggregate(c, "aggregate functions")

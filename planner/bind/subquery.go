@@ -40,7 +40,8 @@ func (b *block) subLink(link *ast.SubLink) *expr.Expr {
 		panic(errorAt(link.Pos, pgerrcode.SyntaxError, "subquery must return only one column"))
 	}
 	if s.name, t = s.outputs[0].name, s.outputs[0].value.Type; link.Kind == ast.ArrayOfRows {
-		s.name, t = "array", b.arrayOfRows(s)
+		s.name, t = "array", t.Array()
+		b.arrayOfRows(s)
 	}
 	return b.postpone(d, s.name, t)
 }
@@ -67,16 +68,17 @@ func (b *block) rowTest(left []*expr.Expr, s *subquery) *expr.Expr {
 }
 
 // arrayOfRows turns ARRAY(query) into a scalar subquery over array_agg.
-func (b *block) arrayOfRows(s *subquery) vector.Type {
+func (b *block) arrayOfRows(s *subquery) {
 	rows := b.newBlock(b.inner(), source{node: s.node, order: s.order})
 	call := rows.newAggregate("array_agg", []*expr.Expr{s.outputs[0].value}, s.link.Pos)
 	rows.inheritOrder(call)
 	rows.aggregates = []*aggregateCall{call}
 	rows.group(nil, nil)
-	t := b.Type(call.result)
-	array := rows.columns(logical.Coalesce(b.Read(call.result), must(b.Cast(expr.String("{}", 0), t, expr.Implicit, 0))))
+	empty := must(b.Cast(expr.String("{}", 0), b.Type(call.result), expr.Implicit, 0))
+	value := logical.Coalesce(b.Read(call.result), empty)
+	value.Type = s.outputs[0].value.Type.Array() // with the modifier of its elements
+	array := rows.columns(value)
 	s.relation = relation{node: rows.node, outputs: []output{{value: b.Read(array[0])}}}
-	return t
 }
 
 // prepare checks what a subquery reads of grouped rows, and returns its test, if it has one, ready to evaluate.
