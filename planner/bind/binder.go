@@ -76,14 +76,14 @@ func (b *Binder) settle(r *relation) []logical.Column {
 	for i, o := range r.outputs {
 		types[i] = typeOrText(o.value)
 	}
-	return b.coerce(r, types, expr.Implicit)
+	return b.coerce(r, types)
 }
 
 // coerce casts the outputs, and returns them as columns.
-func (b *Binder) coerce(r *relation, types []vector.Type, c expr.Coercion) (columns []logical.Column) {
+func (b *Binder) coerce(r *relation, types []vector.Type) (columns []logical.Column) {
 	values := make([]*expr.Expr, len(r.outputs))
 	for i, o := range r.outputs {
-		values[i] = must(b.Cast(o.value, types[i], c, o.value.Pos))
+		values[i] = must(b.Cast(o.value, types[i], expr.Implicit, o.value.Pos))
 	}
 	r.node, columns = b.Compute(r.node, values...)
 	for i, column := range columns {

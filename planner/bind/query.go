@@ -117,7 +117,7 @@ func commonTypes(op string, left, right relation) []vector.Type {
 
 func (b *Binder) setOperation(op *ast.SetOperation, left, right relation) relation {
 	types := commonTypes(op.Op, left, right)
-	union := &logical.Union{Sources: [][]logical.Column{b.coerce(&left, types, expr.Implicit), b.coerce(&right, types, expr.Implicit)}}
+	union := &logical.Union{Sources: [][]logical.Column{b.coerce(&left, types), b.coerce(&right, types)}}
 	var r relation
 	for i, o := range left.outputs {
 		union.Columns = append(union.Columns, b.NewColumn(o.name, types[i]))

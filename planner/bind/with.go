@@ -5,7 +5,6 @@ import (
 
 	"github.com/jackc/pgerrcode"
 
-	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/planner/logical"
 	"github.com/streamsql/streamsql/sqlerr"
@@ -95,7 +94,7 @@ func (b *Binder) recursive(member ast.CTE, env environment) relation {
 	if len(q.OrderBy) > 0 || q.Limit != nil || q.Offset != nil {
 		panic(sqlerr.Unsupported("ORDER BY, LIMIT or OFFSET in a recursive query").At(member.Name.Pos))
 	}
-	op.Sources = [][]logical.Column{seedColumns, b.coerce(&step, recursionTypes(name, seed, step), expr.Implicit)}
+	op.Sources = [][]logical.Column{seedColumns, b.coerce(&step, recursionTypes(name, seed, step))}
 	r := b.renumbered(seed, logical.New(op, seed.node, step.node))
 	op.Columns = outputColumns(r.outputs)
 	for i := 0; op.Distinct && i < len(seed.outputs); i++ {
