@@ -73,6 +73,10 @@ func OpenSink(options []Option, columns []vector.Column, env Env) (exec.Sink, er
 func choose(options []Option, built, planned []string) ([]Option, error) {
 	const name = "connector"
 	i := slices.IndexFunc(options, func(o Option) bool { return o.Name == name })
+	if i < 0 && len(options) > 0 {
+		return nil, sqlerr.New(pgerrcode.InvalidParameterValue, "option %q is not recognized without a connector", options[0].Name).
+			At(options[0].Pos).WithHint("Check its spelling, or add connector = '%s'.", built[0])
+	}
 	if i < 0 {
 		return nil, sqlerr.New(pgerrcode.InvalidParameterValue, "option %q is required", name).
 			WithHint("Add connector = '%s'.", built[0])

@@ -89,6 +89,7 @@ func TestSinks(t *testing.T) {
 		{"connector=blakhole", "", `22023...Did you mean "blackhole"`},
 		{"connector=kafka", "", "0A000..."},
 		{"", "", "22023..."},
+		{"conector=file", "", `22023 option "conector" is not recognized without a connector...`},
 	} {
 		dir, outside := t.TempDir(), t.TempDir()
 		check(t, os.Symlink(outside, filepath.Join(dir, "link")))

@@ -23,8 +23,11 @@ func (x *execution) bindSubscribe(subscribe *ast.Subscribe) (o *catalog.Object, 
 		return nil, nil, err
 	}
 	if o.Kind != ast.MaterializedView && !o.IsWritable() {
-		return nil, nil, sqlerr.New(pgerrcode.WrongObjectType, "cannot subscribe to %s %q, which stores no changes", o.Noun(), o.Name).At(name.Pos).
-			WithHint("Subscribe to a materialized view of it, or read it with EMIT CHANGES.")
+		refusal := sqlerr.New(pgerrcode.WrongObjectType, "cannot subscribe to %s %q, which stores no changes", o.Noun(), o.Name).At(name.Pos)
+		if o.Kind == ast.View || o.IsConnected() {
+			refusal = refusal.WithHint("Subscribe to a materialized view of it, or read it with EMIT CHANGES.")
+		}
+		return nil, nil, refusal
 	}
 	if subscribe.After != nil {
 		after, err = x.binder.Constant(subscribe.After, vector.Int8.Type(), "AFTER")

@@ -88,7 +88,7 @@ func (l *lowerer) alterTable(n *node) *ast.Alter {
 	alter := &ast.Alter{Kind: l.objectKind(n.str("objtype")), Name: l.relation(n.get("relation")), IfExists: n.flag("missing_ok")}
 	for command := range n.get("cmds").items() {
 		if action := command.str("subtype"); action != "AT_AddColumn" {
-			l.refuse(command, "ALTER ... %s", words(strings.TrimPrefix(action, "AT_")))
+			l.refuse(command, "ALTER ... %s", words(strings.TrimSuffix(strings.TrimPrefix(action, "AT_"), "RelOptions")))
 			break
 		}
 		command.get("behavior") // only DROP has one

@@ -6,7 +6,10 @@ import (
 	"github.com/streamsql/streamsql/sqlerr"
 )
 
-const misplacedEmit = "EMIT anywhere but at the end of a SELECT, view or sink"
+const (
+	misplacedEmit = "EMIT anywhere but at the end of a SELECT, materialized view or sink"
+	emitIsLast    = "EMIT goes after ORDER BY and LIMIT, once, outside any parentheses."
+)
 
 // cutEmit takes the EMIT clause, if there is one, off the end of a statement.
 func (p Parser) cutEmit(span lexer.Span) (lexer.Span, ast.Emit, error) {
@@ -31,12 +34,17 @@ func emitMode(span lexer.Span, i int) (mode ast.EmitMode, next int) {
 		return ast.EmitOnWindowClose, i + 2
 	case span.Has(i+1, "changes") && endsAt(i+2):
 		return ast.EmitChanges, i + 2
-	case span.Has(i+1, "every") && (span.Has(i+2, "interval") || span.At(i+2).Kind == lexer.String):
+	case span.Has(i+1, "every") && startsInterval(span.At(i+2)):
 		return ast.EmitEvery, i + 2
 	case span.Has(i+1, "on") && !span.Has(i-2, "join") && (endsAt(i+3) || span.Has(i+3, ".") && endsAt(i+5)):
 		return ast.EmitOnSignal, i + 2
 	}
 	return ast.NoEmit, i
+}
+
+// startsInterval tells EMIT EVERY from a column named emit with the alias every, which none of these can follow.
+func startsInterval(t lexer.Token) bool {
+	return t.Kind == lexer.String || t.Kind == lexer.Param || t.Kind == lexer.Number || t.IsAny("interval", "cast", "make_interval", "(")
 }
 
 func startsReset(span lexer.Span, i int) bool {
@@ -49,7 +57,7 @@ func (p Parser) emitDetails(emit *ast.Emit, span lexer.Span) (err error) {
 		if span.Has(0, "allowed", "lateness") {
 			emit.Lateness, err = p.Expr(span.From(2))
 		} else if span.Len() > 0 {
-			err = span.At(0).Unexpected()
+			err = errAfterClose(span)
 		}
 		return err
 	}
@@ -66,6 +74,13 @@ func (p Parser) emitDetails(emit *ast.Emit, span lexer.Span) (err error) {
 		emit.Reset, err = p.trigger(span.Has(reset+1, "every"), span.From(reset+2))
 	}
 	return err
+}
+
+func errAfterClose(rest lexer.Span) error {
+	if startsReset(rest, 0) {
+		return rest.At(0).Unexpected().WithHint("RESET goes with EMIT CHANGES, EMIT EVERY or EMIT ON a signal.")
+	}
+	return rest.At(0).Unexpected().WithHint(emitIsLast)
 }
 
 func (p Parser) trigger(every bool, span lexer.Span) (*ast.Trigger, error) {

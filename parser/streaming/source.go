@@ -77,13 +77,13 @@ func (s *Source) Relation(table *ast.TableRef) ast.FromItem {
 }
 
 // unbuilt lists the streaming syntax that the AST cannot hold, by how it starts. The first match counts.
-var unbuilt = []struct{ start, construct string }{
-	{"backup to", "BACKUP"},
-	{"match_recognize (", "MATCH_RECOGNIZE over anything but a relation's name or a subquery"},
-	{"emit changes", misplacedEmit},
-	{"emit every", misplacedEmit},
-	{"emit final", misplacedEmit},
-	{"emit on", misplacedEmit},
+var unbuilt = []struct{ start, construct, hint string }{
+	{"backup to", "BACKUP", ""},
+	{"match_recognize (", "MATCH_RECOGNIZE over anything but a relation's name or a subquery", ""},
+	{"emit changes", misplacedEmit, emitIsLast},
+	{"emit every", misplacedEmit, emitIsLast},
+	{"emit final", misplacedEmit, emitIsLast},
+	{"emit on", misplacedEmit, emitIsLast},
 }
 
 // explain restates a grammar's syntax error in terms of what was written.
@@ -101,7 +101,7 @@ func (s *Source) explain(err error) error {
 		// The grammar may have taken up to three tokens for an alias and its first column.
 		for i := at - 3; i <= at; i++ {
 			if s.Has(i, words...) {
-				return sqlerr.Unsupported("%s", syntax.construct).At(s.At(i).Pos)
+				return sqlerr.Unsupported("%s", syntax.construct).At(s.At(i).Pos).WithHint("%s", syntax.hint)
 			}
 		}
 	}
