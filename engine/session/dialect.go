@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/parser"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/parser/lexer"
@@ -41,18 +40,27 @@ func (x *execution) sequence(sequence *ast.Sequence) error {
 	return x.notice(sqlerr.Notice("skipping %s", strings.Join(sequence.Skipped, ", ")))
 }
 
-func tablesColumns(show *ast.ShowTables) []vector.Column {
-	if show.Full {
-		return textColumns("Tables_in_public", "Table_type")
+// listedSchema names the schema that new tables go into, or nothing if there is none.
+func (x *execution) listedSchema() string {
+	if schema := x.binder.Catalog.CurrentSchema(); schema != nil {
+		return schema.Name
 	}
-	return textColumns("Tables_in_public")
+	return ""
+}
+
+func (x *execution) tablesColumns(show *ast.ShowTables) []vector.Column {
+	name := "Tables_in_" + x.listedSchema()
+	if show.Full {
+		return textColumns(name, "Table_type")
+	}
+	return textColumns(name)
 }
 
 func (x *execution) showTables(show *ast.ShowTables) error {
-	columns := tablesColumns(show)
+	columns, schema := x.tablesColumns(show), x.listedSchema()
 	var rows [][]string
 	for _, o := range x.binder.Catalog.Objects() {
-		if o.Schema != catalog.PublicSchema || !slices.Contains([]ast.ObjectKind{ast.Table, ast.Stream, ast.View, ast.MaterializedView}, o.Kind) {
+		if o.Schema != schema || !slices.Contains([]ast.ObjectKind{ast.Table, ast.Stream, ast.View, ast.MaterializedView}, o.Kind) {
 			continue
 		}
 		kind := string(o.Kind)

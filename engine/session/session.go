@@ -126,12 +126,16 @@ func (x *execution) describe(tree ast.Statement) (columns []vector.Column, retur
 			return nil, false, err
 		}
 		return c.Returning.Query.Shape(), true, nil
+	case *ast.CreateQuery:
+		if tree.Kind == ast.Table { // other definitions are stored as text, and so take no parameters
+			_, _, err = x.bindDefinition(tree)
+		}
 	case *ast.Flush:
 		_, _, err = x.bindFlush(tree)
 	case *ast.Show:
 		return showColumns(tree), true, nil
 	case *ast.ShowTables:
-		return tablesColumns(tree), true, nil
+		return x.tablesColumns(tree), true, nil
 	case *ast.ShowCreate:
 		return createColumns, true, nil
 	case *ast.Explain:

@@ -11,7 +11,7 @@ type Sequence struct {
 // CopySetting gives the setting To the value of From.
 type CopySetting struct{ To, From string }
 
-// ShowTables lists the relations of the public schema. With Full it gives their kinds too.
+// ShowTables lists the relations of the current schema. With Full it gives their kinds too.
 type ShowTables struct{ Full bool }
 
 // ShowCreate gives the definition of a relation in MySQL's dialect.
