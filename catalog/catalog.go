@@ -40,7 +40,7 @@ func (o *Object) nameKey() string {
 	case ast.Schema:
 		return nameKey("", schemaClass, o.Name)
 	case ast.Function:
-		return nameKey(o.Schema, functionClass, o.Name) + fmt.Sprint(o.Function.Params)
+		return nameKey(o.Schema, functionClass, o.Name) + fmt.Sprintf("%d", o.Function.Params)
 	}
 	return nameKey(o.Schema, relationClass, o.Name)
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/jackc/pgerrcode"
 )
 
-// Recover, when deferred, turns a panic into an internal error, so that a bug ends one statement and not the server.
+// Recover is deferred to turn a panic into an internal error, so that a bug ends one statement and not the server.
 // A panic with an Error, from code that cannot return one, gives that.
 func Recover(err *error) {
 	switch cause := recover().(type) {

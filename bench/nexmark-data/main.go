@@ -81,8 +81,9 @@ func (t *table) write(row []any) {
 			j = append(j, s...)
 		}
 	}
-	t.csv[part].Write(append(c[:len(c)-1], '\n'))
-	t.json[part].Write(append(j[:len(j)-1], '}', '\n'))
+	_, csvErr := t.csv[part].Write(append(c[:len(c)-1], '\n'))
+	_, jsonErr := t.json[part].Write(append(j[:len(j)-1], '}', '\n'))
+	check(errors.Join(csvErr, jsonErr))
 }
 
 func (t *table) close() {

@@ -52,7 +52,9 @@ func measure(ctx context.Context, binary, data, name string) error {
 		return err
 	}
 	began, done := time.Now(), make(chan error, 1)
-	go func() { done <- execute(ctx, server, "CREATE SINK result WITH (connector = 'blackhole') AS\n"+string(query)) }()
+	go func() {
+		done <- execute(ctx, server, "CREATE SINK result WITH (connector = 'blackhole') AS\n"+string(query))
+	}()
 	stateRows, err := peakState(ctx, server, done)
 	seconds := time.Since(began).Seconds()
 	if err = errors.Join(err, server.Stop()); err == nil {

@@ -18,7 +18,7 @@ import (
 	"github.com/streamsql/streamsql/window"
 )
 
-// ErrShutdown, as the cause of cancelling a View, has it save its work first.
+// ErrShutdown is the cause for which a cancelled View saves its work first.
 var ErrShutdown = sqlerr.New(pgerrcode.AdminShutdown, "the server is shutting down")
 
 // unsavedLimit is how much output a view holds in memory before it saves, whatever the time.

@@ -3,6 +3,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -94,7 +95,7 @@ func (s *Session) Execute(ctx context.Context, st *Statement, args []*vector.Vec
 	}
 	defer x.release()
 	x.binder.Args = args
-	if tag, err = x.execute(st.tree); err != nil && context.Cause(ctx) == error(errTimeout) {
+	if tag, err = x.execute(st.tree); err != nil && errors.Is(context.Cause(ctx), errTimeout) {
 		return "", errTimeout
 	}
 	return tag, err
