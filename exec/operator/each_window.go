@@ -188,7 +188,6 @@ func mirrored(env *Env, n *plan.Node, join *plan.Join) *plan.Join {
 	return mirror
 }
 
-// Deadline takes a window's bound for the time of its rows.
 func (e *eachWindow) Due() int64 {
 	if bound, _, exists := e.open.Min(); exists {
 		return bound + e.ToEnd
@@ -196,6 +195,7 @@ func (e *eachWindow) Due() int64 {
 	return window.End
 }
 
+// Deadline takes a window's bound for the time of its rows.
 func (e *eachWindow) Deadline(horizon int64) (int64, error) {
 	deadline := int64(window.Start)
 	e.open.Descend(horizon, func(bound int64, _ *openWindow) bool {
