@@ -30,6 +30,8 @@ var knownDifferences = []knownDifference{
 	known("PostgreSQL's EXCLUDE TIES takes the current row to be in the frame, though not for aggregates",
 		`(first|last|nth)_value.*ROWS BETWEEN (\d FOLLOWING AND \w+ \w+|\w+ \w+ AND \d PRECEDING) EXCLUDE TIES`, `rows: `, `rows: `),
 	known("PostgreSQL hides a FULL JOIN's merged key from subqueries", `FULL JOIN.*GROUP BY`, `rows: `, `^ERROR 42803 subquery uses ungrouped`),
+	known("PostgreSQL's planner fails on these grouping sets", `ROLLUP|CUBE|GROUPING SETS`, `rows: `, `^ERROR XX000 wrong varnullingrels`),
+	known("PostgreSQL does not match GROUPING's expressions from a subquery", `\(SELECT .*grouping\(.*%`, `rows: `, `^ERROR 42803 arguments to GROUPING`),
 	known("PostgreSQL overflows in negating the count", `"right".*-2147483648`, `rows: \(\)`, ``),
 	known("PostgreSQL fails on TH after no digit", `to_char.*'month'`, `rows: \(mon\)`, `^ERROR 22P02`),
 	known("PostgreSQL keeps the space before a json document", `' 1.50 '::json #>>? '\{\}'`, `\(1.50\)`, `\( 1.50\)`),
