@@ -129,7 +129,7 @@ func (x *execution) describe(tree ast.Statement) (columns []vector.Column, retur
 		return c.Returning.Query.Shape(), true, nil
 	case *ast.CreateQuery:
 		if tree.Kind == ast.Table { // other definitions are stored as text, and so take no parameters
-			_, _, err = x.bindDefinition(tree)
+			_, err = x.binder.Emitting(tree.Query, tree.Emit)
 		}
 	case *ast.Flush:
 		_, _, err = x.bindFlush(tree)
