@@ -166,10 +166,16 @@ func (c *Catalog) Relation(name ast.Name) (*Object, error) {
 	return nil, sqlerr.New(pgerrcode.UndefinedTable, "relation %q does not exist", written).At(name.Pos).Suggest(name.Name, names)
 }
 
-// Objects returns them all, oldest first.
-func (c *Catalog) Objects() (objects []*Object) {
+// Objects returns them all but the stand-ins, oldest first.
+func (c *Catalog) Objects() []*Object {
+	return c.where(func(o *Object) bool { return o.Replaces == 0 })
+}
+
+func (c *Catalog) where(wanted func(*Object) bool) (objects []*Object) {
 	for _, s := range c.byID.Scan {
-		objects = append(objects, s.object)
+		if wanted(s.object) {
+			objects = append(objects, s.object)
+		}
 	}
 	return objects
 }

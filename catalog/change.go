@@ -48,14 +48,18 @@ func (c *Catalog) apply(change Change) error {
 	}
 	if old := change.Old; old != nil {
 		c.byID.Delete(old.ID)
-		c.byName.Delete(old.nameKey())
+		if old.Replaces == 0 {
+			c.byName.Delete(old.nameKey())
+		}
 		for _, key := range old.linkKeys() {
 			c.links.Delete(key)
 		}
 	}
 	if o := change.New; o != nil {
-		if _, taken := c.byName.Set(o.nameKey(), o.ID); taken {
-			return o.errExists()
+		if o.Replaces == 0 {
+			if _, taken := c.byName.Set(o.nameKey(), o.ID); taken {
+				return o.errExists()
+			}
 		}
 		c.byID.Set(o.ID, shared{o})
 		for _, key := range o.linkKeys() {

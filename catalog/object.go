@@ -32,6 +32,8 @@ type Object struct {
 	Needs []ID `json:",omitempty"`
 	// Owner is the object with which it is dropped: an index's relation.
 	Owner ID `json:",omitempty"`
+	// Replaces makes it the stand-in for a view or sink: it runs, but cannot be named until it takes that one's place.
+	Replaces ID `json:",omitempty"`
 
 	Columns   []Column     `json:",omitempty"`
 	Watermark *Watermark   `json:",omitempty"`
@@ -49,13 +51,24 @@ type Object struct {
 
 	ChangeRetention *ChangeRetention `json:",omitempty"` // nil for the default
 
+	// Retention is how long, in microseconds, a stream or materialized view keeps its rows. Zero is for ever.
+	Retention int64 `json:",omitempty"`
+	// StateTTL is how long, in microseconds, a materialized view or sink keeps untouched state. Zero is for ever.
+	StateTTL int64 `json:",omitempty"`
+	// FromNow says that a sink leaves out the history that its inputs had.
+	FromNow bool `json:",omitempty"`
+
 	// Query is the SQL of a view, sink or function, and Names what the names in it meant.
 	Query string `json:",omitempty"`
 	Names Names  `json:",omitempty"`
+	// Emit is the clause that follows the Query of a materialized view or sink.
+	Emit string `json:",omitempty"`
 	// Plan is what a materialized view or sink runs.
 	Plan *plan.Graph `json:",omitempty"`
 	// Updating says that a materialized view may retract rows.
 	Updating bool `json:",omitempty"`
+	// Endless says that a materialized view can gain rows without bound.
+	Endless bool `json:",omitempty"`
 	// InOrder says that a materialized view's log has the same order whatever the number of workers.
 	InOrder bool `json:",omitempty"`
 	// Order is the one in which a materialized view's rows are presented.

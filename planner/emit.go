@@ -13,9 +13,12 @@ import (
 )
 
 // Continuous plans a query whose rows a client is sent as they appear.
-func Continuous(q *logical.Query, read *ast.Read) (*Plan, error) {
+func Continuous(q *logical.Query, read *ast.Read, fromNow bool) (*Plan, error) {
 	limit := takeLimit(q, read.Query)
 	b, rows, err := lower(q)
+	if err == nil && fromNow {
+		err = startFromNow(b)
+	}
 	if err != nil {
 		return nil, err
 	}

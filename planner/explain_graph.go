@@ -22,7 +22,7 @@ func (e *explainer) exchange(g *plan.Graph, edge plan.Edge) string {
 	case edge.Exchange == plan.Forward || edge.InPlace:
 		return ""
 	case edge.Exchange == plan.Keyed && g == e.Graph:
-		return fmt.Sprintf(" (keyed by %s)", e.names(e.layouts[edge.Node][:len(edge.Keys)]))
+		return fmt.Sprintf(" (keyed by %s)", e.names(e.builder.Layouts[edge.Node][:len(edge.Keys)]))
 	}
 	return fmt.Sprintf(" (%s)", edge.Exchange)
 }
@@ -61,6 +61,9 @@ func (e *explainer) keeps(op plan.Op) string {
 	case *plan.Hold:
 		return "the sum of the changes, until the next emission"
 	case *plan.Aggregate:
+		if op.Forgets {
+			return "each group, until it has had no row for the state_ttl"
+		}
 		if op.Resets {
 			return "each group, until the next reset"
 		}

@@ -21,7 +21,7 @@ type Plan struct {
 	Graph *plan.Graph
 
 	query   *logical.Query
-	layouts [][]logical.Column
+	builder *physical.Builder
 }
 
 func lower(q *logical.Query) (*physical.Builder, physical.Rows, error) {
@@ -34,7 +34,7 @@ func lower(q *logical.Query) (*physical.Builder, physical.Rows, error) {
 
 func finish(b *physical.Builder, rows physical.Rows) *Plan {
 	b.Return(b.Arrange(rows, b.Columns))
-	return &Plan{b.Graph, b.Query, b.Layouts}
+	return &Plan{b.Graph, b.Query, b}
 }
 
 // Snapshot plans a query over the rows that are there now. Groups with no order are sorted, for the reader's sake.
@@ -51,7 +51,11 @@ func Snapshot(q *logical.Query) (*Plan, error) {
 
 // Lasting plans a materialized view or a sink, and completes its definition.
 func Lasting(q *logical.Query, create *ast.CreateQuery, o *catalog.Object) (*Plan, error) {
+	q.StateTTL = o.StateTTL
 	b, rows, err := lower(q)
+	if err == nil && o.FromNow {
+		err = startFromNow(b)
+	}
 	if err == nil && q.Final {
 		err = requireFinal(q, create.Emit)
 	}
@@ -66,7 +70,7 @@ func Lasting(q *logical.Query, create *ast.CreateQuery, o *catalog.Object) (*Pla
 			return nil, sqlerr.Unsupported("ORDER BY without LIMIT in a sink").At(create.Query.OrderBy[0].Expr.Position())
 		}
 		b.Sink(b.Arrange(rows, q.Columns))
-		return &Plan{b.Graph, q, b.Layouts}, nil
+		return &Plan{b.Graph, q, b}, checkService(o)
 	}
 	for i, c := range q.Columns {
 		o.Columns[i].Role = traits.Roles[c]
@@ -80,5 +84,7 @@ func Lasting(q *logical.Query, create *ast.CreateQuery, o *catalog.Object) (*Pla
 	if order := closingOrder(q); order != nil && !o.InOrder {
 		rows, o.InOrder = b.Sort(rows, order, q.Columns), true
 	}
-	return finish(b, rows), nil
+	p := finish(b, rows)
+	o.Endless = b.Growing()[len(b.Graph.Nodes)-1]
+	return p, checkService(o)
 }

@@ -26,7 +26,8 @@ func (l *Log) lastWhere(early func(Epoch, int64) bool) (mark, error) {
 	last := mark{Clock: window.Start}
 	whole := sort.Search(len(l.segments), func(i int) bool { return !early(l.segments[i].Last, l.segments[i].Clock) })
 	if whole > 0 {
-		last = mark{Epoch: l.segments[whole-1].Last, Clock: l.segments[whole-1].Clock}
+		s := l.segments[whole-1]
+		last = mark{s.Last, s.Rows, s.Watermark, s.Clock}
 	}
 	if whole == len(l.segments) {
 		return last, nil

@@ -26,13 +26,16 @@ type history struct {
 	segments  []*Segment
 }
 
+// settled is the last epoch whose entries are not as they were appended, or zero.
+func (h history) settled() Epoch { return max(h.Compacted, h.Earliest) }
+
 func historyList(name string) string { return name + " history" }
 
 // SaveIn adds the log and its history to a checkpoint.
 func (l *Log) SaveIn(c *Checkpoint, name string) {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	if c.Lists[name] = slices.Clone(l.segments); l.past.Compacted == 0 {
+	if c.Lists[name] = slices.Clone(l.segments); l.past.settled() == 0 {
 		return
 	}
 	if c.histories == nil {

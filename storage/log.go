@@ -61,7 +61,7 @@ func (l *Log) count(s *Segment, sign int64) {
 
 func (l *Log) mergeTail() bool {
 	first := len(l.segments) - mergeWidth
-	if first < 0 || l.segments[first].First <= l.past.Compacted && l.past.Compacted > 0 {
+	if first < 0 || l.segments[first].First <= l.past.settled() && l.past.settled() > 0 {
 		return false
 	}
 	tier := func(s *Segment) int { return bits.Len64(uint64(s.Bytes)/256) / 4 }
@@ -183,6 +183,12 @@ type Piece struct {
 
 // Len is the number of rows.
 func (p Piece) Len() int { return int(p.end - p.first) }
+
+// Emptied returns the end of the piece, which has no rows.
+func (p Piece) Emptied() Piece {
+	p.first = p.end
+	return p
+}
 
 // MayRetract is false if no row has a negative weight.
 func (p Piece) MayRetract() bool { return p.segment.Retractions > 0 }

@@ -3,6 +3,7 @@ package storage
 import (
 	"encoding/binary"
 	"sync"
+	"sync/atomic"
 	"weak"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -36,6 +37,7 @@ type body struct {
 	resident *chunk
 	block    *block
 	cached   weak.Pointer[chunk]
+	greatest atomic.Pointer[int64] // what Greatest has found
 }
 
 // A chunk is stored as its batch and then its marks.

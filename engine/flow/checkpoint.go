@@ -40,6 +40,9 @@ func (v *View) save(ended bool, horizon storage.Epoch) (err error) {
 	if err := errors.Join(v.Rows.Compact(v.store, horizon), v.failures.Compact(v.store, horizon)); err != nil {
 		return err
 	}
+	if _, err := v.Rows.Expire(horizon); err != nil {
+		return err
+	}
 	v.Rows.Log.Forget(v.keepsChanges(), time.Now())
 	v.failures.Log.Forget(storage.Retention{}, time.Now())
 	c := &storage.Checkpoint{Epoch: status.Epoch, Lists: map[string][]*storage.Segment{}}

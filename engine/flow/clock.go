@@ -51,7 +51,7 @@ func newTiming(f *Flow, id catalog.ID) timing {
 		case *plan.During:
 			t.heeding = append(t.heeding, node)
 		case *plan.Aggregate:
-			if op.Resets {
+			if op.Resets || op.Forgets {
 				t.heeding = append(t.heeding, node)
 			}
 		}

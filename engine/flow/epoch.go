@@ -105,20 +105,21 @@ func (f *Flow) satisfied() bool {
 type backlog struct {
 	*input
 	pieces []storage.Piece
+	cut    relation.Cut
 }
 
 // takeLogs adds what the inputs gained after done and up to an epoch, furthest behind first, and returns the tickets among it.
 func (f *Flow) takeLogs(ctx context.Context, done, epoch storage.Epoch) (tickets []storage.Piece, err error) {
 	var backlogs []*backlog
 	for _, in := range f.inputs {
-		pieces, err := f.piecesOf(in, done, epoch)
+		pieces, cut, err := f.piecesOf(in, done, epoch)
 		if err != nil {
 			return nil, err
 		}
 		if in.Rows == f.Tickets {
 			tickets = slices.DeleteFunc(pieces, isTick)
 		} else if in.node != plan.None && len(pieces) > 0 {
-			backlogs = append(backlogs, &backlog{in, pieces})
+			backlogs = append(backlogs, &backlog{in, pieces, cut})
 		}
 	}
 	if backlogs, err = f.takeLookups(ctx, backlogs, done == 0); err != nil {
@@ -140,7 +141,7 @@ func (f *Flow) takeBacklogs(ctx context.Context, backlogs []*backlog) error {
 		backlogs = slices.DeleteFunc(backlogs, func(b *backlog) bool { return len(b.pieces) == 0 })
 		f.report(b.node, b.watermark)
 		read := func() (*vector.Batch, error) { return b.Rows.ReadScanned(piece, b.scan) }
-		if !f.driver.add(b.node, relation.Chunk{Len: piece.Len(), Read: read}) {
+		if !f.driver.add(b.node, b.cut.Chunk(piece, read)) {
 			continue
 		}
 		if err := f.driver.run(ctx, false); err != nil || f.satisfied() {
@@ -169,7 +170,11 @@ func (f *Flow) runEpoch(ctx context.Context, epoch storage.Epoch, unlogged *tick
 
 // runStretch takes the epochs after done and up to another as one. No trigger fires among them.
 func (f *Flow) runStretch(ctx context.Context, done, epoch storage.Epoch, unlogged *ticket) error {
+	f.driver.env.Muted = f.isMuted(epoch)
 	if err := f.moveClock(ctx, epoch); err != nil {
+		return err
+	}
+	if err := f.forget(ctx); err != nil {
 		return err
 	}
 	pieces, err := f.takeLogs(ctx, done, epoch)

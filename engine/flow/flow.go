@@ -60,6 +60,7 @@ type Flow struct {
 	Tickets *relation.Relation
 	timing
 	ticking sync.Mutex // lets a flush and the flow itself commit one tick, not one each
+	service service
 
 	// busy is held while the dataflow runs, and never while a client is waited for.
 	busy   sync.Mutex
@@ -179,7 +180,7 @@ func (f *Flow) nextEpoch(ctx context.Context) (storage.Epoch, error) {
 	if done == 0 {
 		return f.began, f.awaitInputs(ctx, f.began)
 	}
-	durable := f.host.Epoch()
+	durable := f.Served(f.host.Epoch())
 	next, err := f.nextEntry(done)
 	if err != nil || next > durable {
 		return storage.Never, err
@@ -218,6 +219,9 @@ func (f *Flow) sleep(ctx context.Context, alarm <-chan time.Time) error {
 func (f *Flow) stopped(ctx context.Context, err error) error {
 	if errors.Is(err, context.Canceled) {
 		err = context.Cause(ctx)
+	}
+	if errors.Is(err, ErrRetired) {
+		err = nil
 	}
 	f.update(func(s *Status) { s.Err, s.Ended, s.Reading = err, err == nil, false })
 	return err

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/streamsql/streamsql/exec/plan"
-	"github.com/streamsql/streamsql/storage"
 )
 
 // takeLookups brings the tables of lookup joins up to date, in steps of their own, and returns the other backlogs.
@@ -26,15 +25,4 @@ func (f *Flow) takeLookups(ctx context.Context, backlogs []*backlog, beginning b
 		return nil, err
 	}
 	return slices.DeleteFunc(backlogs, isFirst), f.driver.run(ctx, false)
-}
-
-// piecesOf returns an input's part in a stretch of epochs. All the stretches of a backfill look up the current table.
-func (f *Flow) piecesOf(in *input, done, epoch storage.Epoch) ([]storage.Piece, error) {
-	if in.node == plan.None || !in.scan.First || done >= f.began {
-		return in.Rows.Log.Between(done, epoch)
-	}
-	if done > 0 {
-		return nil, nil
-	}
-	return in.Rows.Log.Between(0, f.began)
 }

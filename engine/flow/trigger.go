@@ -12,7 +12,9 @@ import (
 )
 
 // cutsHistory reports whether the flow takes its history a stretch at a time, as if it had been there all along.
-func (f *Flow) cutsHistory() bool { return len(f.graph.Signals()) > 0 || f.graph.Reset.Every > 0 }
+func (f *Flow) cutsHistory() bool {
+	return !f.graph.FromNow && (len(f.graph.Signals()) > 0 || f.graph.Reset.Every > 0)
+}
 
 // nextCut returns the first epoch after done, and no later than limit, after which a signal or a timed reset fires.
 func (f *Flow) nextCut(done, limit storage.Epoch) (cut storage.Epoch, err error) {
@@ -54,7 +56,7 @@ func (f *Flow) nextSignal(id uint64, done storage.Epoch) (storage.Epoch, error) 
 		return storage.Never, nil
 	}
 	signal := f.inputs[slices.IndexFunc(f.inputs, func(in *input) bool { return in.Object.ID == id })]
-	return signal.Rows.Log.NextChange(done)
+	return signal.Rows.Log.NextChange(max(done, signal.Rows.Log.Earliest()))
 }
 
 // firesAfter returns the first time after clock at which a trigger fires, or window.End if time does not fire it.

@@ -44,11 +44,13 @@ type View struct {
 func NewView(host Host, store *storage.Store, o *catalog.Object, created storage.Epoch, find func(catalog.ID) Stored) *View {
 	v := &View{
 		Flow: newFlow(host, o, o.Plan, created, find), object: o, store: store,
-		Rows:   relation.New(vector.Kinds(o.Shape())),
+		Rows:   relation.New(vector.Kinds(o.Shape())).Retain(o),
 		writer: store.NewWriter(0, window.Start),
 		timed:  slices.ContainsFunc(o.Columns, func(c catalog.Column) bool { return c.Role != catalog.TimeRole{} }),
 	}
-	v.outlet = v
+	if v.outlet = v; o.Replaces != 0 {
+		v.ServeFrom(storage.Never)
+	}
 	if saved := store.Saved(o.ID); saved != nil {
 		v.Rows.Log.Restore(saved, rowsList)
 		v.failures.Log.Restore(saved, failuresList)

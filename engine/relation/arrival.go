@@ -55,12 +55,12 @@ func ScanStamped(scan *plan.Scan, committed, own Layer, now int64) (chunks []Chu
 		if layer.Relation == nil {
 			continue
 		}
-		pieces, err := layer.Log.Between(0, layer.Epoch)
+		pieces, cut, err := layer.retained()
 		if err != nil {
 			return nil, err
 		}
 		for _, piece := range pieces {
-			chunks = append(chunks, Chunk{piece.Len(), func() (*vector.Batch, error) {
+			chunks = append(chunks, cut.Chunk(piece, func() (*vector.Batch, error) {
 				if layer == committed {
 					return layer.ReadScanned(piece, scan)
 				}
@@ -69,7 +69,7 @@ func ScanStamped(scan *plan.Scan, committed, own Layer, now int64) (chunks []Chu
 					return nil, err
 				}
 				return Stamp(b, scan.Stamps, afterCommitted+piece.Preceding(), AllAt(now))
-			}})
+			}))
 		}
 	}
 	return chunks, nil

@@ -15,7 +15,7 @@ func (r *Relation) Net(after, through storage.Epoch) (retracted, added []Chunk, 
 	columns := allColumns(r.Kinds)
 	if !slices.ContainsFunc(pieces, storage.Piece.MayRetract) {
 		for _, piece := range pieces {
-			added = append(added, r.plainChunk(piece, columns))
+			added = append(added, r.plainChunk(piece, columns, Cut{}))
 		}
 		return nil, added, nil
 	}

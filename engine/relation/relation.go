@@ -30,7 +30,8 @@ type Relation struct {
 
 // A history is what a relation has in common with those that read its log with more columns or fewer.
 type history struct {
-	Log storage.Log
+	Log       storage.Log
+	retention retention
 
 	mu        sync.Mutex // guards the tallies of all those relations
 	compacted storage.Epoch

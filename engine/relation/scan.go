@@ -23,7 +23,7 @@ type Layer struct {
 // Scan returns some columns of the rows that layers add up to, with no weights.
 // With a lookup, it may leave out the rows that are not in its ranges.
 func Scan(columns []int, lookup *plan.Lookup, layers ...Layer) ([]Chunk, error) {
-	if lookup == nil || len(layers) == 0 {
+	if lookup == nil || len(layers) == 0 || layers[0].retention.length > 0 { // an index would hold on to expired rows
 		if chunks, plain, err := scanLogs(columns, layers); plain || err != nil {
 			return chunks, err
 		}
@@ -62,7 +62,7 @@ func Find(key []int, b *vector.Batch, rows []int32, layers []Layer) ([]Chunk, er
 // scanLogs reads the logs themselves, if they are plain: if nothing in them is retracted.
 func scanLogs(columns []int, layers []Layer) (chunks []Chunk, plain bool, err error) {
 	for _, layer := range layers {
-		pieces, err := layer.Log.Between(0, layer.Epoch)
+		pieces, cut, err := layer.retained()
 		if err != nil {
 			return nil, false, err
 		}
@@ -70,16 +70,17 @@ func scanLogs(columns []int, layers []Layer) (chunks []Chunk, plain bool, err er
 			if piece.MayRetract() {
 				return nil, false, nil
 			}
-			chunks = append(chunks, layer.plainChunk(piece, columns))
+			chunks = append(chunks, layer.plainChunk(piece, columns, cut))
 		}
 	}
 	return chunks, true, nil
 }
 
 // plainChunk reads a piece that retracts nothing.
-func (r *Relation) plainChunk(piece storage.Piece, columns []int) Chunk {
+func (r *Relation) plainChunk(piece storage.Piece, columns []int, cut Cut) Chunk {
+	weighted := cut.Chunk(piece, func() (*vector.Batch, error) { return r.ReadPiece(piece, columns) })
 	return Chunk{piece.Len(), func() (*vector.Batch, error) {
-		b, err := r.ReadPiece(piece, columns)
+		b, err := weighted.Read()
 		if err != nil || len(b.Weights) == 0 {
 			return b, err
 		}

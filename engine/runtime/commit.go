@@ -80,9 +80,13 @@ func (r *Runtime) Commit(c *Commit) error {
 	return c.err
 }
 
-// Append commits rows that need no checks.
+// Append commits rows that need no checks. Those of a view that is gone are left out: it may still have readers.
 func (r *Runtime) Append(id catalog.ID, rows *vector.Batch) error {
-	return r.appendSegment(id, storage.NewSegment(rows, 1, window.Start))
+	err := r.appendSegment(id, storage.NewSegment(rows, 1, window.Start))
+	if r.State().entry(id) == nil {
+		return nil
+	}
+	return err
 }
 
 func (r *Runtime) appendSegment(id catalog.ID, segment *storage.Segment) error {
@@ -245,13 +249,16 @@ func (r *Runtime) publish(g *group) (err error) {
 	}
 	r.counters.journaled(n.Counters)
 	next.add(record.Additions)
+	replaced := r.endService(g.before, g.changes)
 	r.state.Store(next)
 	for _, w := range g.writes {
 		if e := next.entry(w.Object.ID); e != nil {
 			e.journaled.Announce()
 		}
 	}
-	r.startAndStop(g.before, next, g.changes)
+	if r.startAndStop(g.before, next, g.changes, replaced); len(replaced) > 0 {
+		r.running.Go(func() { r.retire(g.before, replaced) })
+	}
 	if r.journalBytes += size; r.journalBytes > journalLimit {
 		select {
 		case r.journalFull <- struct{}{}:
@@ -272,22 +279,17 @@ func (s *State) add(additions []storage.Addition) {
 }
 
 // startAndStop starts the flows of created objects, and stops those of dropped ones and the queries that read them.
-func (r *Runtime) startAndStop(before, after *State, changes []catalog.Change) {
+func (r *Runtime) startAndStop(before, after *State, changes []catalog.Change, replaced []catalog.ID) {
 	for _, change := range changes {
 		if o := change.New; change.Old == nil && after.entry(o.ID) != nil {
 			r.start(o.ID, after.entry(o.ID))
 		}
-		if o := change.Old; o != nil && change.New != nil && len(change.New.Columns) > len(o.Columns) && before.entry(o.ID) != nil {
+		if o := change.Old; o != nil && change.New != nil && o.Plan == nil && len(change.New.Columns) > len(o.Columns) && before.entry(o.ID) != nil {
 			before.entry(o.ID).journaled.Retire()
 			r.subscriptions.End(o.ID, sqlerr.New(pgerrcode.ObjectNotInPrerequisiteState, "a column was added to %s", o).WithHint("Subscribe again."))
 		}
 		if o := change.Old; change.New == nil && before.entry(o.ID) != nil {
-			dropped := sqlerr.New(pgerrcode.UndefinedTable, "%s %q was dropped", o.Noun(), o.Name)
-			if stop := before.entry(o.ID).stop; stop != nil {
-				stop(dropped)
-			}
-			r.cancelQueries(o.ID, dropped)
-			r.subscriptions.End(o.ID, dropped)
+			r.endReaders(o, before.entry(o.ID), slices.Contains(replaced, o.ID))
 		}
 	}
 }

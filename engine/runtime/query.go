@@ -14,6 +14,9 @@ import (
 // and first an empty one to say that the query has begun.
 func (r *Runtime) Follow(ctx context.Context, graph *plan.Graph, deliver func([]*vector.Batch) error, notify func(*sqlerr.Error) error) error {
 	defer r.listen(graph)()
+	if _, err := r.Age(graph.Relations()); err != nil {
+		return err
+	}
 	if graph.ReadsClock() {
 		if _, _, err := r.Tick(nil); err != nil {
 			return err

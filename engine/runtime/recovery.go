@@ -20,6 +20,7 @@ type baseFacts struct {
 	Clock    int64
 	Objects  []*catalog.Object
 	Created  map[catalog.ID]storage.Epoch
+	Switched map[catalog.ID]storage.Epoch `json:",omitempty"`
 	Counters []savedCounter
 }
 
@@ -90,8 +91,11 @@ func (r *Runtime) recover() error {
 	}
 	r.state.Store(s)
 	r.settleCounters(s.Catalog)
+	if err := r.DropStandIns(s.Catalog.StandIns()); err != nil {
+		return err
+	}
 	for _, owner := range r.Store.Owners() {
-		if owner != baseOwner && s.entry(owner) == nil {
+		if owner != baseOwner && r.State().entry(owner) == nil {
 			if err := r.Store.Discard(owner); err != nil {
 				return err
 			}
@@ -124,6 +128,9 @@ func (r *Runtime) loadBase() (*State, error) {
 			s.entry(o.ID).journaled.Log.Restore(saved, logList(o.ID))
 		}
 	}
+	for id, epoch := range facts.Switched {
+		s.entries.Set(id, s.entry(id).switchedAt(epoch))
+	}
 	return s, nil
 }
 
@@ -145,7 +152,11 @@ func (r *Runtime) checkpointRegularly() {
 
 // checkpoint saves all that the journal holds, and truncates it. Views save themselves.
 func (r *Runtime) checkpoint() error {
-	if saved := r.Store.Saved(baseOwner); r.Epoch() == 1 || saved != nil && saved.Epoch == r.Epoch() && !r.State().forgetChanges() {
+	freed, err := r.expire()
+	if err != nil {
+		return err
+	}
+	if saved := r.Store.Saved(baseOwner); r.Epoch() == 1 || saved != nil && saved.Epoch == r.Epoch() && !freed && !r.State().forgetChanges() {
 		return nil
 	}
 	latest := r.State()
@@ -160,15 +171,17 @@ func (r *Runtime) checkpoint() error {
 	r.State().forgetChanges()
 	s, c := r.cut()
 	facts := baseFacts{LastID: r.lastID.Load(), Clock: s.Clock, Created: map[catalog.ID]storage.Epoch{}, Counters: r.counters.list(r.counters.last)}
-	for _, o := range s.Catalog.Objects() {
+	for _, o := range append(s.Catalog.Objects(), s.Catalog.StandIns()...) {
 		if !o.IsBuiltIn() {
 			facts.Objects = append(facts.Objects, o)
 		}
 	}
+	facts.Switched = map[catalog.ID]storage.Epoch{}
 	for id, e := range s.entries.Scan {
-		facts.Created[id] = e.created
+		if facts.Created[id] = e.created; e.switched != 0 {
+			facts.Switched[id] = e.switched
+		}
 	}
-	var err error
 	if c.Facts, err = json.Marshal(facts); err != nil {
 		return err
 	}

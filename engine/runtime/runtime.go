@@ -42,6 +42,8 @@ type Runtime struct {
 	mu      sync.Mutex
 	pins    map[storage.Epoch]int
 	queries map[*flow.Query]context.CancelCauseFunc
+	// retiring has the views that have been replaced, and may have earlier epochs to finish.
+	retiring map[catalog.ID]*flow.View
 	// listeners counts the running flows for which a stream is a signal.
 	listeners map[catalog.ID]int
 
@@ -61,6 +63,8 @@ type State struct {
 // An entry is what a stored object has besides its definition.
 type entry struct {
 	created storage.Epoch
+	// switched is when a view took the place of another, or zero.
+	switched storage.Epoch
 	// journaled is what commits append to: a table's or stream's rows, or a view's tickets.
 	journaled *relation.Relation
 	view      *flow.View
@@ -89,7 +93,7 @@ func (s *State) Stored(id catalog.ID) flow.Stored {
 func (s *State) Flows() []flow.Stored {
 	var flows []flow.Stored
 	for id, e := range s.entries.Scan {
-		if e.view != nil {
+		if e.view != nil && s.Catalog.ByID(id).Replaces == 0 {
 			flows = append(flows, s.Stored(id))
 		}
 	}
@@ -103,7 +107,7 @@ func Open(store *storage.Store, config Config) (*Runtime, error) {
 		commits: commits{leader: make(chan struct{}, 1), journalFull: make(chan struct{}, 1)},
 		pins:    map[storage.Epoch]int{}, queries: map[*flow.Query]context.CancelCauseFunc{}, listeners: map[catalog.ID]int{},
 	}
-	r.subscriptions = subscription.NewHub(r.Epoch)
+	r.subscriptions, r.retiring = subscription.NewHub(r.Epoch), map[catalog.ID]*flow.View{}
 	r.counters.last, r.counters.moved = map[counterKey]int64{}, map[counterKey]int64{}
 	r.ctx, r.stop = context.WithCancelCause(context.Background())
 	if err := r.recover(); err != nil {
@@ -172,6 +176,11 @@ func (r *Runtime) horizon(id catalog.ID) storage.Epoch {
 			horizon = min(horizon, q.Holds())
 		}
 	}
+	for _, view := range r.retiring {
+		if view.Reads(id) {
+			horizon = min(horizon, view.Holds())
+		}
+	}
 	for _, dependent := range s.Catalog.Dependents(id) {
 		if e := s.entry(dependent.ID); e != nil && e.view != nil {
 			horizon = min(horizon, e.view.Holds())
@@ -217,6 +226,8 @@ func (r *Runtime) advance(s *State, record storage.Entry, changes []catalog.Chan
 			r.addEntry(next, o, record.Epoch)
 		} else if e := next.entry(change.New.ID); o != nil && e != nil && e.view == nil {
 			next.entries.Set(o.ID, &entry{created: e.created, journaled: e.journaled.As(o), heard: e.heard})
+		} else if e != nil && change.Old != nil && change.Old.Replaces != 0 {
+			next.entries.Set(change.New.ID, e.switchedAt(record.Epoch))
 		}
 	}
 	return next, nil
@@ -230,6 +241,6 @@ func (r *Runtime) addEntry(s *State, o *catalog.Object, created storage.Epoch) {
 		view := flow.NewView(r, r.Store, o, created, s.Stored)
 		s.entries.Set(o.ID, &entry{created: created, journaled: view.Tickets, view: view, heard: heard})
 	case o.IsWritable():
-		s.entries.Set(o.ID, &entry{created: created, journaled: relation.Of(o), heard: heard})
+		s.entries.Set(o.ID, &entry{created: created, journaled: relation.Of(o).Retain(o), heard: heard})
 	}
 }

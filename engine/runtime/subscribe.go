@@ -13,7 +13,7 @@ import (
 
 // Earliest returns the first position that a stored relation can honour: it has every change after that epoch.
 func (s *State) Earliest(id catalog.ID) storage.Epoch {
-	return max(s.entry(id).created, s.Stored(id).Rows.Log.Earliest())
+	return max(s.entry(id).created, s.entry(id).switched, s.Stored(id).Rows.Log.Earliest())
 }
 
 // Subscribe opens a subscription to a stored relation as of a pinned state, which a view must have reached.

@@ -14,11 +14,17 @@ import (
 
 // create gives an object its ID, and adds it to the transaction.
 func (x *execution) create(o *catalog.Object) error {
-	o.ID, o.Options = x.runtime.NewID(), slices.Clone(o.Options)
-	for i := range o.Options {
-		o.Options[i].Pos = 0 // it would point into a later statement
-	}
+	o.ID, o.Options = x.runtime.NewID(), unplaced(o.Options)
 	return x.alter(catalog.Change{New: o, Inlined: x.binder.Inlined})
+}
+
+// unplaced returns options that are fit to be stored: their positions would point into a later statement.
+func unplaced(options []ast.Option) []ast.Option {
+	options = slices.Clone(options)
+	for i := range options {
+		options[i].Pos = 0
+	}
+	return options
 }
 
 func (x *execution) createRelation(create *ast.CreateRelation) error {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/streamsql/streamsql/parser"
 	"github.com/streamsql/streamsql/parser/lexer"
+	"github.com/streamsql/streamsql/planner/bind"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector/datetime"
 )
@@ -45,6 +46,7 @@ var parameters = []parameter{
 	{"session_authorization", "", true, nil},
 	{parser.DialectSetting, string(lexer.Postgres), false, oneOf(string(lexer.Postgres), string(lexer.MySQL))},
 	{conformingSetting, "on", true, oneOf("on")},
+	{bind.StartFrom, "earliest", false, oneOf("earliest", "now")},
 	{"statement_timeout", "0", false, acceptTimeout},
 	{"TimeZone", "UTC", true, acceptZone},
 	{isolationSetting, "read committed", false, acceptIsolation},

@@ -13,6 +13,7 @@ import (
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/planner"
+	"github.com/streamsql/streamsql/planner/bind"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 )
@@ -25,7 +26,7 @@ func (x *execution) planRead(read *ast.Read) (*planner.Plan, []vector.Column, er
 	columns := q.Shape()
 	var p *planner.Plan
 	if q.Lasting {
-		p, err = planner.Continuous(q, read)
+		p, err = planner.Continuous(q, read, x.Setting(bind.StartFrom) == "now")
 	} else {
 		p, err = planner.Snapshot(q)
 	}
@@ -93,6 +94,9 @@ func (x *execution) snapshot(graph *plan.Graph, output func(*vector.Batch) error
 			return err
 		}
 	}
+	if err := x.age(graph.Relations()...); err != nil {
+		return err
+	}
 	s := flow.Snapshot{Config: x.runtime.Config.Config, Graph: graph, Catalog: planned, Scan: x.scan, Output: output}
 	return s.Run(x.ctx)
 }
@@ -155,7 +159,9 @@ func (x *execution) explain(explain *ast.Explain) (err error) {
 	case *ast.Read:
 		p, _, err = x.planRead(statement)
 	case *ast.CreateQuery:
-		if _, p, err = x.defineQuery(statement); p == nil && err == nil {
+		var d definition
+		d, err = x.defineQuery(statement)
+		if p = d.plan; p == nil && err == nil {
 			err = sqlerr.Unsupported("EXPLAIN CREATE %s", statement.Kind).WithHint("Explain its query.")
 		}
 	}

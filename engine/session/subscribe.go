@@ -51,6 +51,9 @@ func (x *execution) subscribe(subscribe *ast.Subscribe) (tag string, err error) 
 	if err != nil {
 		return "", err
 	}
+	if err := x.age(o.ID); err != nil {
+		return "", err
+	}
 	request, err := subscriptionRequest(subscribe, after, x.state.Epoch)
 	if err != nil {
 		return "", err

@@ -30,6 +30,8 @@ type transaction struct {
 	base, catalog *catalog.Catalog
 	writes        []*pendingWrite
 	examined      []runtime.Examined
+	// standIns are committed and running, for the views and sinks that it replaces.
+	standIns []*catalog.Object
 }
 
 var errAborted = sqlerr.New(pgerrcode.InFailedSQLTransaction, "current transaction is aborted, commands ignored until end of transaction block")
@@ -80,6 +82,9 @@ func (s *Session) dispose(txn *transaction) {
 	if txn.snapshot != nil {
 		s.runtime.Unpin(txn.snapshot)
 	}
+	if err := s.runtime.DropStandIns(txn.standIns); err != nil {
+		slog.Error("cannot drop views that have replaced nothing", "cause", err)
+	}
 	if txn.drew {
 		if err := s.runtime.Commit(new(runtime.Commit)); err != nil {
 			slog.Error("cannot record serial numbers that no row has kept", "cause", err)
@@ -97,6 +102,7 @@ func (s *Session) publish(ctx context.Context, txn *transaction) error {
 	if err := s.claimWrites(ctx, txn); err != nil {
 		return err
 	}
+	txn.adoptStandIns()
 	c := &runtime.Commit{Changes: txn.changes, Examined: txn.examined}
 	for _, w := range txn.writes {
 		c.Writes = append(c.Writes, &w.Write)

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -20,45 +21,55 @@ import (
 
 // createQuery makes a view, materialized view or sink.
 func (x *execution) createQuery(create *ast.CreateQuery) error {
-	switch {
-	case create.OrReplace && create.Kind != ast.View:
-		return sqlerr.Unsupported("CREATE OR REPLACE %s", create.Kind)
-	case create.NoData:
+	if create.NoData {
 		return sqlerr.Unsupported("CREATE %s WITH NO DATA", create.Kind)
 	}
 	if schema, err := x.schemaFor(create.Name); err == nil && create.OrReplace {
 		if old := x.binder.Catalog.Named(schema, create.Name.Name); old != nil {
-			return x.replaceView(old, create)
+			return x.replace(old, create)
 		}
 	}
 	schema, err := x.claim(create.Name, create.IfNotExists)
 	if schema == "" {
 		return err
 	}
-	o, _, err := x.defineQuery(create)
+	d, err := x.defineQuery(create)
+	if err == nil && d.plan != nil {
+		err = cmp.Or(x.warnOfCutHistory(d.Object), x.warnOfGrowth(d))
+	}
 	if err != nil {
 		return err
 	}
-	o.Schema = schema
-	return x.create(o)
+	d.Schema = schema
+	return x.create(d.Object)
+}
+
+func (x *execution) replace(old *catalog.Object, create *ast.CreateQuery) error {
+	switch {
+	case old.Kind != create.Kind:
+		return sqlerr.New(pgerrcode.WrongObjectType, "%q is not a %s", old.Name, strings.ToLower(string(create.Kind)))
+	case old.Kind == ast.View:
+		return x.replaceView(old, create)
+	}
+	if err := x.commitImplicit(); err != nil { // a stand-in can read only what has been committed
+		return err
+	}
+	return x.replaceFlow(old, create)
 }
 
 func (x *execution) replaceView(old *catalog.Object, create *ast.CreateQuery) error {
-	if old.Kind != ast.View {
-		return sqlerr.New(pgerrcode.WrongObjectType, "%q is not a view", old.Name)
-	}
-	o, _, err := x.defineQuery(create)
+	d, err := x.defineQuery(create)
 	if err == nil {
-		err = checkKeepsColumns(old, o)
+		err = checkKeepsColumns(old, d.Object)
 	}
 	if err != nil {
 		return err
 	}
 	if slices.Contains(x.binder.Inlined, old) {
-		return sqlerr.New(pgerrcode.InvalidObjectDefinition, "infinite recursion detected in rules for relation %q", old.Name)
+		return errRecursive(old)
 	}
-	o.ID, o.Schema = old.ID, old.Schema
-	return x.alter(catalog.Change{Old: old, New: o, Inlined: x.binder.Inlined})
+	d.ID, d.Schema = old.ID, old.Schema
+	return x.alter(catalog.Change{Old: old, New: d.Object, Inlined: x.binder.Inlined})
 }
 
 // checkKeepsColumns lets a new definition of a view only add columns at the end.
@@ -78,53 +89,77 @@ func checkKeepsColumns(old, o *catalog.Object) error {
 	return nil
 }
 
+// A definition is what a CREATE ... AS comes to.
+type definition struct {
+	*catalog.Object
+	query *logical.Query
+	plan  *planner.Plan // of a materialized view or sink
+	// partialHistory lets it replace a view that has read rows which are gone.
+	partialHistory bool
+}
+
 // bindDefinition returns the query of a CREATE ... AS, and an object with its columns.
-func (x *execution) bindDefinition(create *ast.CreateQuery) (*catalog.Object, *logical.Query, error) {
+func (x *execution) bindDefinition(create *ast.CreateQuery) (d definition, err error) {
 	x.binder.Continuous = create.Kind == ast.MaterializedView || create.Kind == ast.Sink
 	if !x.binder.Continuous && create.Emit.Mode != ast.NoEmit {
-		return nil, nil, sqlerr.Unsupported("EMIT in a %s", strings.ToLower(string(create.Kind))).At(create.Emit.Pos).
+		return d, sqlerr.Unsupported("EMIT in a %s", strings.ToLower(string(create.Kind))).At(create.Emit.Pos).
 			WithHint("Put it in the query or materialized view that reads this one.")
 	}
-	q, err := x.binder.Emitting(create.Query, create.Emit)
-	if err != nil {
-		return nil, nil, err
+	if d.query, err = x.binder.Emitting(create.Query, create.Emit); err != nil {
+		return d, err
 	}
-	if len(create.Columns) > len(q.Names) {
-		return nil, nil, sqlerr.New(pgerrcode.SyntaxError, "CREATE %s specifies more column names than columns", create.Kind)
+	if len(create.Columns) > len(d.query.Names) {
+		return d, sqlerr.New(pgerrcode.SyntaxError, "CREATE %s specifies more column names than columns", create.Kind)
 	}
-	copy(q.Names, create.Columns)
-	o := &catalog.Object{Kind: create.Kind, Name: create.Name.Name, Zone: x.zone.Name()}
-	if o.Options, err = x.binder.ChangeRetention(o, create.Options); err != nil {
-		return nil, nil, err
+	copy(d.query.Names, create.Columns)
+	d.Object = &catalog.Object{Kind: create.Kind, Name: create.Name.Name, Zone: x.zone.Name()}
+	if d.partialHistory, err = x.binder.QueryOptions(d.Object, create.Options); err != nil {
+		return d, err
 	}
-	if create.Kind != ast.Sink && len(o.Options) > 0 {
-		return nil, nil, sqlerr.Unsupported("the option %q", o.Options[0].Name).At(o.Options[0].Pos)
+	for _, column := range d.query.Shape() {
+		d.Columns = append(d.Columns, catalog.Column{Column: column})
 	}
-	for _, column := range q.Shape() {
-		o.Columns = append(o.Columns, catalog.Column{Column: column})
+	if create.Kind == ast.Sink {
+		return d, nil
 	}
-	if create.Kind != ast.Sink {
-		err = bind.CheckColumns(o)
-	}
-	return o, q, err
+	return d, bind.CheckColumns(d.Object)
 }
 
 // defineQuery returns a view or sink and, unless it is a plain view, its plan.
-func (x *execution) defineQuery(create *ast.CreateQuery) (o *catalog.Object, p *planner.Plan, err error) {
-	o, q, err := x.bindDefinition(create)
+func (x *execution) defineQuery(create *ast.CreateQuery) (definition, error) {
+	d, err := x.bindDefinition(create)
 	if err != nil {
-		return nil, nil, err
+		return d, err
 	}
-	if o.Query, o.Names, o.Needs = create.QueryText, x.binder.Names, x.binder.Needs; q.Lasting {
-		p, err = planner.Lasting(q, create, o)
+	if d.Query, d.Emit, d.Names, d.Needs = create.QueryText, create.Emit.Text, x.binder.Names, x.binder.Needs; d.query.Lasting {
+		d.plan, err = planner.Lasting(d.query, create, d.Object)
 	}
 	if err == nil && create.Kind == ast.Sink {
-		o.Token = rand.Text()
-		if _, err = x.runtime.OpenSink(o); errors.Is(err, connector.ErrUpdating) {
-			err = connector.ErrUpdating.WithDetail("These could change, because %s.", q.Root.Traits.Changes)
+		err = x.checkSink(d.Object, d.query)
+	}
+	return d, err
+}
+
+// checkSink gives a planned sink its token, and refuses it if its connector would.
+func (x *execution) checkSink(o *catalog.Object, q *logical.Query) error {
+	o.Token = rand.Text()
+	_, err := x.runtime.OpenSink(o)
+	if errors.Is(err, connector.ErrUpdating) {
+		return connector.ErrUpdating.WithDetail("These could change, because %s.", q.Root.Traits.Changes)
+	}
+	return err
+}
+
+// warnOfGrowth says which of a plan's operators keep more and more.
+func (x *execution) warnOfGrowth(d definition) error {
+	for _, growth := range d.plan.Growth() {
+		notice := sqlerr.Notice("the state of %s %q will grow without bound", d.Noun(), d.Name).
+			WithDetail("Its %s keeps %s.", growth.Operator, growth.Keeps).WithHint("%s", growth.Cure)
+		if err := x.notice(notice); err != nil {
+			return err
 		}
 	}
-	return o, p, err
+	return nil
 }
 
 // createTableAs stages the rows before it makes the table, as reading a view commits what came earlier.
@@ -134,10 +169,11 @@ func (x *execution) createTableAs(create *ast.CreateQuery) (tag string, err erro
 	if schema == "" {
 		return noRowsTag, err
 	}
-	o, q, err := x.bindDefinition(create)
+	d, err := x.bindDefinition(create)
 	if err != nil {
 		return "", err
 	}
+	o, q := d.Object, d.query
 	target := bind.Target{Object: o}
 	for position := range o.Columns {
 		target.Given = append(target.Given, position)

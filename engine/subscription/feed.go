@@ -77,6 +77,7 @@ func (f *feed) look(known storage.Epoch) *news {
 	if f.Flow == nil {
 		return now
 	}
+	now.whole = f.Flow.Served(now.whole)
 	impatient, cancel := context.WithCancel(context.Background())
 	cancel()
 	err := f.Flow.Await(impatient, now.whole)

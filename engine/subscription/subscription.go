@@ -190,6 +190,6 @@ func (s *Subscription) report() error {
 // ErrForgotten refuses a position that is before the earliest that a relation can honour.
 func ErrForgotten(o *catalog.Object, position, earliest storage.Epoch) error {
 	return sqlerr.New(pgerrcode.ObjectNotInPrerequisiteState, "%s %q does not have all its changes after epoch %d", o.Noun(), o.Name, position).
-		WithDetail("It has those after epoch %d. The others are past its change_retention, or from before it was created.", earliest).
+		WithDetail("It has those after epoch %d. The others are past its change_retention, or from before it was created or replaced.", earliest).
 		WithHint("Subscribe without AFTER, to start again from its contents.")
 }

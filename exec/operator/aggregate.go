@@ -24,6 +24,10 @@ func newAggregate(env *Env, op *plan.Aggregate, input []vector.Kind, worker int)
 		a.finisher.first = earliestAfterCount + 1
 		return newExpiringAggregate(newUpdatingAggregate(env, op, a), *op.Expiry)
 	}
+	if op.Forgets {
+		a.finisher.first = deadlineAfterCount + 1
+		return &forgettingAggregate{updatingAggregate: newUpdatingAggregate(env, op, a), env: env}
+	}
 	if op.Updating {
 		if a.finisher.first = 1; op.Resets {
 			return resettingAggregate{newUpdatingAggregate(env, op, a), env}

@@ -61,12 +61,16 @@ func (n *net) Advance(p exec.Progress, out exec.Emitter) error {
 
 type label struct {
 	stateless
+	env              *Env
 	signs            vector.Vector
 	rows             []int32
 	repeated, result vector.Batch
 }
 
 func (l *label) Push(_ int, b *vector.Batch, out exec.Emitter) error {
+	if l.env.Muted {
+		return nil
+	}
 	l.signs.Reset()
 	l.signs.Kind, l.rows = vector.Text, l.rows[:0]
 	plus, minus := l.signs.StoreBytes([]byte("+")), l.signs.StoreBytes([]byte("-"))

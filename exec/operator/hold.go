@@ -72,11 +72,9 @@ func (r resettingAggregate) Push(input int, b *vector.Batch, out exec.Emitter) e
 func (r resettingAggregate) Advance(p exec.Progress, out exec.Emitter) error {
 	if r.env.Cue == Reset {
 		for ids := range vector.Ranges(r.groups.len()) {
-			r.touched.add(ids...)
-			if err := r.remember(ids); err != nil {
+			if err := r.empty(ids); err != nil {
 				return err
 			}
-			r.groups.clear(ids)
 		}
 	}
 	return r.updatingAggregate.Advance(p, out)

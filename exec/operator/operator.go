@@ -28,6 +28,9 @@ type Env struct {
 	// Stirred is set when rows reach a Hold, or an Aggregate that resets.
 	Stirred atomic.Bool
 
+	// Muted has a Sink or Label drop its rows. It is set between steps.
+	Muted bool
+
 	// LateRows counts the rows that were left out for being late.
 	LateRows atomic.Int64
 }
@@ -48,6 +51,10 @@ func (env *Env) Build(n *plan.Node, worker int) (exec.Operator, error) {
 		return new(clearLate), nil
 	case *plan.During:
 		return newDuring(env, op, input), nil
+	case *plan.Deadline:
+		return &deadline{env: env, ttl: op.TTL}, nil
+	case *plan.Additions:
+		return additions{}, nil
 	case *plan.Hold:
 		return &hold{env: env, ledger: newLedger(env, input)}, nil
 	case *plan.Sink:
@@ -101,7 +108,7 @@ func (env *Env) Build(n *plan.Node, worker int) (exec.Operator, error) {
 	case *plan.Net:
 		return newNet(op, input), nil
 	case *plan.Label:
-		return new(label), nil
+		return &label{env: env}, nil
 	}
 	return nil, fmt.Errorf("no operator carries out %s", plan.Name(n.Op))
 }

@@ -110,11 +110,17 @@ func (o *clearLate) Push(_ int, b *vector.Batch, out exec.Emitter) error {
 type sink struct {
 	stateless
 	exec.SinkWriter
+	env *Env
 }
 
 func newSink(env *Env) (sink, error) {
 	connection, err := env.OpenSink()
-	return sink{SinkWriter: connection}, err
+	return sink{SinkWriter: connection, env: env}, err
 }
 
-func (s sink) Push(_ int, b *vector.Batch, _ exec.Emitter) error { return s.Write(b) }
+func (s sink) Push(_ int, b *vector.Batch, _ exec.Emitter) error {
+	if s.env.Muted {
+		return nil
+	}
+	return s.Write(b)
+}

@@ -55,6 +55,14 @@ func (a *updatingAggregate) Push(_ int, b *vector.Batch, _ exec.Emitter) error {
 	return nil
 }
 
+// empty takes all the rows out of groups that the epoch has not touched.
+func (a *updatingAggregate) empty(ids []int32) error {
+	a.touched.add(ids...)
+	err := a.remember(ids)
+	a.groups.clear(ids)
+	return err
+}
+
 // remember notes what groups show, before they change.
 func (a *updatingAggregate) remember(ids []int32) error {
 	a.chosen = a.chosen[:0]

@@ -56,7 +56,7 @@ func (t Triggers) Signals() []uint64 {
 
 // ReadsClock reports whether the passing of time alone can change what the graph gives.
 func (g *Graph) ReadsClock() bool {
-	return g.Emit.Every+g.Reset.Every > 0 || slices.ContainsFunc(g.Nodes, func(n Node) bool {
+	return g.Emit.Every+g.Reset.Every > 0 || g.Forgets() || slices.ContainsFunc(g.Nodes, func(n Node) bool {
 		scan, isScan := n.Op.(*Scan)
 		_, isDuring := n.Op.(*During)
 		return isDuring || isScan && scan.Proctime

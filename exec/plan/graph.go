@@ -17,6 +17,8 @@ import (
 type Graph struct {
 	Nodes []Node
 	Zone  string // the TimeZone in which expressions are evaluated
+	// FromNow leaves out the history that its inputs have when it begins.
+	FromNow bool `json:",omitempty"`
 	Triggers
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 var ops = []Op{
-	&Endless{}, &ClearLate{}, &During{}, &Hold{},
+	&Endless{}, &ClearLate{}, &During{}, &Hold{}, &Deadline{}, &Additions{},
 	&Scan{}, &Values{}, &Project{}, &Filter{}, &Union{}, &MarkLate{}, &Series{}, &Unnest{}, &Limit{}, &Sort{}, &Sink{},
 	&Partial{}, &Aggregate{}, &AssignHop{}, &AssignSession{}, &HopAggregate{}, &SessionAggregate{},
 	&AssignCalendar{}, &CountWindow{}, &Net{}, &Label{},
@@ -139,6 +139,8 @@ type Aggregate struct {
 	Updating bool `json:",omitempty"`
 	// Resets has it lose all its rows when the graph's Reset fires.
 	Resets bool `json:",omitempty"`
+	// Forgets has a group lose its rows when the clock reaches its second aggregate, which is also left out.
+	Forgets bool `json:",omitempty"`
 	// Expiry makes the groups of an Updating one windows. The second aggregate, also left out, is then the earliest time.
 	Expiry *Expiry `json:",omitempty"`
 	// Stepwise says that all of a group's rows come in one step, so it is given and freed at once.

@@ -152,6 +152,7 @@ type Emit struct {
 	Lateness Expr // of ALLOWED LATENESS
 	// Trigger is set for EmitEvery and EmitOnSignal, and Reset by RESET.
 	Trigger, Reset *Trigger
+	Text           string // the clause as written
 }
 
 // A Trigger is EVERY an interval or, if that is nil, ON a signal.

@@ -15,7 +15,7 @@ const (
 func (p Parser) cutEmit(span lexer.Span) (lexer.Span, ast.Emit, error) {
 	for i := span.Find(1, "emit"); span.Has(i, "emit"); i = span.Find(i+1, "emit") {
 		if mode, next := emitMode(span, i); mode != ast.NoEmit {
-			emit := ast.Emit{At: ast.At{Pos: span.At(i).Pos}, Mode: mode}
+			emit := ast.Emit{At: ast.At{Pos: span.At(i).Pos}, Mode: mode, Text: span.From(i).Text}
 			err := p.emitDetails(&emit, span.From(next))
 			return span.Slice(0, i), emit, err
 		}

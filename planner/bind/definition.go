@@ -33,7 +33,7 @@ func (b *Binder) Relation(create *ast.CreateRelation) (o *catalog.Object, err er
 		o.Kind = ast.Stream
 		o.Watermark = b.watermark(create.Watermark, o)
 	}
-	for _, option := range must(b.ChangeRetention(o, create.Options)) {
+	for _, option := range b.retention(o, must(b.ChangeRetention(o, create.Options))) {
 		if !b.watermarkOption(o.Watermark, option) {
 			o.Options = append(o.Options, option)
 		}

@@ -7,8 +7,11 @@ import (
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/exec/expr"
+	"github.com/streamsql/streamsql/parser"
 	"github.com/streamsql/streamsql/parser/ast"
+	"github.com/streamsql/streamsql/planner/logical"
 	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector/datetime"
 )
 
 // MaxInlined is the most views and function calls that one view or call may stand for.
@@ -43,6 +46,17 @@ func (b *Binder) enter(e *expansion, bind func()) {
 		defer e.unplace()
 	}
 	bind()
+}
+
+// Recall binds the stored query of a materialized view or sink again.
+func (b *Binder) Recall(o *catalog.Object) (q *logical.Query, read *ast.Read, err error) {
+	defer sqlerr.Recover(&err)
+	b.Continuous, b.Zone = true, must(datetime.LoadZone(o.Zone))
+	b.enter(&expansion{names: o.Names}, func() {
+		read = must(parser.Parse(o.Query + "\n" + o.Emit))[0].(*ast.Read)
+		q = must(b.Emitting(read.Query, read.Emit))
+	})
+	return q, read, nil
 }
 
 func (b *Binder) inline(o *catalog.Object) {

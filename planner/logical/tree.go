@@ -246,6 +246,8 @@ type Timing struct {
 	Early bool
 	// Lateness is how long a closed window is kept for late rows to correct it.
 	Lateness int64
+	// StateTTL, unless zero, is how long untouched groups and join rows are kept.
+	StateTTL int64
 }
 
 // Shape returns the names and types of the result.

@@ -23,6 +23,11 @@ func (b *Builder) aggregate(n *logical.Node, op *logical.Aggregate) Rows {
 		final.Expiry, calls = new(*op.Expiry), slices.Insert(calls, 0, b.extreme("min", op.Earliest))
 		final.Expiry.Key = slices.Index(op.Keys, op.Expiry.Key)
 	}
+	if final.Forgets = final.Updating && op.Expiry == nil && !final.Resets && len(op.Keys) > 0 && b.mayForget(n.Inputs[0], r); final.Forgets {
+		var deadline logical.Column
+		r, deadline = b.withDeadline(r)
+		calls = slices.Insert(calls, 0, b.extreme("max", deadline))
+	}
 	if final.Updating {
 		calls = slices.Insert(calls, 0, logical.Call{Spec: aggregate.Spec{Name: "count"}})
 	}
@@ -31,7 +36,11 @@ func (b *Builder) aggregate(n *logical.Node, op *logical.Aggregate) Rows {
 	}
 	var edge plan.Edge
 	final.Groups, edge = b.partial(r, op.Keys, nil, calls)
-	return b.add(final, slices.Concat(op.Keys, results), edge)
+	from := []plan.Edge{edge}
+	if final.Forgets {
+		from = append(from, b.endless())
+	}
+	return b.unretracted(n, b.add(final, slices.Concat(op.Keys, results), from...), final.Forgets)
 }
 
 func (b *Builder) extreme(name string, time logical.Column) logical.Call {

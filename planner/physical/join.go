@@ -26,8 +26,8 @@ func (b *Builder) join(n *logical.Node, op *logical.Join) Rows {
 	}
 	kept := n.Needed.With(logical.ColumnsIn(rest...)).With(logical.SetOf(op.Times[:]...))
 	// A snapshot reads its inputs in the order of the graph, and keeps the right side.
-	r := b.joinSide(right, rightKeys, kept)
-	l := b.joinSide(left, leftKeys, kept)
+	r := b.forgetting(n, join, right, b.joinSide(right, rightKeys, kept))
+	l := b.forgetting(n, join, left, b.joinSide(left, leftKeys, kept))
 	both := Rows{columns: slices.Concat(l.columns, r.columns), places: leading(len(l.columns) + len(r.columns))}
 	if len(rest) > 0 {
 		join.Condition = both.positional(expr.And(rest...))
@@ -46,7 +46,7 @@ func (b *Builder) join(n *logical.Node, op *logical.Join) Rows {
 	case op.Lookup:
 		node.Op, node.From[1].Aside = &plan.LookupJoin{Join: *join}, true
 	}
-	return b.addNode(node, layout)
+	return b.unretracted(n, b.addNode(node, layout), join.Mode != b.modeOf(n))
 }
 
 // joinSide returns an input with its keys first, and then the other columns that it has among kept.

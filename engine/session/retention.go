@@ -1,0 +1,84 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/flow"
+	"github.com/streamsql/streamsql/engine/relation"
+	"github.com/streamsql/streamsql/sqlerr"
+)
+
+// age has the statement see which rows of some relations the clock has expired. It keeps the definitions that it has.
+func (x *execution) age(ids ...catalog.ID) error {
+	aged, err := x.runtime.Age(ids)
+	if aged && err == nil && x.runtime.State().Catalog == x.state.Catalog {
+		return x.refresh()
+	}
+	return err
+}
+
+// cutInputs returns the inputs of a view or sink that retention has taken rows from.
+func (x *execution) cutInputs(o *catalog.Object) (cut []flow.Stored, err error) {
+	s := x.runtime.Pin()
+	defer x.runtime.Unpin(s)
+	ids := o.Plan.Relations()
+	slices.Sort(ids)
+	for _, id := range slices.Compact(ids) {
+		in := s.Stored(id)
+		if in.Rows == nil || in.Object.Retention == 0 || o.FromNow {
+			continue
+		}
+		if in.Flow != nil {
+			if err := in.Flow.Await(x.ctx, s.Epoch); err != nil {
+				return nil, err
+			}
+		}
+		if is, err := (relation.Layer{Relation: in.Rows, Epoch: s.Epoch}).IsCut(); err != nil {
+			return nil, err
+		} else if is {
+			cut = append(cut, in)
+		}
+	}
+	return cut, nil
+}
+
+func (x *execution) warnOfCutHistory(o *catalog.Object) error {
+	if _, err := x.runtime.Age(o.Plan.Relations()); err != nil {
+		return err
+	}
+	cut, err := x.cutInputs(o)
+	for i := 0; err == nil && i < len(cut); i++ {
+		err = x.notice(cutNotice(o, cut[i].Object))
+	}
+	return err
+}
+
+func cutNotice(o, input *catalog.Object) *sqlerr.Error {
+	return sqlerr.Notice("%s %q starts from a partial history", o.Noun(), o.Name).WithDetail("Retention has removed rows from %s.", input)
+}
+
+// checkHistories refuses stand-ins that lack rows which the views before them have read, unless that is allowed.
+func (x *execution) checkHistories(standIns []*catalog.Object, allowed bool) error {
+	for _, o := range standIns {
+		cut, err := x.cutInputs(o)
+		if err != nil {
+			return err
+		}
+		for _, in := range cut {
+			old := x.runtime.State().Stored(o.Replaces).Flow
+			if !allowed && old != nil && old.Reads(cmp.Or(in.Object.Replaces, in.Object.ID)) {
+				return sqlerr.New(pgerrcode.ObjectNotInPrerequisiteState, "cannot rebuild %s from the whole of its history", o).
+					WithDetail("Retention has removed rows from %s.", in.Object).
+					WithHint("To rebuild it from the rows that are left, add WITH (history = 'partial').")
+			}
+			if err := x.notice(cutNotice(o, in.Object)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

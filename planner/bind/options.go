@@ -1,0 +1,69 @@
+package bind
+
+import (
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/parser/ast"
+	"github.com/streamsql/streamsql/sqlerr"
+)
+
+// StartFrom is an option of sinks, and a setting for continuous queries.
+const StartFrom = "start_from"
+
+// QueryOptions applies the options of a CREATE ... AS, and leaves the object those of its connector.
+// partialHistory says that it may replace a view which has read rows that are gone.
+func (b *Binder) QueryOptions(o *catalog.Object, options []ast.Option) (partialHistory bool, err error) {
+	defer sqlerr.Recover(&err)
+	for _, option := range must(b.ChangeRetention(o, options)) {
+		switch {
+		case option.Name == "history" && b.Continuous:
+			partialHistory = isSecond(option, "whole", "partial")
+		case option.Name == "state_ttl" && b.Continuous:
+			o.StateTTL = b.duration(option)
+		case option.Name == "retention" && o.Kind == ast.MaterializedView:
+			o.Retention = b.duration(option)
+		case option.Name == StartFrom && o.Kind == ast.Sink:
+			o.FromNow = isSecond(option, "earliest", "now")
+		case o.Kind == ast.Sink:
+			o.Options = append(o.Options, option)
+		default:
+			return false, sqlerr.Unsupported("the option %q", option.Name).At(option.Pos)
+		}
+	}
+	return partialHistory, nil
+}
+
+// retention gives a stream its retention, if the options have one, and returns the other options.
+func (b *Binder) retention(o *catalog.Object, options []ast.Option) (others []ast.Option) {
+	for _, option := range options {
+		switch {
+		case option.Name != "retention":
+			others = append(others, option)
+		case o.Kind != ast.Stream:
+			panic(errorAt(option.Pos, pgerrcode.InvalidParameterValue, "retention is an option of streams and materialized views"))
+		default:
+			o.Retention = b.duration(option)
+		}
+	}
+	for _, other := range others {
+		if other.Name == "connector" && o.Retention > 0 {
+			panic(sqlerr.Unsupported("retention on a stream with a connector").At(other.Pos).
+				WithHint("Store its rows in a materialized view that has the retention."))
+		}
+	}
+	return others
+}
+
+func (b *Binder) duration(option ast.Option) int64 {
+	return b.length(&ast.Literal{At: option.At, Kind: ast.String, Text: option.Value}, option.Name, 1)
+}
+
+// isSecond reports which of its two values an option has.
+func isSecond(option ast.Option, first, second string) bool {
+	if option.Value != first && option.Value != second {
+		panic(errorAt(option.Pos, pgerrcode.InvalidParameterValue, "invalid value for %s: %q", option.Name, option.Value).
+			WithHint("Available values: %s, %s.", first, second))
+	}
+	return option.Value == second
+}
