@@ -55,6 +55,8 @@ type Object struct {
 	Retention int64 `json:",omitempty"`
 	// StateTTL is how long, in microseconds, a materialized view or sink keeps untouched state. Zero is for ever.
 	StateTTL int64 `json:",omitempty"`
+	// SendsFrom is the first epoch that a sink sends, if it has replaced another.
+	SendsFrom uint64 `json:",omitempty"`
 	// FromNow says that a sink leaves out the history that its inputs had.
 	FromNow bool `json:",omitempty"`
 

@@ -11,6 +11,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/jonboulle/clockwork"
 
+	"github.com/streamsql/streamsql/connector"
 	"github.com/streamsql/streamsql/engine/session"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/storage"
@@ -25,6 +26,7 @@ type rig struct {
 	rand    *rand.Rand
 	disk    *vfs.MemFS
 	clock   *clockwork.FakeClock // moves only when the test says so
+	files   connector.Files
 	engine  *Engine
 	session *session.Session
 }
@@ -48,7 +50,7 @@ func (r *rig) start() {
 	store, err := storage.OpenOn(r.disk, "data")
 	r.must(err)
 	intervals := []time.Duration{time.Millisecond, time.Hour}
-	r.engine, err = openStore(store, Config{Workers: 1 + r.rand.IntN(4), CheckpointInterval: intervals[r.rand.IntN(2)], Clock: r.clock})
+	r.engine, err = openStore(store, Config{Workers: 1 + r.rand.IntN(4), CheckpointInterval: intervals[r.rand.IntN(2)], Clock: r.clock, Files: r.files})
 	r.must(err)
 	r.session, err = r.engine.NewSession(nil)
 	r.must(err)

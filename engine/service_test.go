@@ -204,3 +204,30 @@ func TestStartFromNow(t *testing.T) {
 	r.expect("FLUSH", "")
 	r.expect("INSERT INTO s VALUES (1); FLUSH", "ERROR 22012")
 }
+
+// TestRebuiltSinkSendsEachRowOnce replaces the view behind a file sink while rows come, and between crashes.
+func TestRebuiltSinkSendsEachRowOnce(t *testing.T) {
+	r, dir := newRig(t, 3), t.TempDir()
+	r.stop()
+	r.files.Dir = dir
+	r.start()
+	const view = "CREATE OR REPLACE MATERIALIZED VIEW v AS SELECT n, 1 / n AS inverse FROM s"
+	r.run("CREATE STREAM s (n int); " + view)
+	r.run(fmt.Sprintf("CREATE SINK k WITH (connector = 'file', path = '%s', format = 'csv') AS SELECT n FROM v", dir))
+	const rounds, each = 8, 20
+	for round := range rounds {
+		var writing sync.WaitGroup
+		writing.Go(func() {
+			for n := range each {
+				r.transcript(fmt.Sprintf("INSERT INTO s VALUES (%d)", 1+round*each+n))
+			}
+		})
+		r.run(view)
+		writing.Wait()
+		r.run("FLUSH") // the files are not on the simulated disk, so the shutdown after a crash must add none
+		r.restart()
+	}
+	r.run(fmt.Sprintf("FLUSH; CREATE TABLE sent (n int) WITH (connector = 'file', path = '%s/*.csv', format = 'csv')", dir))
+	r.expect("SELECT count(*), count(DISTINCT n) FROM sent", fmt.Sprintln(rounds*each, rounds*each))
+	r.expect("INSERT INTO s VALUES (0); CREATE OR REPLACE MATERIALIZED VIEW v AS SELECT n, 1 AS inverse FROM s", "ERROR 55000")
+}

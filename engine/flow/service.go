@@ -21,8 +21,36 @@ type service struct{ first, end atomic.Uint64 }
 // ServeFrom has a sink send nothing for the epochs before one that the flow has yet to see.
 func (f *Flow) ServeFrom(epoch storage.Epoch) { f.service.first.Store(uint64(epoch)) }
 
-// ServeUntil keeps the flow from taking an epoch that it has yet to see, and all later ones.
-func (f *Flow) ServeUntil(epoch storage.Epoch) { f.service.end.Store(uint64(epoch)) }
+// ServeUntil keeps the flow from taking an epoch that it has yet to see, and all later ones, unless it has an end already.
+func (f *Flow) ServeUntil(epoch storage.Epoch) { f.service.end.CompareAndSwap(0, uint64(epoch)) }
+
+// ServeOn undoes ServeUntil.
+func (f *Flow) ServeOn() {
+	f.service.end.Store(0)
+	f.nudge()
+}
+
+func (f *Flow) nudge() {
+	select {
+	case f.wake <- struct{}{}:
+	default:
+	}
+}
+
+// Finish returns when a sink shows all of an epoch that ends its service. It fails only if rows would be lost.
+func (v *View) Finish(ctx context.Context, last storage.Epoch) error {
+	err := v.Await(ctx, last)
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if v.delivery.sink == nil && v.Status().Epoch > 0 {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return v.Deliver(ctx, last)
+}
 
 // Served returns the last epoch, up to a durable one, that is before the end of the flow's service.
 func (f *Flow) Served(durable storage.Epoch) storage.Epoch {

@@ -117,10 +117,7 @@ func (v *View) Deliver(ctx context.Context, epoch storage.Epoch) error {
 			return true, nil
 		}
 		d.hurry.Store(true)
-		select {
-		case v.wake <- struct{}{}:
-		default:
-		}
+		v.nudge()
 		return false, nil
 	})
 	if err != nil {

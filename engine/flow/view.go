@@ -48,6 +48,7 @@ func NewView(host Host, store *storage.Store, o *catalog.Object, created storage
 		writer: store.NewWriter(0, window.Start),
 		timed:  slices.ContainsFunc(o.Columns, func(c catalog.Column) bool { return c.Role != catalog.TimeRole{} }),
 	}
+	v.ServeFrom(storage.Epoch(o.SendsFrom))
 	if v.outlet = v; o.Replaces != 0 {
 		v.ServeFrom(storage.Never)
 	}

@@ -129,7 +129,7 @@ func (r *Runtime) loadBase() (*State, error) {
 		}
 	}
 	for id, epoch := range facts.Switched {
-		s.entries.Set(id, s.entry(id).switchedAt(epoch))
+		s.entries.Set(id, s.entry(id).switchedAt(epoch, s.Catalog.ByID(id)))
 	}
 	return s, nil
 }

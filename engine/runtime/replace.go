@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"context"
 	"slices"
 
 	"github.com/jackc/pgerrcode"
@@ -13,10 +14,68 @@ import (
 )
 
 // switchedAt returns the entry of a stand-in that has taken another's place at an epoch.
-func (e entry) switchedAt(epoch storage.Epoch) *entry {
+func (e entry) switchedAt(epoch storage.Epoch, o *catalog.Object) *entry {
 	e.switched = epoch
-	e.view.ServeFrom(epoch)
+	e.view.ServeFrom(storage.Epoch(o.SendsFrom))
 	return &e
+}
+
+// Switch makes a commit that puts stand-ins in service, and leaves the catalog as after.
+//
+// First each old sink and its stand-in are held at one epoch, and the old one shows all up to it. The commit records
+// that the new one sends what follows. So no row is lost or sent twice, wherever a crash comes.
+func (r *Runtime) Switch(ctx context.Context, c *Commit, standIns []*catalog.Object, after *catalog.Catalog) error {
+	sinks := slices.DeleteFunc(slices.Clone(standIns), func(o *catalog.Object) bool { return o.Kind != ast.Sink })
+	if len(sinks) == 0 {
+		return r.Commit(c)
+	}
+	r.switching.Lock()
+	defer r.switching.Unlock()
+	s, release := r.hold(sinks)
+	defer release()
+	for _, standIn := range sinks {
+		if old := s.entry(standIn.Replaces); old != nil {
+			if err := old.view.Finish(ctx, s.Epoch); err != nil {
+				return errUnsent(ctx, standIn, err)
+			}
+		}
+		if o := after.ByID(standIn.ID); o != nil {
+			next := o.Draft()
+			next.SendsFrom = uint64(s.Epoch + 1)
+			c.Changes = append(c.Changes, catalog.Change{Old: o, New: next})
+		}
+	}
+	return r.Commit(c)
+}
+
+// hold keeps some stand-ins, and those that they replace, at the pinned state that it returns until release is called.
+func (r *Runtime) hold(standIns []*catalog.Object) (s *State, release func()) {
+	r.leader <- struct{}{}
+	defer func() { <-r.leader }()
+	s = r.Pin()
+	each := func(state *State, visit func(*flow.View)) {
+		for _, o := range standIns {
+			for _, id := range []catalog.ID{o.ID, o.Replaces} {
+				if e := state.entry(id); e != nil {
+					visit(e.view)
+				}
+			}
+		}
+	}
+	each(s, func(v *flow.View) { v.ServeUntil(s.Epoch + 1) })
+	return s, func() {
+		each(r.State(), (*flow.View).ServeOn)
+		r.Unpin(s)
+	}
+}
+
+func errUnsent(ctx context.Context, sink *catalog.Object, cause error) error {
+	if ctx.Err() != nil {
+		return cause
+	}
+	return sqlerr.New(pgerrcode.ObjectNotInPrerequisiteState, "cannot rebuild %s, which has rows that it has not sent", sink).
+		WithDetail("It is failing: %s.", sqlerr.From(cause).Message).
+		WithHint("Drop it, and create it again afterwards. It then sends its whole history.")
 }
 
 // endService must come before the epoch of some changes can be seen. It keeps the flows that they drop from taking
@@ -37,12 +96,12 @@ func (r *Runtime) endService(before *State, changes []catalog.Change) (replaced 
 	return replaced
 }
 
-// retire stops replaced flows once they have done what statements that began before the switch, and sinks, need of them.
+// retire stops replaced flows once they have done what statements that began before the switch need of them.
 func (r *Runtime) retire(before *State, replaced []catalog.ID) {
-	needed := r.isPinnedThrough(before.Epoch) ||
-		slices.ContainsFunc(replaced, func(id catalog.ID) bool { return before.Catalog.ByID(id).Kind == ast.Sink })
+	needed := r.isPinnedThrough(before.Epoch)
 	for i := 0; needed && i < len(replaced); i++ {
-		_ = before.entry(replaced[i]).view.Await(r.ctx, before.Epoch) // its readers meet the error
+		view := before.entry(replaced[i]).view
+		_ = view.Await(r.ctx, view.Served(before.Epoch)) // its readers meet the error
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

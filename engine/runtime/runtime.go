@@ -38,6 +38,7 @@ type Runtime struct {
 	counters counters
 	commits
 	subscriptions *subscription.Hub
+	switching     sync.Mutex // held while sinks hand over to their stand-ins
 
 	mu      sync.Mutex
 	pins    map[storage.Epoch]int
@@ -226,8 +227,8 @@ func (r *Runtime) advance(s *State, record storage.Entry, changes []catalog.Chan
 			r.addEntry(next, o, record.Epoch)
 		} else if e := next.entry(change.New.ID); o != nil && e != nil && e.view == nil {
 			next.entries.Set(o.ID, &entry{created: e.created, journaled: e.journaled.As(o), heard: e.heard})
-		} else if e != nil && change.Old != nil && change.Old.Replaces != 0 {
-			next.entries.Set(change.New.ID, e.switchedAt(record.Epoch))
+		} else if o != nil && e != nil && change.Old != nil && change.Old.Replaces != 0 {
+			next.entries.Set(change.New.ID, e.switchedAt(record.Epoch, o))
 		}
 	}
 	return next, nil

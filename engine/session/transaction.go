@@ -107,7 +107,7 @@ func (s *Session) publish(ctx context.Context, txn *transaction) error {
 	for _, w := range txn.writes {
 		c.Writes = append(c.Writes, &w.Write)
 	}
-	err := s.runtime.Commit(c)
+	err := s.runtime.Switch(ctx, c, txn.standIns, txn.catalog)
 	txn.drew = txn.drew && err != nil
 	return err
 }
