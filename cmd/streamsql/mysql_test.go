@@ -62,3 +62,21 @@ func TestMariaDBDump(t *testing.T) {
 		expect(t, unquoted, exec.CommandContext(testContext(t), psql, "-Xq", "--csv", "-v", "ON_ERROR_STOP=1", "-c", setup, "-f", mariaDBDump, "-c", checks, url))
 	})
 }
+
+func TestShowCreateKeepsOptionsAndEmit(t *testing.T) {
+	conn := connect(t, startServer(t, t.TempDir()))
+	query(t, conn, "SET sql_dialect = 'mysql'")
+	for _, create := range []string{
+		"CREATE STREAM `s` (\n  `ts` datetime NOT NULL,\n  WATERMARK FOR `ts` AS `ts` - INTERVAL 5 MICROSECOND\n)" +
+			" WITH (max_clock_skew = '01:00:00', idle_timeout = '00:00:30', retention = '168:00:00')",
+		"CREATE MATERIALIZED VIEW `m` (`ts`) WITH (state_ttl = '00:05:00', change_retention = '48:00:00, 1000 B')" +
+			" AS SELECT DISTINCT ts FROM s EMIT EVERY INTERVAL 1 HOUR",
+	} {
+		query(t, conn, create)
+		results, err := conn.Exec(testContext(t), "SHOW CREATE TABLE "+strings.Split(create, "`")[1]).ReadAll()
+		must(t, err)
+		if got := string(results[0].Rows[0][1]); got != create {
+			t.Errorf("got:\n%s\nwant:\n%s", got, create)
+		}
+	}
+}

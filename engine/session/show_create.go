@@ -2,12 +2,15 @@ package session
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/parser/mysql"
+	"github.com/streamsql/streamsql/planner/bind"
 	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/datetime"
 )
 
 var createColumns = textColumns("Table", "Create Table")
@@ -19,9 +22,9 @@ func (x *execution) showCreate(show *ast.ShowCreate) error {
 	}
 	text := fmt.Sprintf("CREATE %s %s ", o.Kind, mysql.QuoteName(o.Name))
 	if o.Query != "" {
-		text += quotedNames(o.ColumnNames()) + " AS " + asWritten(o.Query)
+		text += strings.TrimSpace(quotedNames(o.ColumnNames()) + withOptions(allOptions(o)) + " AS " + asWritten(o.Query) + " " + o.Emit)
 	} else {
-		text += "(\n  " + strings.Join(x.tableElements(o), ",\n  ") + "\n)" + withOptions(o.Options)
+		text += "(\n  " + strings.Join(x.tableElements(o), ",\n  ") + "\n)" + withOptions(allOptions(o))
 	}
 	return x.sendText(createColumns, [][]string{{o.Name, text}})
 }
@@ -99,6 +102,27 @@ func quotedNames(names []string) string {
 		names[i] = mysql.QuoteName(name)
 	}
 	return "(" + strings.Join(names, ", ") + ")"
+}
+
+// allOptions returns a connector's options, then those of the object's own that are not at their defaults.
+func allOptions(o *catalog.Object) []ast.Option {
+	options := slices.Clone(o.Options)
+	add := func(name, value string, isSet bool) {
+		if isSet {
+			options = append(options, ast.Option{Name: name, Value: value})
+		}
+	}
+	length := func(micros int64) string { return datetime.Interval{Micros: micros}.String() }
+	if w := o.Watermark; w != nil {
+		add("max_clock_skew", length(w.MaxClockSkew), w.MaxClockSkew != bind.DefaultMaxClockSkew.Microseconds())
+		add("idle_timeout", length(w.IdleTimeout), w.IdleTimeout != 0)
+	}
+	add("retention", length(o.Retention), o.Retention != 0)
+	add("state_ttl", length(o.StateTTL), o.StateTTL != 0)
+	add(bind.StartFrom, "now", o.FromNow)
+	keep := o.KeepsChanges()
+	add("change_retention", fmt.Sprintf("%s, %d B", length(keep.Age.Microseconds()), keep.Bytes), keep != catalog.DefaultChangeRetention)
+	return options
 }
 
 func withOptions(options []ast.Option) string {

@@ -15,7 +15,8 @@ import (
 // MaxColumns is the most that a relation or a select list may have.
 const MaxColumns = 1600
 
-const defaultMaxClockSkew = time.Minute
+// DefaultMaxClockSkew holds for a stream that was given no max_clock_skew.
+const DefaultMaxClockSkew = time.Minute
 
 // Relation binds the definition of a table or stream, all but its name and keys.
 func (b *Binder) Relation(create *ast.CreateRelation) (o *catalog.Object, err error) {
@@ -84,7 +85,7 @@ func (b *Binder) columnDefinition(def ast.ColumnDef) catalog.Column {
 }
 
 func (b *Binder) watermark(def *ast.Watermark, o *catalog.Object) *catalog.Watermark {
-	w := &catalog.Watermark{Column: columnOf(o, def.Column), MaxClockSkew: defaultMaxClockSkew.Microseconds()}
+	w := &catalog.Watermark{Column: columnOf(o, def.Column), MaxClockSkew: DefaultMaxClockSkew.Microseconds()}
 	column := &o.Columns[w.Column]
 	requireEventTime(column.Column, def.Column.Pos)
 	column.NotNull, column.Role.Event = true, true
