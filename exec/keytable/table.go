@@ -165,6 +165,7 @@ func (t *Table) reserve(n int) {
 	}
 	old, width := t.slots, bits.Len(uint(needed-1))
 	t.slots, t.shift = make([]uint64, 1<<width), uint(64-width)
+	clear(t.slots) // a fresh page that is first read and then written faults twice
 	for _, slot := range old {
 		if slot != 0 {
 			t.place(slot)
