@@ -17,7 +17,7 @@ import (
 // A round is one step's reading of sources. It depends only on their positions, so a replay makes the same ones.
 const (
 	morselBytes  = 256 << 10 // stays in a core's cache while it is decoded and processed
-	roundMorsels = 64
+	roundMorsels = 32
 )
 
 // A lane is a partition's part in a round.

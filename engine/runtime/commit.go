@@ -36,7 +36,7 @@ type Write struct {
 	Object  *catalog.Object
 	Indexes []*catalog.Object
 	Checked storage.Epoch
-	// Own has the rows in epochs of its own. Their watermarks are as if the stream had had none before them.
+	// Own has the rows in epochs of its own. Their watermarks leave out what has been committed since.
 	Own relation.Layer
 	// Earliest is the least event time among them.
 	Earliest int64

@@ -111,7 +111,11 @@ func (w *writer) finish() (int, error) {
 	}
 	pending.Own.Epoch++
 	pending.Earliest, pending.ahead = min(pending.Earliest, w.earliest), pending.ahead+w.ahead
-	_, watermark := pending.Own.Log.Latest()
+	watermark := int64(window.Start) // the commit will apply the stream's own again, which can only be later
+	for _, layer := range w.layers(w.object) {
+		_, reached := layer.Log.Latest()
+		watermark = max(watermark, reached)
+	}
 	for _, segment := range segments {
 		pending.Own.Log.Append(segment.After(pending.Own.Epoch, watermark, w.earliest))
 	}
