@@ -12,7 +12,7 @@ import (
 	"github.com/streamsql/streamsql/storage"
 )
 
-// ErrRetired, as the cause of cancelling a flow, has it end as if its inputs had.
+// ErrRetired is the cause for which a cancelled flow ends as if its inputs had.
 var ErrRetired = errors.New("the flow has been replaced")
 
 // A service is the epochs for which a flow answers. A stand-in takes over at one epoch from the flow that it replaces.
