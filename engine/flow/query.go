@@ -103,4 +103,4 @@ func (q *Query) nextQueryEpoch(ctx context.Context, watchdog *Watchdog) (storage
 }
 
 // Holds returns the earliest epoch that the query may yet tell apart from those before it.
-func (q *Query) Holds() storage.Epoch { return max(q.began, q.Status().Epoch) }
+func (q *Query) Holds() storage.Epoch { return q.holdsAfter(q.Status().Epoch) }

@@ -16,6 +16,14 @@ func (f *Flow) cutsHistory() bool {
 	return !f.graph.FromNow && (len(f.graph.Signals()) > 0 || f.graph.Reset.Every > 0)
 }
 
+// holdsAfter returns the earliest epoch that the flow tells apart from those before it, if it goes on from done.
+func (f *Flow) holdsAfter(done storage.Epoch) storage.Epoch {
+	if f.cutsHistory() {
+		return done
+	}
+	return max(f.began, done)
+}
+
 // nextCut returns the first epoch after done, and no later than limit, after which a signal or a timed reset fires.
 func (f *Flow) nextCut(done, limit storage.Epoch) (cut storage.Epoch, err error) {
 	if f.Status().Epoch > 0 || !f.cutsHistory() {

@@ -188,10 +188,7 @@ func (v *View) Holds() storage.Epoch {
 	if v.Status().Ended {
 		return storage.Never
 	}
-	if v.cutsHistory() { // its first step tells the epochs before it began apart
-		return v.savedEpoch()
-	}
-	return max(v.began, v.savedEpoch())
+	return v.holdsAfter(v.savedEpoch())
 }
 
 func (v *View) savedEpoch() storage.Epoch {
