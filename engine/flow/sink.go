@@ -93,12 +93,9 @@ func (v *View) commitUnlessFailing() error {
 }
 
 // resumeSink finishes the commit that a crash may have cut short.
-func (v *View) resumeSink(ctx context.Context) error {
+func (v *View) resumeSink() error {
 	if v.delivery.staged == nil {
 		return nil
-	}
-	if err := v.awaitInputs(ctx, v.savedEpoch()); err != nil {
-		return err
 	}
 	v.delivery.mu.Lock()
 	defer v.delivery.mu.Unlock()

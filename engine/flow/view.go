@@ -106,9 +106,13 @@ func (v *View) Run(ctx context.Context, config Config, interval time.Duration, h
 		return err
 	}
 	defer stop()
+	// The views behind may have saved earlier. Whoever sees this one at an epoch reads their failures as of it.
+	if err := v.awaitInputs(ctx, v.savedEpoch()); err != nil {
+		return err
+	}
 	ended, err := v.restore()
 	if err == nil {
-		err = v.resumeSink(ctx)
+		err = v.resumeSink()
 	}
 	if ended || err != nil {
 		return err
