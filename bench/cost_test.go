@@ -7,13 +7,18 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"testing"
+	"time"
 
 	"github.com/streamsql/streamsql/engine"
 	"github.com/streamsql/streamsql/engine/session"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 )
+
+// checkpointInterval is short, so that every figure has checkpoints in it.
+const checkpointInterval = time.Second
 
 // discard is a client that wants nothing.
 type discard struct{ session.Client }
@@ -29,7 +34,7 @@ func open(b *testing.B) (run func(format string, args ...any)) {
 			b.Fatal(err)
 		}
 	}
-	e, err := engine.Open(engine.Config{})
+	e, err := engine.Open(engine.Config{CheckpointInterval: checkpointInterval})
 	must(err)
 	s, err := e.NewSession(nil)
 	must(err)
@@ -67,6 +72,11 @@ func BenchmarkOneChangedRow(b *testing.B) {
 					CREATE MATERIALIZED VIEW v AS %[2]s`, rows, view[1])
 				change := func() { run("UPDATE orders SET amount = %d WHERE id = %d; FLUSH", random.IntN(1e9), random.IntN(rows)) }
 				change() // builds the index
+				// The first checkpoints write out the load, which is no cost of a change.
+				for began := time.Now(); time.Since(began) < 3*checkpointInterval; {
+					change()
+				}
+				runtime.GC()
 				for b.Loop() {
 					change()
 				}

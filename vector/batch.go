@@ -30,6 +30,16 @@ func NewBatch(kinds []Kind) *Batch {
 	return b
 }
 
+// NewBatchLike returns an empty batch with room for as many rows as b has, and for a little more text.
+func NewBatchLike(b *Batch) *Batch {
+	like := NewBatch(b.Kinds())
+	for i, column := range like.Columns {
+		size := len(b.Columns[i].Data)
+		column.Words, column.Data = make([]int64, 0, b.Len), make([]byte, 0, size+size/8)
+	}
+	return like
+}
+
 // Kinds returns the kind of each column.
 func (b *Batch) Kinds() []Kind {
 	result := make([]Kind, len(b.Columns))

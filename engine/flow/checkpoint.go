@@ -34,13 +34,13 @@ type facts struct {
 }
 
 // save writes a checkpoint between epochs. A view that has ended needs no state.
-func (v *View) save(ended bool, horizon storage.Epoch) (err error) {
+func (v *View) save(ended bool, unneeded func() storage.Epoch) (err error) {
 	status := v.Status()
-	horizon = min(horizon, status.Epoch)
+	horizon := func() storage.Epoch { return min(unneeded(), status.Epoch) }
 	if err := errors.Join(v.Rows.Compact(v.store, horizon), v.failures.Compact(v.store, horizon)); err != nil {
 		return err
 	}
-	if _, err := v.Rows.Expire(horizon); err != nil {
+	if _, err := v.Rows.Expire(horizon()); err != nil {
 		return err
 	}
 	v.Rows.Log.Forget(v.keepsChanges(), time.Now())

@@ -63,7 +63,7 @@ func (v *View) Discard() error {
 }
 
 // saveAndCommit writes a checkpoint, and shows the sink's rows that it covers.
-func (v *View) saveAndCommit(ended bool, horizon storage.Epoch) error {
+func (v *View) saveAndCommit(ended bool, horizon func() storage.Epoch) error {
 	d := &v.delivery
 	if d.sink == nil {
 		return v.save(ended, horizon)

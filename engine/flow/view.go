@@ -63,12 +63,13 @@ func NewView(host Host, store *storage.Store, o *catalog.Object, created storage
 func (v *View) write(b *vector.Batch) error { return v.writer.Write(b) }
 
 func (v *View) publish(p exec.Progress) error {
-	segments := v.writer.Take()
-	if p.Watermark > v.writer.Watermark && (v.timed || p.Ended) {
+	segments, failed := v.writer.Take(), v.driver.env.Failures.Take()
+	moved := p.Watermark > v.writer.Watermark && (v.timed || p.Ended)
+	if len(segments) == 0 && (moved || failed != nil) { // an entry is what wakes the flows that read this one
+		segments = append(segments, storage.NewSegment(vector.NewBatch(v.Rows.Kinds), v.writer.Epoch, v.writer.Watermark))
+	}
+	if moved {
 		v.writer.Watermark = p.Watermark
-		if len(segments) == 0 {
-			segments = append(segments, storage.NewSegment(vector.NewBatch(v.Rows.Kinds), v.writer.Epoch, p.Watermark))
-		}
 		last := len(segments) - 1
 		segments[last] = segments[last].After(v.writer.Epoch, p.Watermark, window.End)
 	}
@@ -81,7 +82,7 @@ func (v *View) publish(p exec.Progress) error {
 		}
 	}
 	v.Rows.Log.Append(segments...)
-	if failed := v.driver.env.Failures.Take(); failed != nil {
+	if failed != nil {
 		v.failures.Log.Append(storage.NewSegment(failed, v.writer.Epoch, window.Start))
 	}
 	return nil
@@ -121,7 +122,7 @@ func (v *View) Run(ctx context.Context, config Config, interval time.Duration, h
 		ended, between, err := v.work(ctx, interval)
 		shutdown := between && errors.Is(context.Cause(ctx), ErrShutdown)
 		if err == nil || shutdown && v.Status().Epoch > v.savedEpoch() {
-			err = errors.Join(v.saveAndCommit(ended, horizon()), err)
+			err = errors.Join(v.saveAndCommit(ended, horizon), err)
 		}
 		if ended || err != nil {
 			return err

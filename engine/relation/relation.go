@@ -97,14 +97,22 @@ func (r *Relation) Count(key []int, epoch storage.Epoch, b *vector.Batch, totals
 	return err
 }
 
+// History is the log's Between for a flow that reads the past in stretches. It waits for a compaction that
+// was settled before the flow began.
+func (r *Relation) History(after, through storage.Epoch) ([]storage.Piece, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.Log.Between(after, through)
+}
+
 // Compact replaces the history up to horizon by the rows that it adds up to, if much of the log is dead.
 // The changes stay readable by Net until the log is told to Forget them.
-func (r *Relation) Compact(store *storage.Store, horizon storage.Epoch) error {
+func (r *Relation) Compact(store *storage.Store, horizon func() storage.Epoch) error {
 	rows, retractions := r.Log.Size()
 	if retractions < max(rows/4, vector.BatchRows) {
 		return nil
 	}
-	through := r.Log.Boundary(horizon)
+	through := r.Log.Boundary(horizon())
 	pieces, err := r.Log.Between(0, through)
 	if err != nil || len(pieces) < 2 {
 		return err
@@ -125,6 +133,9 @@ func (r *Relation) Compact(store *storage.Store, horizon storage.Epoch) error {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if horizon() < through {
+		return nil // a flow has begun meanwhile, and may have read a part of this history
+	}
 	for _, t := range slices.Clone(r.tallies) {
 		if _, err := r.tallyOf(t.key, through); err != nil {
 			return err

@@ -163,7 +163,7 @@ func (r *Runtime) checkpoint() error {
 	for id, e := range latest.entries.Scan {
 		if _, retractions := e.journaled.Log.Size(); retractions > 0 {
 			// Rows of a later epoch may have columns that e does not know.
-			if err := e.journaled.Compact(r.Store, min(r.horizon(id), latest.Epoch)); err != nil {
+			if err := e.journaled.Compact(r.Store, func() storage.Epoch { return min(r.horizon(id), latest.Epoch) }); err != nil {
 				return err
 			}
 		}

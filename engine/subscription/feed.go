@@ -82,7 +82,7 @@ func (f *feed) look(known storage.Epoch) *news {
 	cancel()
 	err := f.Flow.Await(impatient, now.whole)
 	status := f.Flow.Status()
-	if err != nil {
+	if replaced := status.Ended && f.Flow.Served(storage.Never) != storage.Never; err != nil || replaced { // maybe in mid-epoch
 		now.whole = known
 	}
 	if !errors.Is(err, context.Canceled) {

@@ -25,7 +25,7 @@ type eachWindow struct {
 	node  *plan.Node
 	open  btree.Map[int64, *openWindow] // by bound
 	rows  int
-	spare [2][]*vector.Batch // full-sized ones, from closed windows
+	spare [2][]*vector.Batch // from closed windows
 
 	touched []*openWindow
 }
@@ -86,6 +86,8 @@ func (e *eachWindow) keep(input int, kept *windowRows, b *vector.Batch, rows []i
 		if kept.rows%vector.BatchRows == 0 {
 			if last := len(e.spare[input]) - 1; last >= 0 {
 				kept.batches, e.spare[input] = append(kept.batches, e.spare[input][last]), slices.Delete(e.spare[input], last, last+1)
+			} else if kept.rows > 0 { // growing each by doubling would leave more garbage than rows
+				kept.batches = append(kept.batches, vector.NewBatchLike(kept.batches[len(kept.batches)-1]))
 			} else {
 				kept.batches = append(kept.batches, vector.NewBatch(b.Kinds()))
 			}
@@ -131,7 +133,7 @@ func (e *eachWindow) recycle(closed [2]windowRows) {
 	const mostSpare = 128
 	for input, kept := range closed {
 		for _, b := range kept.batches {
-			if b.Len == vector.BatchRows && len(e.spare[input]) < mostSpare {
+			if len(e.spare[input]) < mostSpare {
 				b.Reset()
 				e.spare[input] = append(e.spare[input], b)
 			}
