@@ -38,10 +38,7 @@ func (d *Dataflow) Load(node, part int, b *vector.Batch) error {
 	n := &d.nodes[node]
 	r, workers := router{}, 1
 	if edge := n.From[part]; edge.Exchange == plan.Keyed {
-		workers = len(d.workers)
-		for i := range edge.Keys {
-			r.keys = append(r.keys, i)
-		}
+		r.keys, workers = vector.Positions(len(edge.Keys)), len(d.workers)
 	}
 	var share vector.Batch
 	for w, rows := range r.route(b, workers) {

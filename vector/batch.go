@@ -70,6 +70,15 @@ func (b *Batch) With(columns []*Vector) Batch {
 	return Batch{Columns: columns, Len: b.Len, Weights: b.Weights, Met: b.Met}
 }
 
+// Positions returns those of the first n columns.
+func Positions(n int) []int {
+	positions := make([]int, n)
+	for i := range positions {
+		positions[i] = i
+	}
+	return positions
+}
+
 // Pick returns the columns at the given positions, reusing the memory of into.
 func (b *Batch) Pick(positions []int, into []*Vector) []*Vector {
 	into = into[:0]

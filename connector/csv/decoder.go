@@ -18,11 +18,7 @@ const Ignored = -1
 
 // InOrder returns the layout in which the fields are the n declared columns.
 func InOrder(n int) Layout {
-	layout := make(Layout, n)
-	for i := range layout {
-		layout[i] = i
-	}
-	return layout
+	return vector.Positions(n)
 }
 
 // A Decoder turns chunks of records into batches. One goroutine uses it.

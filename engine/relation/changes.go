@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/vector"
 )
 
 // Net returns what the epochs later than after, and no later than through, took away and added in the end.
@@ -12,7 +13,7 @@ func (r *Relation) Net(after, through storage.Epoch) (retracted, added []Chunk, 
 	if err != nil {
 		return nil, nil, err
 	}
-	columns := allColumns(r.Kinds)
+	columns := vector.Positions(len(r.Kinds))
 	if !slices.ContainsFunc(pieces, storage.Piece.MayRetract) {
 		for _, piece := range pieces {
 			added = append(added, r.plainChunk(piece, columns, Cut{}))
@@ -31,4 +32,4 @@ func (r *Relation) Net(after, through storage.Epoch) (retracted, added []Chunk, 
 }
 
 // Contents returns all of the layer's rows.
-func (l Layer) Contents() ([]Chunk, error) { return Scan(allColumns(l.Kinds), nil, l) }
+func (l Layer) Contents() ([]Chunk, error) { return Scan(vector.Positions(len(l.Kinds)), nil, l) }

@@ -122,7 +122,7 @@ func (r *Relation) Compact(store *storage.Store, horizon func() storage.Epoch) e
 		return err
 	}
 	w := store.NewWriter(through, pieces[len(pieces)-1].Watermark)
-	for _, chunk := range sum.chunks(allColumns(r.Kinds)) {
+	for _, chunk := range sum.chunks(vector.Positions(len(r.Kinds))) {
 		b, err := chunk.Read()
 		if err == nil {
 			err = w.Write(b)
@@ -144,12 +144,4 @@ func (r *Relation) Compact(store *storage.Store, horizon func() storage.Epoch) e
 	r.compacted = through
 	// The empty segment keeps the watermark if no row is left.
 	return r.Log.Rewrite(through, append(w.Take(), storage.NewSegment(vector.NewBatch(r.Kinds), through, w.Watermark)), time.Now())
-}
-
-func allColumns(kinds []vector.Kind) []int {
-	columns := make([]int, len(kinds))
-	for i := range columns {
-		columns[i] = i
-	}
-	return columns
 }

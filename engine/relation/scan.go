@@ -56,7 +56,7 @@ func Find(key []int, b *vector.Batch, rows []int32, layers []Layer) ([]Chunk, er
 		}
 		lookup.Ranges[i] = plan.Range{Low: values, High: values}
 	}
-	return Scan(allColumns(b.Kinds()), lookup, layers...)
+	return Scan(vector.Positions(len(b.Columns)), lookup, layers...)
 }
 
 // scanLogs reads the logs themselves, if they are plain: if nothing in them is retracted.

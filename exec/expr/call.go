@@ -15,7 +15,7 @@ import (
 
 // Call applies the function or operator that best fits the arguments, and casts them for it.
 func (b *Builder) Call(name string, operator bool, args []*Expr, pos sqlerr.Pos) (*Expr, error) {
-	kinds := kindsOf(args)
+	kinds := KindsOf(args)
 	best := resolve(name, operator, kinds)
 	if len(best) == 1 && best[0].Is(kernel.ReturnsSet) {
 		return nil, sqlerr.New(pgerrcode.FeatureNotSupported, "set-valued function called in context that cannot accept a set").At(pos)
@@ -50,7 +50,7 @@ func (b *Builder) CallNamed(name string, args []*Expr, names []string, pos sqler
 			i = slices.Index(f.ParamNames, names[i])
 		}
 		if i < 0 || i >= len(placed) || placed[i] != nil {
-			return nil, errOverload(name, false, kindsOf(args), 0).
+			return nil, errOverload(name, false, KindsOf(args), 0).
 				WithHint("The parameters are %s.", strings.Join(f.ParamNames, ", ")).At(pos)
 		}
 		placed[i] = arg

@@ -21,7 +21,7 @@ func (b *Builder) SetFunction(name string, args []*Expr, pos sqlerr.Pos) (arrays
 	if name == nameUnnest && len(args) > 1 {
 		return b.unnestEach(args, pos)
 	}
-	kinds := kindsOf(args)
+	kinds := KindsOf(args)
 	best := resolve(name, false, kinds)
 	if name == nameUnnest && slices.Equal(kinds, []vector.Kind{vector.Unknown}) { // PostgreSQL can unnest more than arrays
 		return nil, nil, errOverload(name, false, kinds, 2).At(pos)

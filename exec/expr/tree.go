@@ -95,7 +95,8 @@ func (e *Expr) isBool(b bool) bool {
 	return e.Op == OpConstant && !e.Value.IsNull(0) && e.Value.Words[0] == vector.BoolWord(b)
 }
 
-func kindsOf(exprs []*Expr) []vector.Kind {
+// KindsOf returns the kind of each expression.
+func KindsOf(exprs []*Expr) []vector.Kind {
 	kinds := make([]vector.Kind, len(exprs))
 	for i, e := range exprs {
 		kinds[i] = e.Type.Kind

@@ -23,7 +23,7 @@ type aggregateCall struct {
 }
 
 func (b *Binder) newAggregate(name string, args []*expr.Expr, pos sqlerr.Pos) *aggregateCall {
-	spec := mustAt(pos, func() (aggregate.Spec, error) { return aggregate.Resolve(name, kindsOf(args)) })
+	spec := mustAt(pos, func() (aggregate.Spec, error) { return aggregate.Resolve(name, expr.KindsOf(args)) })
 	b.castAll(args, spec.Args)
 	if slices.ContainsFunc(spec.Args, func(k vector.Kind) bool { return k.Element() == vector.TimestampTZ }) {
 		spec.Zone = b.Zone.Name()

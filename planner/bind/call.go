@@ -80,14 +80,6 @@ func requirePlain(call *ast.Call) {
 	panic(errorAt(call.Pos, pgerrcode.WrongObjectType, "%s specified, but %s is not an aggregate function", clause, call.Name))
 }
 
-func kindsOf(exprs []*expr.Expr) []vector.Kind {
-	kinds := make([]vector.Kind, len(exprs))
-	for i, e := range exprs {
-		kinds[i] = e.Type.Kind
-	}
-	return kinds
-}
-
 // castAll casts each argument to the kind that its function takes.
 func (b *Binder) castAll(args []*expr.Expr, kinds []vector.Kind) {
 	for i, arg := range args {

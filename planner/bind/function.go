@@ -80,7 +80,7 @@ func (b *Binder) inFunction() bool {
 
 // functionCall binds a call of a SQL function. It returns nil if the call is a built-in function's to take or refuse.
 func (b *block) functionCall(call *ast.Call, args []*expr.Expr) *expr.Expr {
-	f, places := b.chooseFunction(call, kindsOf(args))
+	f, places := b.chooseFunction(call, expr.KindsOf(args))
 	if f == nil {
 		return nil
 	}

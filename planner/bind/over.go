@@ -77,7 +77,7 @@ func (b *block) rankingCall(d *deferred, call *ast.Call) vector.Kind {
 		same := must(b.Unify(call.Name, []*expr.Expr{args[0], args[2]}))
 		args[0], args[2] = same[0], same[1]
 	}
-	params, result, err := ranking.Resolve(call.Name, kindsOf(args))
+	params, result, err := ranking.Resolve(call.Name, expr.KindsOf(args))
 	if err != nil {
 		panic(sqlerr.From(err).At(call.Pos))
 	}

@@ -50,7 +50,7 @@ func (b *Binder) currentSchema() *expr.Expr {
 
 func (b *Binder) currentSetting(call *ast.Call, args []*expr.Expr) *expr.Expr {
 	forms := [][]vector.Kind{{vector.Text}, {vector.Text, vector.Bool}}
-	b.castAll(args, forms[mustAt(call.Pos, func() (int, error) { return expr.ChooseOverload(call.Name, forms, kindsOf(args)) })])
+	b.castAll(args, forms[mustAt(call.Pos, func() (int, error) { return expr.ChooseOverload(call.Name, forms, expr.KindsOf(args)) })])
 	null := expr.Null(vector.Text.Type())
 	var values []*vector.Vector
 	for _, arg := range args {

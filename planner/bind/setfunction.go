@@ -37,7 +37,7 @@ func (b *block) setFunction(call *ast.Call) *setFunction {
 		arrays, names, err := b.SetFunction(call.Name, args, call.Pos)
 		return &setFunction{args: must(arrays, err), names: names}
 	}
-	kinds := seriesOverloads[mustAt(call.Pos, func() (int, error) { return expr.ChooseOverload(call.Name, seriesOverloads, kindsOf(args)) })]
+	kinds := seriesOverloads[mustAt(call.Pos, func() (int, error) { return expr.ChooseOverload(call.Name, seriesOverloads, expr.KindsOf(args)) })]
 	if len(args) == 2 {
 		args, kinds = append(args, expr.Word(vector.Int4, 1)), append(slices.Clip(kinds), kinds[0])
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/planner/logical"
+	"github.com/streamsql/streamsql/vector"
 )
 
 // broadcastRows is the most that are worth copying to every worker, to leave the other side where it is.
@@ -28,7 +29,7 @@ func (b *Builder) join(n *logical.Node, op *logical.Join) Rows {
 	// A snapshot reads its inputs in the order of the graph, and keeps the right side.
 	r := b.forgetting(n, join, right, b.joinSide(right, rightKeys, kept))
 	l := b.forgetting(n, join, left, b.joinSide(left, leftKeys, kept))
-	both := Rows{columns: slices.Concat(l.columns, r.columns), places: leading(len(l.columns) + len(r.columns))}
+	both := Rows{columns: slices.Concat(l.columns, r.columns), places: vector.Positions(len(l.columns) + len(r.columns))}
 	if len(rest) > 0 {
 		join.Condition = both.positional(expr.And(rest...))
 	}

@@ -108,7 +108,7 @@ func (b *Builder) add(op plan.Op, layout []logical.Column, from ...plan.Edge) Ro
 }
 
 func (b *Builder) addNode(n plan.Node, layout []logical.Column) Rows {
-	r := Rows{node: len(b.Graph.Nodes), columns: layout, places: leading(len(layout))}
+	r := Rows{node: len(b.Graph.Nodes), columns: layout, places: vector.Positions(len(layout))}
 	placed := b.place(&n)
 	if b.known != nil && mergeable(n.Op) {
 		form, _ := json.Marshal(n) // a plan is plain data
@@ -138,15 +138,6 @@ func mergeable(op plan.Op) bool {
 		return false
 	}
 	return true
-}
-
-// leading returns the first n positions.
-func leading(n int) []int {
-	places := make([]int, n)
-	for i := range places {
-		places[i] = i
-	}
-	return places
 }
 
 // place returns where a column is, or plan.None for no column.
@@ -196,7 +187,7 @@ func (r Rows) keyed(keys int) plan.Edge {
 	if keys == 0 {
 		return r.gathered()
 	}
-	return plan.Edge{Node: r.node, Exchange: plan.Keyed, Keys: leading(keys)}
+	return plan.Edge{Node: r.node, Exchange: plan.Keyed, Keys: vector.Positions(keys)}
 }
 
 // Arrange returns rows that have just the given columns, in that order.
@@ -214,7 +205,7 @@ func (b *Builder) project(r Rows, layout []logical.Column, exprs []*expr.Expr) R
 		op.Exprs[i] = r.positional(e)
 		unchanged = unchanged && e.Op == expr.OpColumn && op.Exprs[i].Index == i
 	}
-	projected := Rows{node: r.node, columns: layout, places: leading(len(layout))}
+	projected := Rows{node: r.node, columns: layout, places: vector.Positions(len(layout))}
 	if !unchanged {
 		projected = b.add(op, layout, r.forward())
 	}

@@ -1,7 +1,5 @@
 package datetime
 
-import "cmp"
-
 // DateToTimestamp casts a date to its first moment. Zone.Local and Zone.Instant cast between the timestamps.
 func DateToTimestamp(date int64, z *Zone) (int64, error) {
 	switch date {
@@ -40,16 +38,4 @@ func IntervalToTime(i Interval) (int64, error) {
 		return 0, outOfRange("cannot convert infinite interval to time")
 	}
 	return floorMod(i.Micros, MicrosPerDay), nil
-}
-
-// CompareDateToTimestamp orders a date and a timestamp, even if the date is too large to cast.
-func CompareDateToTimestamp(date, t int64, z *Zone) int {
-	start, err := DateToTimestamp(date, z)
-	switch {
-	case err != nil && date > 0:
-		start = EndTimestamp
-	case err != nil:
-		start = MinTimestamp - 1
-	}
-	return cmp.Compare(start, t)
 }
