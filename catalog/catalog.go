@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/jackc/pgerrcode"
 	"github.com/tidwall/btree"
@@ -21,6 +22,8 @@ type Catalog struct {
 	byName, links btree.Map[string, ID]
 	// path has the schemas in which a name with none is looked for. If it is nil, that is PublicSchema.
 	path []string
+	// derived has the results of Derived.
+	derived *sync.Map
 }
 
 // shared hides an object's Copy method, which the tree would call whenever it copies a node.
@@ -128,6 +131,11 @@ func (c *Catalog) CurrentSchema() *Object {
 
 // Named returns an object that is no schema or function, or nil. With no schema, it searches the path.
 func (c *Catalog) Named(schema, name string) *Object {
+	if schema == "" && strings.HasPrefix(name, "pg_") && !slices.Contains(c.path, PostgresSchema) { // then that comes first
+		if o := c.Named(PostgresSchema, name); o != nil {
+			return o
+		}
+	}
 	for _, schema := range c.schemasFor(schema) {
 		if o := c.byKey(nameKey(schema, relationClass, name)); o != nil {
 			return o

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/jackc/pgerrcode"
 
@@ -29,6 +30,7 @@ func (c *Catalog) Apply(changes ...Change) (*Catalog, error) {
 	}
 	next := *c // Copy writes to its receiver, which others may be reading
 	next.byID, next.byName, next.links = *next.byID.Copy(), *next.byName.Copy(), *next.links.Copy()
+	next.derived = new(sync.Map)
 	for _, change := range changes {
 		if err := next.apply(change); err != nil {
 			return nil, err

@@ -17,11 +17,8 @@ type ID = uint64
 // FirstUserID is above the IDs of all built-in objects.
 const FirstUserID ID = 1 << 14
 
-// The schemas of a new data directory.
-const (
-	PublicSchema = "public"
-	SystemSchema = "streamsql"
-)
+// PublicSchema is the one that a new data directory has for its users.
+const PublicSchema = "public"
 
 // An Object is anything that CREATE makes.
 type Object struct {

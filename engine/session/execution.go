@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/catalog/pgcatalog"
 	"github.com/streamsql/streamsql/engine/runtime"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/planner/bind"
@@ -17,6 +18,7 @@ type execution struct {
 	ctx    context.Context
 	client Client
 	binder *bind.Binder
+	scope  pgcatalog.Scope
 	// state is what it reads, besides its transaction's own changes. It is pinned until release.
 	state   *runtime.State
 	pinned  bool
@@ -47,6 +49,8 @@ func (x *execution) refresh() error {
 	own, err := txn.catalogOver(x.state.Catalog)
 	if err == nil {
 		x.binder.Catalog = own.Searching(x.path)
+		x.scope = pgcatalog.Scope{Catalog: x.binder.Catalog, User: x.User(), Database: x.Database()}
+		x.binder.Scope = &x.scope
 	}
 	return err
 }

@@ -102,8 +102,8 @@ func (x *execution) snapshot(graph *plan.Graph, output func(*vector.Batch) error
 }
 
 func (x *execution) scan(o *catalog.Object, scan *plan.Scan) ([]relation.Chunk, error) {
-	if o == catalog.Views {
-		return x.scanViews(scan.Columns)
+	if o.IsBuiltIn() {
+		return x.scanBuiltIn(o, scan.Columns)
 	}
 	if o.Plan != nil {
 		f := x.state.Stored(o.ID).Flow

@@ -4,38 +4,58 @@ import (
 	"strings"
 
 	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/catalog/pgcatalog"
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/window"
 )
 
-// scanViews gives the rows of streamsql.views, once each view has caught up.
-func (x *execution) scanViews(columns []int) ([]relation.Chunk, error) {
-	b := vector.NewBatch(vector.Kinds(catalog.Views.Shape()))
-	name, kind, watermark, late, state, failure := b.Columns[0], b.Columns[1], b.Columns[2], b.Columns[3], b.Columns[4], b.Columns[5]
-	for _, stored := range x.state.Flows() {
-		viewErr := x.awaitView(stored.Flow)
-		if err := x.ctx.Err(); err != nil {
-			return nil, err
-		}
-		status := stored.Flow.Status()
-		name.AppendString(stored.Object.Name)
-		kind.AppendString(stored.Object.Noun())
-		if watermark.AppendWord(status.Watermark); status.Watermark == window.Start {
-			watermark.SetNull(b.Len)
-		}
-		late.AppendWord(status.LateRows)
-		state.AppendWord(status.StateRows)
-		if viewErr == nil {
-			failure.AppendNull()
-		} else {
-			failure.AppendString(summarize(sqlerr.From(viewErr)))
-		}
-		b.Len++
+// A liveRelation is built in, and has its rows listed anew for each scan.
+type liveRelation struct {
+	*pgcatalog.Relation
+	list func(*execution, *pgcatalog.Rows) error
+}
+
+var liveRelations = map[catalog.ID]liveRelation{}
+
+// declareLive is pgcatalog.Declare for a liveRelation. It is called from an init function.
+func declareLive(oid catalog.ID, qualifiedName, columns string, list func(*execution, *pgcatalog.Rows) error) {
+	liveRelations[oid] = liveRelation{pgcatalog.Declare(oid, qualifiedName, columns), list}
+}
+
+func (x *execution) scanBuiltIn(o *catalog.Object, columns []int) ([]relation.Chunk, error) {
+	live := liveRelations[o.ID]
+	listed := live.NewRows()
+	if err := live.list(x, listed); err != nil {
+		return nil, err
 	}
+	b := listed.Batch()
 	rows := b.With(b.Pick(columns, nil))
 	return []relation.Chunk{{Len: b.Len, Read: func() (*vector.Batch, error) { return &rows, nil }}}, nil
+}
+
+func init() {
+	declareLive(1, "streamsql.views", "name text, kind text, watermark timestamp, late_rows int8, state_rows int8, error text", (*execution).listViews)
+}
+
+// listViews waits for each view to catch up.
+func (x *execution) listViews(rows *pgcatalog.Rows) error {
+	for _, stored := range x.state.Flows() {
+		var watermark, failure any
+		if err := x.awaitView(stored.Flow); err != nil {
+			failure = summarize(sqlerr.From(err))
+		}
+		if err := x.ctx.Err(); err != nil {
+			return err
+		}
+		status := stored.Flow.Status()
+		if status.Watermark != window.Start {
+			watermark = status.Watermark
+		}
+		rows.Add(stored.Object.Name, stored.Object.Noun(), watermark, status.LateRows, status.StateRows, failure)
+	}
+	return nil
 }
 
 func summarize(err *sqlerr.Error) string {

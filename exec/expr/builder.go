@@ -6,6 +6,7 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/exec/expr/builtin"
+	"github.com/streamsql/streamsql/exec/expr/kernel"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
@@ -16,6 +17,8 @@ type Builder struct {
 	Zone *datetime.Zone
 	// Now is the constant that now() and its like become.
 	Now int64
+	// Scope is the catalog of the functions that read one.
+	Scope kernel.Catalog
 	// Continuous refuses now(), random() and their like.
 	Continuous bool
 	// Params are the kinds of the parameters while a statement is described. An Unknown entry is

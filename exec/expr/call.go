@@ -124,7 +124,7 @@ func paramsFor(f *kernel.Function, n int) []vector.Kind {
 }
 
 func (b *Builder) apply(f *kernel.Function, args []*Expr, pos sqlerr.Pos) (*Expr, error) {
-	if b.Continuous && f.Is(kernel.Volatile) {
+	if b.Continuous && (f.Is(kernel.Volatile) || f.Is(kernel.ReadsCatalog)) {
 		return nil, errContinuous(f.Name)
 	}
 	common, err := tiedType(f, args)
@@ -132,6 +132,9 @@ func (b *Builder) apply(f *kernel.Function, args []*Expr, pos sqlerr.Pos) (*Expr
 		return nil, err
 	}
 	e := &Expr{Op: OpCall, Type: settle(f.Result, common), Name: f.Name, Args: make([]*Expr, len(args)), Pos: pos}
+	if f.Is(kernel.ReadsCatalog) {
+		e.Catalog = b.Scope
+	}
 	for i, arg := range args {
 		if e.Args[i], err = b.pass(arg, f.Param(i), common); err != nil {
 			return nil, err

@@ -9,6 +9,7 @@
 package expr
 
 import (
+	"github.com/streamsql/streamsql/exec/expr/kernel"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 )
@@ -37,6 +38,8 @@ type Expr struct {
 	Name  string         `json:",omitempty"`
 	Value *vector.Vector `json:",omitempty"`
 	Args  []*Expr        `json:",omitempty"`
+	// Catalog is the statement's, in a call of a function that reads it. Such a call is never stored.
+	Catalog kernel.Catalog `json:"-"`
 	// Pos is where errors about this node point while it is being built. Equal ignores it.
 	Pos sqlerr.Pos `json:"-"`
 }

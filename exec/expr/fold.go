@@ -48,7 +48,7 @@ func foldCall(original *Expr, zone *datetime.Zone) (*Expr, error) {
 		return e, nil
 	}
 	values := e.constantArgs()
-	call := kernel.Call{Zone: zone, Type: e.Type, Args: values, Constants: values}
+	call := kernel.Call{Zone: zone, Type: e.Type, Catalog: e.Catalog, Args: values, Constants: values}
 	if err := f.Run(&call, 1); err != nil {
 		return nil, err
 	}

@@ -15,16 +15,24 @@ import (
 // registry is filled on first use, so that it costs a starting process nothing.
 var registry struct {
 	once       sync.Once
+	extensions []func(*kernel.Set)
 	byName     map[string][]*kernel.Function
 	expansions map[*kernel.Function]expansion
 }
+
+// Extend has a package above this one define functions. It is called from an init function.
+func Extend(define func(*kernel.Set)) { registry.extensions = append(registry.extensions, define) }
 
 func functionsByName() map[string][]*kernel.Function {
 	registry.once.Do(func() {
 		shorthands := defineShorthands()
 		registry.expansions = shorthands.expansions
 		registry.byName = map[string][]*kernel.Function{}
-		for _, f := range slices.Concat(builtin.Functions(), shorthands.Functions) {
+		var extended kernel.Set
+		for _, define := range registry.extensions {
+			define(&extended)
+		}
+		for _, f := range slices.Concat(builtin.Functions(), shorthands.Functions, extended.Functions) {
 			registry.byName[f.Name] = append(registry.byName[f.Name], f)
 		}
 	})

@@ -14,6 +14,8 @@ type Call struct {
 	Zone *datetime.Zone
 	Type vector.Type // the result's
 	Args []*vector.Vector
+	// Catalog is set for a function that ReadsCatalog.
+	Catalog Catalog
 	// Constants has the single row of each argument that is the same in every batch, and nil for the others.
 	Constants []*vector.Vector
 	// Out has a word for every row. Unless the function SeesNulls, the rows with a NULL argument are

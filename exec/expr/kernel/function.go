@@ -16,14 +16,15 @@ type Traits uint16
 
 // The traits.
 const (
-	Safe       Traits = 1 << iota // it raises no error
-	Cheap                         // it takes a few nanoseconds a row: less than picking out the rows that need it
-	SeesNulls                     // a NULL argument does not make the result NULL
-	Volatile                      // equal arguments may give different results
-	Listed                        // it reads constant arguments from Call.Constants only, so they are not broadcast
-	Internal                      // it has no name in SQL, and no entry in the manual
-	ReturnsSet                    // its result is an array, whose elements SQL sees as rows
-	Compares                      // its polymorphic arguments must be Comparable
+	Safe         Traits = 1 << iota // it raises no error
+	Cheap                           // it takes a few nanoseconds a row: less than picking out the rows that need it
+	SeesNulls                       // a NULL argument does not make the result NULL
+	Volatile                        // equal arguments may give different results
+	Listed                          // it reads constant arguments from Call.Constants only, so they are not broadcast
+	Internal                        // it has no name in SQL, and no entry in the manual
+	ReturnsSet                      // its result is an array, whose elements SQL sees as rows
+	Compares                        // its polymorphic arguments must be Comparable
+	ReadsCatalog                    // it asks Call.Catalog, so its value belongs to one statement
 
 	Trivial = Safe | Cheap
 )
