@@ -35,8 +35,10 @@ func Compare(a *Vector, i int, b *Vector, j int) int {
 		return jsonb.Compare(a.JSONB(i), b.JSONB(j))
 	case k == Char:
 		return bytes.Compare(a.Unpadded(i), b.Unpadded(j))
-	case k.IsArray():
+	case k.AsArray().IsArray():
 		return compareArrays(a.Elements(i), b.Elements(j))
+	case k == Record:
+		return compareRecords(a.Fields(i), b.Fields(j))
 	case k.UsesData():
 		return bytes.Compare(a.Bytes(i), b.Bytes(j))
 	}
@@ -80,5 +82,5 @@ func Identical(a *Vector, i int, b *Vector, j int) bool {
 
 // OrderedByBytes reports whether comparing spans, byte by byte, compares the kind's values.
 func (k Kind) OrderedByBytes() bool {
-	return k.IsText() || k == Bytea || k == UUID || k == JSON
+	return k.IsText() || k == Bytea || k == UUID || k == JSON || k == InternalChar
 }

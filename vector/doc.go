@@ -12,6 +12,12 @@
 //	JSONB                   a span, in the form of package jsonb
 //	Time                    microseconds since midnight
 //	any array               a span, in the form of package array
+//	OID, XID                the number, which is never negative
+//	Name, NodeTree, ACLItem a span of text, as is an OpaqueArray
+//	InternalChar, Void      a span of at most one byte, and of none
+//	Int2Vector, OIDVector   a span, in the form of an array that starts at 0
+//	RegClass and its like   a span: see Reference
+//	Record                  a span: see Field
 //	UUID, Interval          a span of 16 bytes
 //	Numeric                 a numeric.Value's word; if wide: offset (34) | length (24) | 111111
 //

@@ -70,6 +70,8 @@ func (v *Vector) canonicalWord(row int) uint64 {
 			hash = mix(hash, elements.canonicalWord(i))
 		}
 		return hash
+	case k == Record:
+		return hashRecord(v.Fields(row))
 	case k.UsesData():
 		return xxh3.Hash(v.Bytes(row))
 	}

@@ -31,6 +31,28 @@ const (
 	Char // char(n): padded with spaces, which comparisons ignore
 	JSON
 	JSONB
+	OID
+	XID
+	Name
+	InternalChar // "char": one byte
+	Int2Vector
+	OIDVector
+	NodeTree
+	ACLItem
+	OpaqueArray // anyarray as the type of a catalog's column
+	Void
+	Record
+	RegProc
+	RegProcedure
+	RegOper
+	RegOperator
+	RegClass
+	RegType
+	RegConfig
+	RegDictionary
+	RegNamespace
+	RegRole
+	RegCollation
 )
 
 // arrayFlag is added to a kind to give that of its arrays. Numbers from three times this up are no kind.
@@ -70,13 +92,37 @@ var kinds = [...]struct {
 	Char:        {"bpchar", "character", 1042, 1014, -1, inData},
 	JSON:        {"json", "json", 114, 199, -1, inData},
 	JSONB:       {"jsonb", "jsonb", 3802, 3807, -1, inData},
+
+	OID:          {"oid", "oid", 26, 1028, 4, inWord},
+	XID:          {"xid", "xid", 28, 1011, 4, inWord},
+	Name:         {"name", "name", 19, 1003, 64, inData},
+	InternalChar: {"char", `"char"`, 18, 1002, 1, inData},
+	Int2Vector:   {"int2vector", "int2vector", 22, 1006, -1, inData},
+	OIDVector:    {"oidvector", "oidvector", 30, 1013, -1, inData},
+	NodeTree:     {"pg_node_tree", "pg_node_tree", 194, 0, -1, inData},
+	ACLItem:      {"aclitem", "aclitem", 1033, 1034, 16, inData},
+	OpaqueArray:  {"anyarray", "anyarray", 2277, 0, -1, inData},
+	Void:         {"void", "void", 2278, 0, 4, inData},
+	Record:       {"record", "record", 2249, 2287, -1, inData},
+
+	RegProc:       {"regproc", "regproc", 24, 1008, 4, inData},
+	RegProcedure:  {"regprocedure", "regprocedure", 2202, 2207, 4, inData},
+	RegOper:       {"regoper", "regoper", 2203, 2208, 4, inData},
+	RegOperator:   {"regoperator", "regoperator", 2204, 2209, 4, inData},
+	RegClass:      {"regclass", "regclass", 2205, 2210, 4, inData},
+	RegType:       {"regtype", "regtype", 2206, 2211, 4, inData},
+	RegConfig:     {"regconfig", "regconfig", 3734, 3735, 4, inData},
+	RegDictionary: {"regdictionary", "regdictionary", 3769, 3770, 4, inData},
+	RegNamespace:  {"regnamespace", "regnamespace", 4089, 4090, 4, inData},
+	RegRole:       {"regrole", "regrole", 4096, 4097, 4, inData},
+	RegCollation:  {"regcollation", "regcollation", 4191, 4192, 4, inData},
 }
 
-// AllKinds yields every kind, each followed by that of its arrays.
+// AllKinds yields every kind, each followed by that of its arrays if it has any.
 func AllKinds() iter.Seq[Kind] {
 	return func(yield func(Kind) bool) {
 		for k := range Kind(len(kinds)) {
-			if !yield(k) || k != Unknown && !yield(k.Array()) {
+			if !yield(k) || kinds[k].arrayOID != 0 && !yield(k.Array()) {
 				return
 			}
 		}
@@ -142,7 +188,7 @@ func (k Kind) layout() layout {
 	return kinds[k].layout
 }
 
-// IsArray reports whether k is the kind of arrays. They have one dimension, and start at 1.
+// IsArray reports whether k is the kind of arrays. They have one dimension.
 func (k Kind) IsArray() bool { return k >= arrayFlag && k < 3*arrayFlag }
 
 // Array returns the kind of arrays of k. No SQL value is an array of arrays, but a set function's rows may be.
@@ -161,6 +207,20 @@ func (k Kind) Element() Kind {
 	return k
 }
 
+// AsArray returns the kind of arrays that an Int2Vector or OIDVector stands in for, and any other kind as it is.
+func (k Kind) AsArray() Kind {
+	switch k {
+	case Int2Vector:
+		return Int2.Array()
+	case OIDVector:
+		return OID.Array()
+	}
+	return k
+}
+
+// IsReference reports whether k is RegClass or one of its like: an OID that is read and written as a name.
+func (k Kind) IsReference() bool { return k >= RegProc && k <= RegCollation }
+
 // Comparable reports whether SQL may group and order by the kind. The engine itself can by any.
 func (k Kind) Comparable() bool { return k.Element() != JSON }
 
@@ -171,7 +231,7 @@ func (k Kind) IsInteger() bool { return k == Int2 || k == Int4 || k == Int8 }
 func (k Kind) IsFloat() bool { return k == Float4 || k == Float8 }
 
 // IsText reports whether k holds characters that all count, which those of a Char do not.
-func (k Kind) IsText() bool { return k == Text || k == Varchar || k == Unknown }
+func (k Kind) IsText() bool { return k == Text || k == Varchar || k == Unknown || k == Name }
 
 // IsTimestamp reports whether k is Timestamp or TimestampTZ.
 func (k Kind) IsTimestamp() bool { return k == Timestamp || k == TimestampTZ }
@@ -189,6 +249,7 @@ type Type struct {
 	Modified  bool  `json:",omitempty"`
 	Precision int32 `json:",omitempty"` // characters, digits, or digits of a second
 	Scale     int32 `json:",omitempty"`
+	Shape     Shape `json:",omitempty"` // of a Record, if it is known
 }
 
 // Array returns the type of arrays of t.

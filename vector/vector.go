@@ -93,7 +93,11 @@ func (v *Vector) Unpadded(row int) []byte { return bytes.TrimRight(v.Bytes(row),
 
 // Elements returns a row's array as a vector that points into v, and may not be changed. For a NULL it is empty.
 func (v *Vector) Elements(row int) Vector {
-	d, elements := decoder{src: v.Bytes(row)}, Vector{Kind: v.Kind.Element()}
+	return decodeElements(v.Kind.AsArray().Element(), v.Bytes(row))
+}
+
+func decodeElements(kind Kind, array []byte) Vector {
+	d, elements := decoder{src: array}, Vector{Kind: kind}
 	if len(d.src) > 0 {
 		elements.Words, elements.Nulls = decodeList[int64](&d), decodeList[uint64](&d)
 		elements.Borrow(d.src)

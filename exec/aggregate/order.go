@@ -40,13 +40,18 @@ func appendValueOrder(dst []byte, v *vector.Vector, row int) []byte {
 		return appendWordOrder(appendWordOrder(dst, days), micros)
 	case k == vector.UUID:
 		return append(dst, v.Bytes(row)...)
-	case k == vector.Bytea:
+	case k == vector.Bytea || k.IsReference():
 		return appendByteaOrder(dst, v.Bytes(row))
 	case k == vector.Char:
 		return append(append(dst, v.Unpadded(row)...), 0)
 	case k == vector.JSONB:
 		return appendJSONBOrder(dst, v.Bytes(row), true)
-	case k.IsArray():
+	case k == vector.Record:
+		for fields, f := v.Fields(row), (vector.Field{}); fields.Next(&f); {
+			dst = appendOrder(dst, &f.Value, 0)
+		}
+		return append(dst, 0)
+	case k.AsArray().IsArray():
 		elements := v.Elements(row)
 		for i := range elements.Len() {
 			dst = appendOrder(dst, &elements, i)

@@ -49,7 +49,7 @@ func (b *Builder) Subscript(array, index *Expr, pos sqlerr.Pos) (*Expr, error) {
 	if array.Type.Kind == vector.JSONB {
 		return b.subscriptJSONB(array, index, pos)
 	}
-	return b.subscripted(builtin.Subscript, array.Type.Element(), pos, array, index)
+	return b.subscripted(builtin.Subscript, elementOf(array.Type), pos, array, index)
 }
 
 // Slice returns array[low:high]. A bound that is left out is nil.
@@ -58,18 +58,24 @@ func (b *Builder) Slice(array, low, high *Expr, pos sqlerr.Pos) (*Expr, error) {
 		return nil, sqlerr.New(pgerrcode.DatatypeMismatch, "jsonb subscript does not support slices").At(pos)
 	}
 	if low == nil {
-		low = Word(vector.Int4, 1)
+		low = Word(vector.Int4, 0)
 	}
 	if high == nil {
-		return b.subscripted(builtin.Slice, array.Type, pos, array, low)
+		return b.subscripted(builtin.Slice, elementOf(array.Type).Array(), pos, array, low)
 	}
-	return b.subscripted(builtin.Slice, array.Type, pos, array, low, high)
+	return b.subscripted(builtin.Slice, elementOf(array.Type).Array(), pos, array, low, high)
+}
+
+// elementOf returns the type of the elements of an array, an int2vector or an oidvector.
+func elementOf(t vector.Type) vector.Type {
+	t.Kind = t.Kind.AsArray().Element()
+	return t
 }
 
 // subscripted takes an array and then its subscripts.
 func (b *Builder) subscripted(name string, result vector.Type, pos sqlerr.Pos, args ...*Expr) (_ *Expr, err error) {
 	pos = leftmost(pos, args)
-	if k := args[0].Type.Kind; !k.IsArray() {
+	if k := args[0].Type.Kind; !k.AsArray().IsArray() {
 		return nil, sqlerr.New(pgerrcode.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", k).At(pos)
 	}
 	for i, index := range args[1:] {

@@ -108,6 +108,8 @@ func operandKinds(left, right vector.Kind) (args, exact []vector.Kind) {
 		return args, []vector.Kind{right, right}
 	case right == vector.Unknown:
 		return args, []vector.Kind{left, left}
+	case left != right && slices.Contains(args, vector.Name) && builtin.CategoryOf(left) == builtin.CategoryOf(right):
+		args = []vector.Kind{vector.Text, vector.Text} // so that the other is not cut to a name's length
 	case left != right && slices.Contains(args, vector.Float4) && builtin.CategoryOf(left) == builtin.CategoryOf(right):
 		// PostgreSQL has operators over two kinds of one category, which act as ours do on the wider kind.
 		// Only here do they change the choice: a real meets any other number as double precision.

@@ -35,7 +35,7 @@ func (b *Builder) Cast(e *Expr, t vector.Type, c Coercion, pos sqlerr.Pos) (*Exp
 		return nil, sqlerr.New(pgerrcode.CannotCoerce, "cannot cast type %s to %s", e.Type.Kind, t.Kind).At(pos)
 	}
 	e, err := b.convert(e, t.Kind, pos)
-	if err != nil || e.Type == t || !t.Modified && c != Explicit {
+	if err != nil || e.Type == t || !t.Modified && (c != Explicit || !e.Type.Modified) {
 		return e, err
 	}
 	fitted := newCast(e, t, pos)

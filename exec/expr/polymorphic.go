@@ -22,9 +22,9 @@ func takesArrays(param vector.Kind) bool {
 func accepts(param, arg vector.Kind) bool {
 	switch {
 	case takesArrays(param):
-		return arg.IsArray() || arg == vector.Unknown
+		return arg.AsArray().IsArray() || arg == vector.Unknown
 	case param == kernel.AsText:
-		return !arg.IsArray()
+		return !arg.AsArray().IsArray()
 	}
 	return kernel.IsPolymorphic(param) || CanCast(arg, param, Implicit)
 }
@@ -36,14 +36,14 @@ func elementsAgree(params, args []vector.Kind) bool {
 	}
 	var elements []*Expr
 	for i, param := range params {
-		switch {
-		case param == kernel.Same && args[i].IsArray():
+		switch arg := args[i].AsArray(); {
+		case param == kernel.Same && arg.IsArray():
 			return false
-		case !isTied(param) || args[i] == vector.Unknown:
-		case param == kernel.AnyArray && len(elements) > 0 && elements[0].Type.Kind != args[i].Element():
+		case !isTied(param) || arg == vector.Unknown:
+		case param == kernel.AnyArray && len(elements) > 0 && elements[0].Type.Kind != arg.Element():
 			return false
 		default:
-			elements = append(elements, &Expr{Type: args[i].Element().Type()})
+			elements = append(elements, &Expr{Type: arg.Element().Type()})
 		}
 	}
 	_, err := CommonType("", elements)
@@ -55,7 +55,7 @@ func tiedType(f *kernel.Function, args []*Expr) (vector.Type, error) {
 	var tied []*Expr
 	for i, arg := range args {
 		if takesArrays(f.Param(i)) {
-			tied = append(tied, &Expr{Type: arg.Type.Kind.Element().Type(), Pos: arg.Pos})
+			tied = append(tied, &Expr{Type: unmodified(elementOf(arg.Type)), Pos: arg.Pos})
 		} else if f.Param(i) == kernel.Same {
 			tied = append(tied, arg)
 		}
@@ -79,7 +79,9 @@ func settle(k vector.Kind, tied vector.Type) vector.Type {
 	case k == kernel.Same:
 		return tied
 	case takesArrays(k):
-		return tied.Kind.Array().Type()
+		return unmodified(tied).Array()
 	}
 	return k.Type()
 }
+
+func unmodified(t vector.Type) vector.Type { return vector.Type{Kind: t.Kind, Shape: t.Shape} }

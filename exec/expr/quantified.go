@@ -19,10 +19,10 @@ const (
 
 // Quantified returns left operator ANY (array), or ALL.
 func (b *Builder) Quantified(operator string, all bool, left, array *Expr, pos sqlerr.Pos) (*Expr, error) {
-	if k := array.Type.Kind; !k.IsArray() && k != vector.Unknown {
+	if k := array.Type.Kind.AsArray(); !k.IsArray() && k != vector.Unknown {
 		return nil, sqlerr.New(pgerrcode.WrongObjectType, "op ANY/ALL (array) requires array on right side").At(pos)
 	}
-	test, err := b.Call(operator, true, []*Expr{left, Null(array.Type.Element())}, pos)
+	test, err := b.Call(operator, true, []*Expr{left, Null(elementOf(array.Type))}, pos)
 	switch {
 	case err != nil:
 		return nil, err

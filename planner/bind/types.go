@@ -12,14 +12,14 @@ import (
 
 // missingTypes are PostgreSQL's that there is no kind for. They are refused as unsupported, not as unknown.
 var missingTypes = []string{
-	"bit", "box", "char", "cidr", "circle", "daterange", "inet", "int4range", "int8range", "jsonpath", "line", "lseg",
-	"macaddr", "money", "name", "numrange", "oid", "path", "point", "polygon", "record", "regclass", "regproc", "regtype",
+	"bit", "box", "cidr", "circle", "daterange", "inet", "int4range", "int8range", "jsonpath", "line", "lseg",
+	"macaddr", "money", "numrange", "path", "point", "polygon",
 	"timetz", "tsquery", "tsrange", "tstzrange", "tsvector", "varbit", "xml",
 }
 
 func typeNamed(name ast.TypeName) vector.Type {
 	kind, ok := vector.KindNamed(name.Name)
-	if slices.Contains(missingTypes, name.Name) && !ok {
+	if slices.Contains(missingTypes, name.Name) {
 		panic(sqlerr.Unsupported("the type %s", name.Name).At(name.Pos))
 	}
 	if !ok || kind == vector.Unknown {

@@ -224,7 +224,7 @@ func Comparison(e *expr.Expr) (c Column, operator string, value *vector.Vector) 
 func Uncast(e *expr.Expr) Column {
 	if e.Op == expr.OpCast && !e.Type.Modified {
 		from, to := e.Args[0].Type.Kind, e.Type.Kind
-		if from.IsInteger() && to.IsInteger() && from <= to || from == vector.Varchar && to == vector.Text {
+		if from.IsInteger() && to.IsInteger() && from <= to || from.IsText() && to == vector.Text {
 			e = e.Args[0]
 		}
 	}

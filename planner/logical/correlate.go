@@ -49,7 +49,7 @@ func (s *Space) spellings(outer *Node, columns []Column) []Column {
 	var texts []*expr.Expr
 	for _, c := range columns {
 		switch s.Type(c).Kind.Element() {
-		case vector.Numeric, vector.Float4, vector.Float8, vector.Interval, vector.Char, vector.JSONB:
+		case vector.Numeric, vector.Float4, vector.Float8, vector.Interval, vector.Char, vector.JSONB, vector.Record:
 			// A cast to text would drop the padding of a char(n).
 			texts = append(texts, &expr.Expr{Op: expr.OpCall, Type: vector.Text.Type(), Name: "concat", Args: []*expr.Expr{s.Read(c)}})
 		}

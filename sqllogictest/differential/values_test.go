@@ -77,9 +77,9 @@ func typeName(kind vector.Kind) string {
 
 func columnTypeName(kind vector.Kind) string { return cmp.Or(columnTypes[kind], typeName(kind)) }
 
-// kindsWhere leaves out Unknown.
+// kindsWhere leaves out those that have no values here, such as the catalog's.
 func kindsWhere(wanted func(vector.Kind) bool) []vector.Kind {
-	return slices.DeleteFunc(slices.Collect(vector.AllKinds()), func(k vector.Kind) bool { return k == vector.Unknown || !wanted(k) })
+	return slices.DeleteFunc(slices.Collect(vector.AllKinds()), func(k vector.Kind) bool { return plainValues[k.Element()] == nil || !wanted(k) })
 }
 
 // A chooser makes seeded choices.

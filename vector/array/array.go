@@ -5,7 +5,8 @@
 //	count | a word for each element | count | words of NULL bits | the bytes that the words point into
 //
 // An empty array has no bytes at all. There are no gaps, and no NULL bits unless one is set, so identical
-// arrays have identical bytes.
+// arrays have identical bytes. The exception marks an int2vector, an oidvector or a cast of one: it has
+// no NULLs but one word of NULL bits, and its subscripts start at 0.
 package array
 
 import (
@@ -26,10 +27,19 @@ var (
 
 // Append appends the bytes of the array whose elements are the chosen rows of src.
 func Append(dst []byte, src *vector.Vector, rows []int32) []byte {
+	return appendFrom(1, dst, src, rows)
+}
+
+// LowerBound returns the first subscript of the array that has these elements.
+func LowerBound(elements *vector.Vector) int64 {
+	return vector.BoolWord(len(elements.Nulls) == 0 || elements.Nulls.Any())
+}
+
+func appendFrom(lowerBound int64, dst []byte, src *vector.Vector, rows []int32) []byte {
 	if len(rows) == 0 {
 		return dst
 	}
-	nullWords := 0
+	nullWords := int(1 - lowerBound)
 	if len(src.Nulls) > 0 && slices.ContainsFunc(rows, func(row int32) bool { return src.IsNull(int(row)) }) {
 		nullWords = (len(rows) + 63) / 64
 	}
@@ -69,6 +79,13 @@ func Store(dst, src *vector.Vector, rows []int32) (word int64, err error) {
 // StoreAll is Store for every row of src.
 func StoreAll(dst, src *vector.Vector) (word int64, err error) {
 	return Store(dst, src, vector.Identity(src.Len()))
+}
+
+// StoreFrom is StoreAll with a lower bound, which may be 0 if no row is NULL.
+func StoreFrom(lowerBound int64, dst, src *vector.Vector) (word int64, err error) {
+	start := len(dst.Data)
+	dst.Data = appendFrom(lowerBound, dst.Data, src, vector.Identity(src.Len()))
+	return dst.SpanFrom(start)
 }
 
 // AppendElements adds copies of the elements of one row of arrays to dst. A NULL has none.

@@ -2,6 +2,7 @@ package form
 
 import (
 	"encoding/binary"
+	"fmt"
 	"sync"
 
 	"github.com/jackc/pgerrcode"
@@ -19,12 +20,13 @@ type arrayForms struct{ element forms }
 type workspace struct {
 	source, built vector.Vector
 	text          []byte
+	field         vector.Field
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
 func (w *workspace) release() {
-	w.source = vector.Vector{}
+	w.source, w.field = vector.Vector{}, vector.Field{}
 	workspaces.Put(w)
 }
 
@@ -67,7 +69,10 @@ func (a arrayForms) textFormatter(zone *datetime.Zone) Formatter {
 	return func(dst []byte, v *vector.Vector, row int) []byte {
 		w := workspaces.Get().(*workspace)
 		defer w.release()
-		w.source, dst = v.Elements(row), append(dst, '{')
+		if w.source = v.Elements(row); array.LowerBound(&w.source) == 0 {
+			dst = fmt.Appendf(dst, "[0:%d]=", w.source.Len()-1)
+		}
+		dst = append(dst, '{')
 		for i := range w.source.Len() {
 			if i > 0 {
 				dst = append(dst, ',')
@@ -111,20 +116,28 @@ func (a arrayForms) binaryFormatter() Formatter {
 		w := workspaces.Get().(*workspace)
 		defer w.release()
 		w.source = v.Elements(row)
-		n := int64(w.source.Len())
-		dst = appendFields(dst, min(n, 1), vector.BoolWord(w.source.Nulls.Any()), int64(w.source.Kind.OID()))
-		if n > 0 {
-			dst = appendFields(dst, n, 1)
+		n, isVector := int64(w.source.Len()), !v.Kind.IsArray() // even an empty int2vector has a dimension
+		dst = appendFields(dst, vector.BoolWord(n > 0 || isVector), vector.BoolWord(w.source.Nulls.Any()), int64(w.source.Kind.OID()))
+		if isVector {
+			dst = appendFields(dst, n, 0)
+		} else if n > 0 {
+			dst = appendFields(dst, n, array.LowerBound(&w.source))
 		}
 		for i := range w.source.Len() {
-			if dst = appendFields(dst, -1); !w.source.IsNull(i) {
-				start := len(dst)
-				dst = format(dst, &w.source, i)
-				binary.BigEndian.PutUint32(dst[start-fieldSize:], uint32(len(dst)-start))
-			}
+			dst = appendSized(dst, format, &w.source, i)
 		}
 		return dst
 	}
+}
+
+// appendSized appends a row's length and form.
+func appendSized(dst []byte, format Formatter, v *vector.Vector, row int) []byte {
+	if dst = appendFields(dst, -1); !v.IsNull(row) {
+		start := len(dst)
+		dst = format(dst, v, row)
+		binary.BigEndian.PutUint32(dst[start-fieldSize:], uint32(len(dst)-start))
+	}
+	return dst
 }
 
 func appendFields(dst []byte, fields ...int64) []byte {
@@ -139,7 +152,7 @@ func readField(b []byte, i int) int64 { return readSigned(b[i*fieldSize:][:field
 func (a arrayForms) binaryParser(t vector.Type) Parser {
 	parse := a.element.binaryParser(t.Element())
 	return func(dst *vector.Vector, b []byte) (int64, error) {
-		count, elements, err := readArrayHeader(b, t.Kind.Element())
+		count, elements, err := readArrayHeader(b, t.Kind.Element(), 1)
 		if err != nil {
 			return 0, err
 		}
@@ -147,7 +160,7 @@ func (a arrayForms) binaryParser(t vector.Type) Parser {
 	}
 }
 
-func readArrayHeader(b []byte, element vector.Kind) (count int64, rest []byte, err error) {
+func readArrayHeader(b []byte, element vector.Kind, lowerBound int64) (count int64, rest []byte, err error) {
 	if len(b) < 3*fieldSize {
 		return 0, nil, errShortMessage
 	}
@@ -167,7 +180,7 @@ func readArrayHeader(b []byte, element vector.Kind) (count int64, rest []byte, e
 	switch count = readField(b, 3); {
 	case count < 0:
 		return 0, nil, errBinaryFormat
-	case count > 0 && readField(b, 4) != 1:
+	case count > 0 && readField(b, 4) != lowerBound:
 		return 0, nil, array.ErrLowerBound
 	}
 	return count, b[5*fieldSize:], nil

@@ -30,11 +30,26 @@ var kinds = [...]forms{
 	vector.Char:        charCodec,
 	vector.JSON:        jsonCodec,
 	vector.JSONB:       jsonbForms{},
+
+	vector.OID:          unsignedCodec(vector.OID),
+	vector.XID:          unsignedCodec(vector.XID),
+	vector.Name:         nameCodec,
+	vector.InternalChar: internalCharCodec,
+	vector.Int2Vector:   vectorForms{arrayForms{integerCodec(vector.Int2)}},
+	vector.OIDVector:    vectorForms{arrayForms{unsignedCodec(vector.OID)}},
+	vector.NodeTree:     opaqueCodec(vector.NodeTree),
+	vector.ACLItem:      textCodec,
+	vector.OpaqueArray:  opaqueCodec(vector.OpaqueArray),
+	vector.Void:         voidCodec,
+	vector.Record:       recordForms{},
 }
 
 func formsOf(k vector.Kind) forms {
-	if k.IsArray() {
+	switch {
+	case k.IsArray():
 		return arrayForms{formsOf(k.Element())}
+	case k.IsReference():
+		return referenceCodec
 	}
 	return kinds[k]
 }

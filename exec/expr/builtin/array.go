@@ -34,18 +34,28 @@ func defineArrays(s *kernel.Set) {
 func defineArraySizes(s *kernel.Set) {
 	s.Define("cardinality(anyarray) int4", "The number of elements.", kernel.Trivial,
 		kernel.Words(func(c *kernel.Call) (int64, error) { return cardinality(c), nil }))
-	s.Define("array_length array_upper(anyarray, int4) int4", "The length of a dimension; NULL for an empty array.", kernel.Trivial,
+	s.Define("array_upper(anyarray, int4) int4", "The last subscript of a dimension; NULL for an empty array.", kernel.Trivial,
+		kernel.Words(func(c *kernel.Call) (int64, error) { return unlessNull(c, upperBound(c), hasDimension(c)), nil }))
+	s.Define("array_length(anyarray, int4) int4", "The length of a dimension; NULL for an empty array.", kernel.Trivial,
 		kernel.Words(func(c *kernel.Call) (int64, error) { return unlessNull(c, cardinality(c), hasDimension(c)), nil }))
-	one := kernel.Words(func(c *kernel.Call) (int64, error) { return unlessNull(c, int64(1), hasDimension(c)), nil })
-	s.Define("array_lower(anyarray, int4) int4", "The first subscript of a dimension; NULL for an empty array.", kernel.Trivial, one)
-	s.Define("array_ndims(anyarray) int4", "The number of dimensions; NULL for an empty array.", kernel.Trivial, one)
+	s.Define("array_lower(anyarray, int4) int4", "The first subscript of a dimension; NULL for an empty array.", kernel.Trivial,
+		kernel.Words(func(c *kernel.Call) (int64, error) { return unlessNull(c, lowerBound(c), hasDimension(c)), nil }))
+	s.Define("array_ndims(anyarray) int4", "The number of dimensions; NULL for an empty array.", kernel.Trivial,
+		kernel.Words(func(c *kernel.Call) (int64, error) { return unlessNull(c, int64(1), hasDimension(c)), nil }))
 	s.Define("array_dims(anyarray) text", "The bounds, as in [1:3]; NULL for an empty array.", kernel.Safe,
 		kernel.Texts(func(dst []byte, c *kernel.Call) ([]byte, error) {
-			return unlessNull(c, fmt.Appendf(dst, "[1:%d]", cardinality(c)), hasDimension(c)), nil
+			return unlessNull(c, fmt.Appendf(dst, "[%d:%d]", lowerBound(c), upperBound(c)), hasDimension(c)), nil
 		}))
 }
 
 func cardinality(c *kernel.Call) int64 { return int64(len(c.Elements(0).Words)) }
+
+func lowerBound(c *kernel.Call) int64 {
+	elements := c.Elements(0)
+	return array.LowerBound(&elements)
+}
+
+func upperBound(c *kernel.Call) int64 { return lowerBound(c) + cardinality(c) - 1 }
 
 // hasDimension reports whether the first argument has the dimension that the second names, or any.
 func hasDimension(c *kernel.Call) bool { return c.IntOr(1, 1) == 1 && cardinality(c) > 0 }
@@ -68,7 +78,8 @@ func joinArguments(dst *vector.Vector, c *kernel.Call) error {
 }
 
 func subscript(c *kernel.Call) (int64, error) {
-	elements, i := c.Elements(0), int(c.Int(1))-1
+	elements := c.Elements(0)
+	i := int(c.Int(1) - array.LowerBound(&elements))
 	if i < 0 || i >= elements.Len() || elements.IsNull(i) {
 		c.SetNull()
 		return 0, nil
@@ -103,12 +114,12 @@ func generateSubscripts(dst *vector.Vector, c *kernel.Call) error {
 	if !hasDimension(c) {
 		return nil
 	}
-	n := cardinality(c)
+	n, first := cardinality(c), lowerBound(c)
 	for i := range n {
 		if c.IntOr(2, 0) != 0 {
 			i = n - 1 - i
 		}
-		dst.AppendWord(i + 1)
+		dst.AppendWord(first + i)
 	}
 	return nil
 }

@@ -30,10 +30,10 @@ func pickElements(pick picker) kernel.Kernel {
 	})
 }
 
-func slice(_ *vector.Vector, places []int32, c *kernel.Call) ([]int32, error) {
-	n := int64(len(places))
-	end := min(max(c.IntOr(2, n), 0), n)
-	return places[min(max(c.Int(1)-1, 0), end):end], nil
+func slice(elements *vector.Vector, places []int32, c *kernel.Call) ([]int32, error) {
+	n, first := int64(len(places)), array.LowerBound(elements)
+	end := min(max(c.IntOr(2, n)+1-first, 0), n)
+	return places[min(max(c.Int(1)-first, 0), end):end], nil
 }
 
 func reverseElements(_ *vector.Vector, places []int32, _ *kernel.Call) ([]int32, error) {

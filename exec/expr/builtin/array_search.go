@@ -8,6 +8,7 @@ import (
 	"github.com/streamsql/streamsql/exec/expr/kernel"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/array"
 )
 
 func defineArraySearches(s *kernel.Set) {
@@ -69,9 +70,10 @@ func firstPosition(c *kernel.Call) (int64, error) {
 	if c.Has(2) && c.IsNull(2) && elements.Len() > 0 && (!c.IsNull(1) || elements.Nulls.Any()) {
 		return 0, sqlerr.New(pgerrcode.NullValueNotAllowedDataException, "initial position must not be null")
 	}
-	for i := int(max(c.IntOr(2, 1), 1)); i <= elements.Len(); i++ {
-		if isSought(&elements, i-1, c) {
-			return int64(i), nil
+	first := array.LowerBound(&elements)
+	for i := int(max(c.IntOr(2, first)-first, 0)); i < elements.Len(); i++ {
+		if isSought(&elements, i, c) {
+			return first + int64(i), nil
 		}
 	}
 	c.SetNull()
@@ -82,7 +84,7 @@ func allPositions(dst *vector.Vector, c *kernel.Call) error {
 	elements := unlessNull(c, c.Elements(0), !c.IsNull(0))
 	for i := range elements.Len() {
 		if isSought(&elements, i, c) {
-			dst.AppendWord(int64(i + 1))
+			dst.AppendWord(array.LowerBound(&elements) + int64(i))
 		}
 	}
 	return nil

@@ -39,6 +39,7 @@ var casts = sync.OnceValue(func() castTable {
 	t.defineTimeOfDayCasts()
 	t.defineCharCasts()
 	t.defineByteaCasts()
+	t.defineSystemCasts()
 	t.define(kinds{vector.Int4}, kinds{vector.Bool}, Explicit, kernel.Trivial, func(c *kernel.Call) error {
 		c.Singles(0).Map(func(x int64) int64 { return vector.BoolWord(x != 0) })
 		return nil
@@ -74,8 +75,8 @@ func findCast(from, to vector.Kind) cast {
 	switch {
 	case from == vector.Unknown:
 		return cast{Implicit, fromText}
-	case from.IsArray() && to.IsArray():
-		return elementwise(findCast(from.Element(), to.Element()))
+	case from.AsArray().IsArray() && to.IsArray():
+		return elementwise(findCast(from.AsArray().Element(), to.Element()))
 	case CategoryOf(to) == Strings:
 		return cast{Assignment, toText}
 	case CategoryOf(from) == Strings:

@@ -20,7 +20,7 @@ func elementwise(element cast) cast {
 			if err := f.Run(&each, elements.Len()); err != nil {
 				return 0, err
 			}
-			return array.StoreAll(&c.Out, &each.Out)
+			return array.StoreFrom(array.LowerBound(&elements), &c.Out, &each.Out)
 		})
 	})}}
 }

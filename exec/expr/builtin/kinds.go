@@ -16,6 +16,7 @@ var (
 		vector.Bool, vector.Int2, vector.Int4, vector.Int8, vector.Float4, vector.Float8, vector.Numeric,
 		vector.Text, vector.Date, vector.Timestamp, vector.TimestampTZ, vector.Interval,
 		vector.Time, vector.UUID, vector.Bytea, vector.Char, kernel.AnyArray, vector.JSONB,
+		vector.OID, vector.XID, vector.Name, vector.InternalChar, vector.OIDVector, vector.ACLItem, vector.Record,
 	}
 )
 
@@ -33,6 +34,7 @@ const (
 	Timespans Category = 'T'
 	Others    Category = 'U'
 	Untyped   Category = 'X'
+	Internals Category = 'Z'
 )
 
 // CategoryOf returns a kind's category.
@@ -42,19 +44,25 @@ func CategoryOf(k vector.Kind) Category {
 		return Untyped
 	case vector.Bool:
 		return Booleans
-	case vector.Int2, vector.Int4, vector.Int8, vector.Float4, vector.Float8, vector.Numeric:
+	case vector.Int2, vector.Int4, vector.Int8, vector.Float4, vector.Float8, vector.Numeric, vector.OID:
 		return Numbers
-	case vector.Text, vector.Varchar, vector.Char:
+	case vector.Text, vector.Varchar, vector.Char, vector.Name:
 		return Strings
 	case vector.Date, vector.Time, vector.Timestamp, vector.TimestampTZ:
 		return DateTimes
 	case vector.Interval:
 		return Timespans
+	case vector.InternalChar, vector.NodeTree:
+		return Internals
+	case vector.OpaqueArray, vector.Void, vector.Record, vector.Record.Array():
+		return Pseudo
 	}
-	if k.IsArray() {
+	switch {
+	case k.AsArray().IsArray():
 		return Arrays
-	}
-	if kernel.IsPolymorphic(k) {
+	case k.IsReference():
+		return Numbers
+	case kernel.IsPolymorphic(k):
 		return Pseudo
 	}
 	return Others
@@ -62,5 +70,5 @@ func CategoryOf(k vector.Kind) Category {
 
 // IsPreferred reports whether k wins ties within its category.
 func IsPreferred(k vector.Kind) bool {
-	return k == vector.Bool || k == vector.Float8 || k == vector.Text || k == vector.TimestampTZ || k == vector.Interval
+	return k == vector.Bool || k == vector.Float8 || k == vector.Text || k == vector.TimestampTZ || k == vector.Interval || k == vector.OID
 }

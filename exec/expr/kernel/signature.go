@@ -73,13 +73,13 @@ func parseKind(name string, t vector.Kind) vector.Kind {
 	if element, isArray := strings.CutPrefix(name, "_"); isArray {
 		return parseKind(element, t).Array()
 	}
-	if k, ok := vector.KindNamed(name); ok {
-		return k
-	}
 	for k, polymorphic := range polymorphicNames {
 		if name == polymorphic {
 			return k
 		}
+	}
+	if k, ok := vector.KindNamed(name); ok {
+		return k
 	}
 	panic("kernel: a signature names the unknown kind " + name)
 }
