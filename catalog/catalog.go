@@ -22,6 +22,8 @@ type Catalog struct {
 	byName, links btree.Map[string, ID]
 	// path has the schemas in which a name with none is looked for. If it is nil, that is PublicSchema.
 	path []string
+
+	keyholder *Object
 	// derived has the results of Derived.
 	derived *sync.Map
 }
@@ -34,6 +36,7 @@ const (
 	schemaClass   = "s"
 	relationClass = "r"
 	functionClass = "f"
+	roleClass     = "u"
 )
 
 func nameKey(schema, class, name string) string { return schema + "\x00" + class + name + "\x00" }
@@ -42,6 +45,8 @@ func (o *Object) nameKey() string {
 	switch o.Kind {
 	case ast.Schema:
 		return nameKey("", schemaClass, o.Name)
+	case ast.Role:
+		return nameKey("", roleClass, o.Name)
 	case ast.Function:
 		return nameKey(o.Schema, functionClass, o.Name) + fmt.Sprintf("%d", o.Function.Params)
 	}
@@ -50,8 +55,9 @@ func (o *Object) nameKey() string {
 
 // How an object is linked to one without which it cannot exist.
 const (
-	ownedBy = 'o'
-	needing = 'n'
+	ownedBy    = 'o'
+	needing    = 'n'
+	mentioning = 'm' // a role
 )
 
 // linkKey is big-endian, so that an object's dependents are together, and oldest first.
@@ -66,6 +72,9 @@ func linkKey(prerequisite ID, link byte, dependent ID) string {
 func (o *Object) linkKeys() (keys []string) {
 	for _, id := range o.Needs {
 		keys = append(keys, linkKey(id, needing, o.ID))
+	}
+	for _, id := range o.roles() {
+		keys = append(keys, linkKey(id, mentioning, o.ID))
 	}
 	if o.Owner != 0 {
 		keys = append(keys, linkKey(o.Owner, ownedBy, o.ID))
@@ -174,9 +183,9 @@ func (c *Catalog) Relation(name ast.Name) (*Object, error) {
 	return nil, sqlerr.New(pgerrcode.UndefinedTable, "relation %q does not exist", written).At(name.Pos).Suggest(name.Name, names)
 }
 
-// Objects returns them all but the stand-ins, oldest first.
+// Objects returns them all but the stand-ins and Globals, oldest first.
 func (c *Catalog) Objects() []*Object {
-	return c.where(func(o *Object) bool { return o.Replaces == 0 })
+	return c.where(func(o *Object) bool { return o.Replaces == 0 && !o.isGlobal() })
 }
 
 func (c *Catalog) where(wanted func(*Object) bool) (objects []*Object) {

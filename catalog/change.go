@@ -41,6 +41,9 @@ func (c *Catalog) Apply(changes ...Change) (*Catalog, error) {
 			return nil, ErrChanged
 		}
 	}
+	if err := next.settleRoles(changes); err != nil {
+		return nil, err
+	}
 	return &next, nil
 }
 
@@ -119,6 +122,8 @@ func (o *Object) errExists() error {
 	switch o.Kind {
 	case ast.Schema:
 		return sqlerr.New(pgerrcode.DuplicateSchema, "schema %q already exists", o.Name)
+	case ast.Role:
+		return sqlerr.New(pgerrcode.DuplicateObject, "role %q already exists", o.Name)
 	case ast.Function:
 		return sqlerr.New(pgerrcode.DuplicateFunction, "function %q already exists with same argument types", o.Name)
 	}
@@ -133,8 +138,8 @@ func (c *Catalog) supports(change Change) bool {
 	case o == nil && changed.Kind == ast.Schema:
 		return c.Schema(changed.Name) != nil || len(c.members(changed.Name)) == 0
 	case o == nil:
-		return len(c.Dependents(changed.ID)) == 0
-	case o.Kind != ast.Schema && c.Schema(o.Schema) == nil, o.Owner != 0 && c.ByID(o.Owner) == nil:
+		return len(c.Dependents(changed.ID))+len(c.Mentioning(changed.ID)) == 0
+	case o.Kind != ast.Schema && !o.isGlobal() && c.Schema(o.Schema) == nil, o.Owner != 0 && c.ByID(o.Owner) == nil, !c.supportsRoles(o):
 		return false
 	}
 	return !slices.ContainsFunc(o.Needs, func(needed ID) bool { return c.ByID(needed) == nil })

@@ -32,6 +32,9 @@ type Object struct {
 	// Replaces makes it the stand-in for a view or sink: it runs, but cannot be named until it takes that one's place.
 	Replaces ID `json:",omitempty"`
 
+	Access Access `json:",omitzero"`
+	Role   *Role  `json:",omitempty"`
+
 	Columns   []Column     `json:",omitempty"`
 	Watermark *Watermark   `json:",omitempty"`
 	Options   []ast.Option `json:",omitempty"` // a connector's

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/streamsql/streamsql/parser/ast"
@@ -44,7 +45,10 @@ func BuiltIn() *Catalog {
 // Restore returns the catalog that has some objects besides the built-in ones.
 func Restore(objects []*Object) (*Catalog, error) {
 	var changes []Change
-	for _, list := range [][]*Object{builtIns, objects} {
+	unchanged := slices.DeleteFunc(globals(), func(o *Object) bool {
+		return slices.ContainsFunc(objects, func(stored *Object) bool { return stored.ID == o.ID })
+	})
+	for _, list := range [][]*Object{builtIns, unchanged, objects} {
 		for _, o := range list {
 			changes = append(changes, Change{New: o})
 		}

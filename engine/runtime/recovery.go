@@ -176,6 +176,7 @@ func (r *Runtime) checkpoint() error {
 			facts.Objects = append(facts.Objects, o)
 		}
 	}
+	facts.Objects = append(facts.Objects, s.Catalog.Globals()...)
 	facts.Switched = map[catalog.ID]storage.Epoch{}
 	for id, e := range s.entries.Scan {
 		if facts.Created[id] = e.created; e.switched != 0 {

@@ -118,6 +118,8 @@ type IndexColumn struct {
 type CreateSchema struct {
 	Name        Ident
 	IfNotExists bool
+	// Owner is that of AUTHORIZATION, if any. The Name may then be empty, and is the role's.
+	Owner RoleName
 }
 
 // CreateFunction makes a SQL function whose body is one expression, in which a parameter is a ColumnRef

@@ -17,6 +17,8 @@ func administrative(s lexer.Span) ast.Statement {
 		return set(s)
 	case first.IsAny("set", "reset", "copy", "deallocate", "discard", "end", "abort"), first.Is("show") && showsSetting(s):
 		return asPostgres(s)
+	case first.IsAny("grant", "revoke", "reassign"), first.IsAny("create", "alter", "drop") && s.At(1).IsAny("role", "user", "owned", "default"):
+		return asPostgres(s)
 	case first.IsAny("lock", "unlock") && s.At(1).IsAny("table", "tables"):
 		return skipped(strings.ToUpper(first.Text) + " TABLES")
 	case first.Is("use") && s.Len() == 2:

@@ -7,6 +7,9 @@ import (
 )
 
 func (l *lowerer) statement(n *node) ast.Statement {
+	if access := l.access(n); access != nil {
+		return access
+	}
 	switch n.kind {
 	case "SelectStmt":
 		return &ast.Read{Query: l.query(n)}
@@ -39,7 +42,7 @@ func (l *lowerer) statement(n *node) ast.Statement {
 	case "IndexStmt":
 		return l.createIndex(n)
 	case "CreateSchemaStmt":
-		return &ast.CreateSchema{Name: ast.Ident{Name: n.str("schemaname")}, IfNotExists: n.flag("if_not_exists")}
+		return &ast.CreateSchema{Name: ast.Ident{Name: n.str("schemaname")}, IfNotExists: n.flag("if_not_exists"), Owner: roleName(n.get("authrole"))}
 	case "CreateFunctionStmt":
 		return l.createFunction(n)
 	case "AlterTableStmt":

@@ -64,7 +64,6 @@ var kindConstructs = map[string]string{
 
 var fieldConstructs = map[string]string{
 	"accessMethod":         "USING an access method",
-	"authrole":             "AUTHORIZATION",
 	"catalogname":          "a cross-database reference",
 	"chain":                "AND CHAIN",
 	"coldeflist":           "a column definition list",
@@ -75,6 +74,7 @@ var fieldConstructs = map[string]string{
 	"expr":                 "an index on an expression",
 	"fdwoptions":           "OPTIONS on a column",
 	"func_variadic":        "VARIADIC",
+	"grantor":              "GRANTED BY",
 	"groupDistinct":        "GROUP BY DISTINCT",
 	"including":            "INCLUDE",
 	"indexIncludingParams": "INCLUDE",

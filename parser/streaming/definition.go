@@ -39,6 +39,8 @@ func (p Parser) dropOrAlter(s *Source) (ast.Statement, error) {
 			stmt.Kind = kind
 		case *ast.Alter:
 			stmt.Kind = kind
+		case *ast.Access:
+			stmt.Tag, stmt.Action.(*ast.SetOwner).Kind = "ALTER "+string(kind), kind
 		}
 	}
 	return stmt, err

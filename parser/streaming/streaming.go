@@ -49,6 +49,8 @@ func (p Parser) Statement(span lexer.Span) (ast.Statement, error) {
 		stmt, err = p.create(source)
 	case span.At(0).IsAny("drop", "alter"):
 		stmt, err = p.dropOrAlter(source)
+	case span.At(0).IsAny("grant", "revoke"):
+		stmt, err = p.grant(source)
 	default:
 		stmt, err = p.plain(source)
 	}
