@@ -165,6 +165,17 @@ func (c *Catalog) Functions(schema, name string) (functions []*Object) {
 	return functions
 }
 
+// IsVisible reports whether a relation or function is the one that its name means with no schema.
+func (c *Catalog) IsVisible(o *Object) bool {
+	if o.Function != nil {
+		return slices.Contains(c.Functions("", o.Name), o)
+	}
+	if first := c.schemasFor(""); len(first) > 0 && first[0] == o.Schema && !strings.HasPrefix(o.Name, "pg_") {
+		return true
+	}
+	return c.Named("", o.Name) == o
+}
+
 // Relation returns the object that a statement names.
 func (c *Catalog) Relation(name ast.Name) (*Object, error) {
 	if o := c.Named(name.Schema, name.Name); o != nil {

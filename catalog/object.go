@@ -4,6 +4,7 @@ package catalog
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/exec/plan"
@@ -35,6 +36,7 @@ type Object struct {
 	Access Access `json:",omitzero"`
 	Role   *Role  `json:",omitempty"`
 
+	Comment   string       `json:",omitempty"`
 	Columns   []Column     `json:",omitempty"`
 	Watermark *Watermark   `json:",omitempty"`
 	Options   []ast.Option `json:",omitempty"` // a connector's
@@ -82,6 +84,7 @@ type Object struct {
 // A Column belongs to a relation. Its expressions are SQL.
 type Column struct {
 	vector.Column
+	Comment   string       `json:",omitempty"`
 	NotNull   bool         `json:",omitempty"`
 	Default   string       `json:",omitempty"`
 	Generated string       `json:",omitempty"`
@@ -105,6 +108,9 @@ type TimeRole struct {
 	Shared bool `json:",omitempty"`
 }
 
+// DefaultMaxClockSkew holds for a stream that was given no max_clock_skew.
+const DefaultMaxClockSkew = time.Minute
+
 // A Watermark is a stream's rule for moving time. Lengths are microseconds.
 type Watermark struct {
 	Column       int
@@ -116,7 +122,10 @@ type Watermark struct {
 // A Check is a condition, as SQL, that no row may make false.
 type Check struct {
 	Name, Condition string
-	Names           Names `json:",omitempty"`
+	Names           Names  `json:",omitempty"`
+	Comment         string `json:",omitempty"`
+	// Reads has the positions of the columns in the condition.
+	Reads []int `json:",omitempty"`
 	// Table and Columns are what the relation and its columns were called when the condition was written.
 	Table   string
 	Columns []string
@@ -125,9 +134,10 @@ type Check struct {
 // An Index orders the rows of its Owner. A PRIMARY KEY or UNIQUE constraint is one too.
 type Index struct {
 	Columns    []int
-	Unique     bool `json:",omitempty"`
-	Primary    bool `json:",omitempty"`
-	Constraint bool `json:",omitempty"`
+	Unique     bool   `json:",omitempty"`
+	Primary    bool   `json:",omitempty"`
+	Constraint bool   `json:",omitempty"`
+	Comment    string `json:",omitempty"` // on the constraint
 }
 
 // Noun is the object's kind as messages spell it.
@@ -209,3 +219,6 @@ func (o *Object) ColumnNames() []string {
 func (o *Object) ColumnNamed(name string) int {
 	return slices.IndexFunc(o.Columns, func(c Column) bool { return c.Name == name })
 }
+
+// NotNullName is that of the constraint that a column's NOT NULL is.
+func (o *Object) NotNullName(c Column) string { return o.Name + "_" + c.Name + "_not_null" }

@@ -68,8 +68,8 @@ func TestShowCreateKeepsOptionsAndEmit(t *testing.T) {
 	query(t, conn, "SET sql_dialect = 'mysql'")
 	for _, create := range []string{
 		"CREATE STREAM `s` (\n  `ts` datetime NOT NULL,\n  WATERMARK FOR `ts` AS `ts` - INTERVAL 5 MICROSECOND\n)" +
-			" WITH (max_clock_skew = '01:00:00', idle_timeout = '00:00:30', retention = '168:00:00')",
-		"CREATE MATERIALIZED VIEW `m` (`ts`) WITH (state_ttl = '00:05:00', change_retention = '48:00:00, 1000 B')" +
+			" WITH (max_clock_skew = '1 hour', idle_timeout = '30 seconds', retention = '7 days')",
+		"CREATE MATERIALIZED VIEW `m` (`ts`) WITH (state_ttl = '5 minutes', change_retention = '2 days, 1000 B')" +
 			" AS SELECT DISTINCT ts FROM s EMIT EVERY INTERVAL 1 HOUR",
 	} {
 		query(t, conn, create)

@@ -4,6 +4,7 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/catalog/ddl"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/planner/bind"
 	"github.com/streamsql/streamsql/sqlerr"
@@ -51,6 +52,11 @@ func (x *execution) renameColumn(o *catalog.Object, from, to string) error {
 	}
 	next := o.Draft()
 	next.Columns[position].Name = to
+	for i, column := range o.Columns {
+		if column.Generated != "" {
+			next.Columns[i].Generated = ddl.Renamed(column.Generated, []string{from}, []string{to})
+		}
+	}
 	if err := bind.CheckColumns(next); err != nil {
 		return err
 	}

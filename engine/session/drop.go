@@ -111,19 +111,12 @@ func (x *execution) dropTarget(drop *ast.Drop, i int) (*catalog.Object, error) {
 }
 
 func (x *execution) findDropped(drop *ast.Drop, i int) (*catalog.Object, error) {
-	name, c := drop.Names[i], x.binder.Catalog
-	switch {
-	case drop.Kind == ast.Schema && c.Schema(name.Name) == nil:
-		return nil, errNoSchema(name.Name)
-	case drop.Kind == ast.Schema:
-		return c.Schema(name.Name), nil
-	case name.Schema != "" && c.Schema(name.Schema) == nil:
-		return nil, errNoSchema(name.Schema)
-	case drop.Kind == ast.Function:
-		return x.findFunction(name, drop.Params[i])
+	name := drop.Names[i]
+	if drop.Kind == ast.Function {
+		return x.findObject(drop.Kind, name, drop.Params[i])
 	}
-	if o := c.Named(name.Schema, name.Name); o != nil {
-		return o, nil
+	if o, err := x.findObject(drop.Kind, name, nil); err == nil || sqlerr.From(err).Code != pgerrcode.UndefinedTable {
+		return o, err
 	}
 	code := pgerrcode.UndefinedTable
 	if drop.Kind == ast.Index {
@@ -134,10 +127,14 @@ func (x *execution) findDropped(drop *ast.Drop, i int) (*catalog.Object, error) 
 
 // checkTarget refuses to drop or alter an object that is built in, or not of the kind that the statement says.
 func checkTarget(o *catalog.Object, kind ast.ObjectKind, verb string) error {
-	switch {
-	case o.IsBuiltIn():
+	if o.IsBuiltIn() {
 		return sqlerr.New(pgerrcode.InsufficientPrivilege, "permission denied: %q is a system catalog", o.Name)
-	case o.Kind == kind, o.Kind == ast.Stream && kind == ast.Table: // CREATE TABLE can make a stream
+	}
+	return checkKind(o, kind, verb)
+}
+
+func checkKind(o *catalog.Object, kind ast.ObjectKind, verb string) error {
+	if o.Kind == kind || o.Kind == ast.Stream && kind == ast.Table { // CREATE TABLE can make a stream
 		return nil
 	}
 	article := "a"

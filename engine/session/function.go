@@ -20,6 +20,7 @@ func (x *execution) createFunction(create *ast.CreateFunction) error {
 	old := catalog.WithParams(x.binder.Catalog.Functions(f.Schema, f.Name), f.Function.Params)
 	if old != nil && create.OrReplace {
 		f.ID, err = old.ID, checkSameSignature(old, f)
+		f.KeepComments(old)
 	} else { // with no body yet, so that a call of itself is found, and refused
 		old, err = f, x.create(f)
 	}

@@ -34,6 +34,7 @@ func (x *execution) replaceFlow(old *catalog.Object, create *ast.CreateQuery) er
 		return err
 	}
 	o.Schema = old.Schema
+	o.KeepComments(old)
 	standIns, err := x.switchTo(o, olds, others)
 	if err != nil {
 		return err

@@ -138,7 +138,7 @@ func (x *execution) describe(tree ast.Statement) (columns []vector.Column, retur
 	case *ast.ShowTables:
 		return x.tablesColumns(tree), true, nil
 	case *ast.ShowCreate:
-		return createColumns, true, nil
+		return x.createColumns(), true, nil
 	case *ast.Explain:
 		if read, ok := tree.Statement.(*ast.Read); ok {
 			_, _, err = x.describe(read)
@@ -223,6 +223,8 @@ func (x *execution) change(tree ast.Statement) (tag string, err error) {
 		return "CREATE INDEX", x.createIndex(tree)
 	case *ast.Alter:
 		return "ALTER " + string(tree.Kind), x.alterObject(tree)
+	case *ast.Comment:
+		return "COMMENT", x.comment(tree)
 	case *ast.Drop:
 		return "DROP " + string(tree.Kind), x.drop(tree)
 	}

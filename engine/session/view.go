@@ -69,6 +69,7 @@ func (x *execution) replaceView(old *catalog.Object, create *ast.CreateQuery) er
 		return errRecursive(old)
 	}
 	d.ID, d.Schema = old.ID, old.Schema
+	d.KeepComments(old)
 	return x.alter(catalog.Change{Old: old, New: d.Object, Inlined: x.binder.Inlined})
 }
 

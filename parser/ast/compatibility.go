@@ -14,10 +14,6 @@ type CopySetting struct{ To, From string }
 // ShowTables lists the relations of the current schema. With Full it gives their kinds too.
 type ShowTables struct{ Full bool }
 
-// ShowCreate gives the definition of a relation in MySQL's dialect.
-type ShowCreate struct{ Name Name }
-
 func (*Sequence) statement()    {}
 func (*CopySetting) statement() {}
 func (*ShowTables) statement()  {}
-func (*ShowCreate) statement()  {}

@@ -54,14 +54,11 @@ func (l *lowerer) errStatement() error {
 }
 
 func (l *lowerer) show(n *tidb.ShowStmt) ast.Statement {
-	switch n.Tp {
-	case tidb.ShowTables:
-		l.refuseIf(n.DBName != "" || n.Pattern != nil || n.Where != nil, "SHOW TABLES with FROM, LIKE or WHERE")
-		return &ast.ShowTables{Full: n.Full}
-	case tidb.ShowCreateTable, tidb.ShowCreateView:
-		return &ast.ShowCreate{Name: l.relation(n.Table)}
+	if n.Tp != tidb.ShowTables {
+		panic(l.errStatement())
 	}
-	panic(l.errStatement())
+	l.refuseIf(n.DBName != "" || n.Pattern != nil || n.Where != nil, "SHOW TABLES with FROM, LIKE or WHERE")
+	return &ast.ShowTables{Full: n.Full}
 }
 
 func (l *lowerer) write(with *tidb.WithClause, tables *tidb.TableRefsClause) ast.Write {

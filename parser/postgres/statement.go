@@ -49,6 +49,8 @@ func (l *lowerer) statement(n *node) ast.Statement {
 		return l.alterTable(n)
 	case "RenameStmt":
 		return l.rename(n)
+	case "CommentStmt":
+		return l.comment(n)
 	case "DropStmt":
 		return l.drop(n)
 	case "VariableSetStmt":

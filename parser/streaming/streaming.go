@@ -32,6 +32,10 @@ func (p Parser) Statement(span lexer.Span) (ast.Statement, error) {
 		return p.flush(span)
 	case span.Has(0, "explain", "create"):
 		return p.explainCreate(span)
+	case span.Has(0, "show", "create"):
+		return p.showCreate(span)
+	case span.Has(0, "comment", "on"):
+		return p.comment(&Source{Span: span})
 	case span.Has(0, "subscribe"):
 		return p.subscribe(span)
 	case span.Has(0, "copy", "("):

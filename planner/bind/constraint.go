@@ -102,8 +102,8 @@ func (b *Binder) addCheck(o *catalog.Object, def ast.Check) {
 		panic(sqlerr.New(pgerrcode.DuplicateObject, "check constraint %q already exists", check.Name))
 	}
 	base := o.Name + "_check"
-	if read := condition.Columns(); len(read) == 1 {
-		base = o.Name + "_" + o.Columns[read[0]].Name + "_check"
+	if check.Reads = condition.Columns(); len(check.Reads) == 1 {
+		base = o.Name + "_" + o.Columns[check.Reads[0]].Name + "_check"
 	}
 	check.Name = cmp.Or(check.Name, base)
 	for n := 1; slices.ContainsFunc(o.Checks, taken); n++ {

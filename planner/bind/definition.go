@@ -2,7 +2,6 @@ package bind
 
 import (
 	"slices"
-	"time"
 
 	"github.com/jackc/pgerrcode"
 
@@ -14,9 +13,6 @@ import (
 
 // MaxColumns is the most that a relation or a select list may have.
 const MaxColumns = 1600
-
-// DefaultMaxClockSkew holds for a stream that was given no max_clock_skew.
-const DefaultMaxClockSkew = time.Minute
 
 // Relation binds the definition of a table or stream, all but its name and keys.
 func (b *Binder) Relation(create *ast.CreateRelation) (o *catalog.Object, err error) {
@@ -85,7 +81,7 @@ func (b *Binder) columnDefinition(def ast.ColumnDef) catalog.Column {
 }
 
 func (b *Binder) watermark(def *ast.Watermark, o *catalog.Object) *catalog.Watermark {
-	w := &catalog.Watermark{Column: columnOf(o, def.Column), MaxClockSkew: DefaultMaxClockSkew.Microseconds()}
+	w := &catalog.Watermark{Column: columnOf(o, def.Column), MaxClockSkew: catalog.DefaultMaxClockSkew.Microseconds()}
 	column := &o.Columns[w.Column]
 	requireEventTime(column.Column, def.Column.Pos)
 	column.NotNull, column.Role.Event = true, true
