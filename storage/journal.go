@@ -3,15 +3,15 @@ package storage
 import (
 	"encoding/binary"
 	"slices"
+	"unsafe"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/storage/wal"
 	"github.com/streamsql/streamsql/vector"
 )
-
-const journalPrefix = 'j'
 
 // An Entry is all that one epoch changed. It is stored as little-endian words:
 //
@@ -35,18 +35,19 @@ type additionHeader struct {
 	Summary
 }
 
-// Journal makes an entry durable, and returns its size.
+// append gives the bytes that binary.Append would, without the reflection that every commit would pay for.
+func (h *additionHeader) append(dst []byte) []byte {
+	return append(dst, unsafe.Slice((*byte)(unsafe.Pointer(h)), unsafe.Sizeof(*h))...)
+}
+
+// Journal makes the entry of the next epoch durable, and returns its size. One goroutine at a time may call it.
 func (s *Store) Journal(entry Entry) (int, error) {
-	value := binary.LittleEndian.AppendUint64(make([]byte, 0, 512), uint64(entry.Clock))
+	value := binary.LittleEndian.AppendUint64(slices.Grow(s.record[:0], wal.HeaderSize)[:wal.HeaderSize], uint64(entry.Clock))
 	value = binary.LittleEndian.AppendUint64(value, uint64(len(entry.Additions)))
 	var staged []*Segment
 	for _, a := range entry.Additions {
 		header := additionHeader{a.Log, a.Segment.blockID(), a.Segment.Summary}
-		var err error
-		if value, err = binary.Append(value, binary.LittleEndian, &header); err != nil {
-			return 0, err
-		}
-		if header.Block != 0 {
+		if value = header.append(value); header.Block != 0 {
 			staged = append(staged, a.Segment)
 			continue
 		}
@@ -56,9 +57,16 @@ func (s *Store) Journal(entry Entry) (int, error) {
 		}
 		value = c.rows.Encode(value)
 	}
+	if value = append(value, entry.Note...); len(value) > wal.MaxRecord {
+		return 0, sqlerr.New(pgerrcode.ProgramLimitExceeded, "a commit of %d bytes is too large for the journal", len(value))
+	} else if cap(value) <= 2*segmentBytes {
+		s.record = value
+	}
 	s.keepJournaled(staged)
-	value = append(value, entry.Note...)
-	return len(value), s.journal.Set(key(journalPrefix, uint64(entry.Epoch)), value, pebble.Sync)
+	if err := s.journal.Append(uint64(entry.Epoch), value); err != nil {
+		logger{}.Fatalf("cannot write the journal: %v", err) // only recovery can tell whether the entry counts
+	}
+	return len(value), nil
 }
 
 // Stage makes segments fit to be journaled: a few rows travel in the entry, and more are put on disk first.
@@ -88,10 +96,7 @@ func (s *Store) keepJournaled(segments []*Segment) {
 
 // Replay visits the entries later than an epoch, in order. It may be called only before Sweep.
 func (s *Store) Replay(after Epoch, visit func(Entry) error) error {
-	return scan(s.journal, journalPrefix, func(epoch uint64, value []byte) error {
-		if Epoch(epoch) <= after {
-			return nil
-		}
+	return s.journal.Replay(uint64(after), func(epoch uint64, value []byte) error {
 		entry, err := s.decodeEntry(aligned(value))
 		if err != nil {
 			return sqlerr.New(pgerrcode.DataCorrupted, "the journal is damaged at epoch %d: %v", epoch, err)
@@ -126,5 +131,5 @@ func (s *Store) TruncateJournal(through Epoch) error {
 	s.mu.Lock()
 	s.journaled = slices.DeleteFunc(s.journaled, func(segment *Segment) bool { return segment.Last <= through })
 	s.mu.Unlock()
-	return s.journal.DeleteRange(key(journalPrefix, 0), key(journalPrefix, uint64(through)+1), pebble.NoSync)
+	return s.journal.Truncate(uint64(through))
 }

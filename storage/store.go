@@ -1,7 +1,7 @@
 // Package storage keeps a data directory: a journal, blocks of rows, and the checkpoints that name them.
 //
-// The journal has a Pebble instance of its own, so that its syncs never wait behind large writes. Its key
-// is the epoch. The other instance holds:
+// The journal has files of its own, so that its syncs never wait behind large writes, and a record for each epoch.
+// Pebble holds:
 //
 //	"format"     the format version
 //	'b' block    the rows of a Segment
@@ -25,6 +25,8 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/streamsql/streamsql/storage/wal"
 )
 
 // An Epoch numbers a group of commits that became durable together. The first is 1.
@@ -41,8 +43,10 @@ const (
 
 // A Store is an open data directory. It is safe for concurrent use.
 type Store struct {
-	journal, data *pebble.DB
-	lastBlock     atomic.Uint64
+	data      *pebble.DB
+	journal   *wal.Log
+	record    []byte // the journal's last, for its memory
+	lastBlock atomic.Uint64
 
 	mu     sync.Mutex
 	closed bool
@@ -66,12 +70,10 @@ func Open(dir string) (*Store, error) {
 // OpenOn opens a data directory on the given file system.
 func OpenOn(files vfs.FS, dir string) (*Store, error) {
 	s := &Store{found: map[uint64]*block{}, checkpoints: map[uint64]*Checkpoint{}}
-	var journalErr, dataErr error
-	var opening sync.WaitGroup
-	opening.Go(func() { s.journal, journalErr = pebble.Open(files.PathJoin(dir, "journal"), options(files, 1<<20)) })
-	s.data, dataErr = pebble.Open(files.PathJoin(dir, "data"), options(files, 32<<20))
-	opening.Wait()
-	err := errors.Join(dataErr, journalErr)
+	var err error
+	if s.data, err = pebble.Open(files.PathJoin(dir, "data"), options(files)); err == nil { // which locks the directory
+		s.journal, err = wal.Open(files, files.PathJoin(dir, "journal"))
+	}
 	if errors.Is(err, syscall.EAGAIN) {
 		err = errors.New("another process is using it")
 	}
@@ -85,11 +87,11 @@ func OpenOn(files vfs.FS, dir string) (*Store, error) {
 	return s, nil
 }
 
-func options(files vfs.FS, cacheSize int64) *pebble.Options {
+func options(files vfs.FS) *pebble.Options {
 	o := &pebble.Options{
 		FS:                 files,
 		FormatMajorVersion: pebble.FormatValueSeparation,
-		CacheSize:          cacheSize,
+		CacheSize:          32 << 20,
 		MemTableSize:       32 << 20,
 		Logger:             logger{},
 		// Keys are mostly written in order and read once, so many overlapping files cost little.
@@ -146,10 +148,11 @@ func (s *Store) Close() error {
 	defer s.mu.Unlock()
 	s.closed = true
 	var err error
-	for _, db := range []*pebble.DB{s.journal, s.data} {
-		if db != nil {
-			err = errors.Join(err, db.Close())
-		}
+	if s.journal != nil {
+		err = s.journal.Close()
+	}
+	if s.data != nil {
+		err = errors.Join(err, s.data.Close())
 	}
 	return err
 }

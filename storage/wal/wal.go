@@ -1,0 +1,147 @@
+// Package wal is a write-ahead log: records with consecutive numbers, each synced before the next is written.
+//
+// It writes and syncs on its caller's goroutine. Pebble's own log hands each write to another goroutine and back,
+// which doubles the time of a lone commit.
+//
+// A file is named by the number of its first record, and is never added to after a restart. Words are little-endian:
+//
+//	file   = record ... | zeros
+//	record = CRC-32C of the rest: 32 bits | length of the payload: 32 bits | number: 64 bits | payload
+package wal
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+)
+
+const (
+	// HeaderSize is the room that a record needs before its payload.
+	HeaderSize = 16
+	// MaxRecord is the size of the largest record.
+	MaxRecord = math.MaxInt32
+
+	fileBytes = 8 << 20
+	nameForm  = "%020d.wal"
+)
+
+// zeros are written ahead of small records. A sync that only overwrites has no size or extent to record as well.
+var zeros [256 << 10]byte
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// A Log is the files of one directory. It is safe for concurrent use.
+type Log struct {
+	files vfs.FS
+	dir   string
+
+	mu        sync.Mutex
+	firsts    []uint64 // of each file, in order
+	last      uint64   // the latest record that has been replayed or appended
+	file      vfs.File // the last, if it takes records
+	end, size int64    // of its records, and of its zeros
+}
+
+// Open opens a directory, making it if need be. Replay must follow before anything is appended.
+func Open(files vfs.FS, dir string) (*Log, error) {
+	l := &Log{files: files, dir: dir}
+	if err := files.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	names, err := files.List(dir)
+	for _, name := range names {
+		var first uint64
+		if _, err := fmt.Sscanf(name, nameForm, &first); err == nil {
+			l.firsts = append(l.firsts, first)
+		}
+	}
+	slices.Sort(l.firsts)
+	return l, errors.Join(err, l.syncDir(files.PathDir(dir)), l.syncDir(dir))
+}
+
+func (l *Log) path(first uint64) string { return l.files.PathJoin(l.dir, fmt.Sprintf(nameForm, first)) }
+
+func (l *Log) syncDir(path string) error {
+	dir, err := l.files.OpenDir(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}
+
+// Append makes the next record durable, and fills in its first HeaderSize bytes. After an error the record
+// may or may not survive, so the log must not be used again.
+func (l *Log) Append(number uint64, record []byte) error {
+	binary.LittleEndian.PutUint32(record[4:], uint32(len(record)-HeaderSize))
+	binary.LittleEndian.PutUint64(record[8:], number)
+	binary.LittleEndian.PutUint32(record, crc32.Checksum(record[4:], castagnoli))
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.file == nil || l.end >= fileBytes {
+		if err := l.startFile(number); err != nil {
+			return err
+		}
+	}
+	if _, err := l.file.WriteAt(record, l.end); err != nil {
+		return err
+	}
+	l.last, l.end = number, l.end+int64(len(record))
+	if l.end > l.size && len(record) < len(zeros)/16 {
+		if _, err := l.file.WriteAt(zeros[:], l.end); err != nil {
+			return err
+		}
+		l.size = l.end + int64(len(zeros))
+	}
+	return l.file.SyncData()
+}
+
+func (l *Log) startFile(first uint64) (err error) {
+	if err := l.closeFile(); err != nil {
+		return err
+	}
+	if l.file, err = l.files.Create(l.path(first), vfs.WriteCategoryUnspecified); err != nil {
+		return err
+	}
+	if !slices.Contains(l.firsts, first) { // a crash may have left the file, with its first record torn
+		l.firsts = append(l.firsts, first)
+	}
+	return l.syncDir(l.dir)
+}
+
+func (l *Log) closeFile() (err error) {
+	if l.file != nil {
+		err = l.file.Close()
+	}
+	l.file, l.end, l.size = nil, 0, 0
+	return err
+}
+
+// Truncate removes the files that have no record after the given one.
+func (l *Log) Truncate(through uint64) (err error) {
+	l.mu.Lock()
+	var dead []uint64
+	for len(l.firsts) > 1 && l.firsts[1] <= through+1 {
+		dead, l.firsts = append(dead, l.firsts[0]), l.firsts[1:]
+	}
+	if len(l.firsts) == 1 && l.firsts[0] <= through && l.last <= through {
+		dead, l.firsts, err = append(dead, l.firsts[0]), nil, l.closeFile()
+	}
+	l.mu.Unlock() // removing can be slow
+	for _, first := range dead {
+		err = errors.Join(err, l.files.Remove(l.path(first)))
+	}
+	return err
+}
+
+// Close closes the log.
+func (l *Log) Close() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.closeFile()
+}

@@ -1,0 +1,91 @@
+package wal
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func payloadOf(number uint64) []byte {
+	return bytes.Repeat([]byte{byte(number)}, []int{0, 100, 5000, 20_000, 100_000}[number*number%7%5])
+}
+
+func add(l *Log, number uint64) error {
+	return l.Append(number, append(make([]byte, HeaderSize), payloadOf(number)...))
+}
+
+func reopen(t *testing.T, files vfs.FS, after uint64) (*Log, error) {
+	l, err := Open(files, "data/log")
+	must(t, err)
+	return l, l.Replay(after, func(number uint64, payload []byte) error {
+		if after++; number != after || !bytes.Equal(payload, payloadOf(number)) {
+			t.Fatalf("got record %d of %d bytes in place of record %d", number, len(payload), after)
+		}
+		return nil
+	})
+}
+
+func newDisk(t *testing.T) *vfs.MemFS {
+	disk := vfs.NewCrashableMem()
+	must(t, disk.MkdirAll("data", 0o700))
+	must(t, (&Log{files: disk}).syncDir("/"))
+	return disk
+}
+
+func TestPowerCutsLoseNothingAcknowledged(t *testing.T) {
+	random, disk := rand.New(rand.NewPCG(1, 2)), newDisk(t)
+	var acknowledged, truncated uint64
+	for range 200 {
+		operations := -1 // until the power fails
+		failing := errorfs.Wrap(disk, errorfs.InjectorFunc(func(errorfs.Op) error {
+			if operations == 0 {
+				return errorfs.ErrInjected
+			}
+			operations--
+			return nil
+		}))
+		l, err := reopen(t, failing, truncated)
+		if must(t, err); l.last < acknowledged || l.last > acknowledged+1 {
+			t.Fatalf("recovered up to record %d, with %d acknowledged", l.last, acknowledged)
+		}
+		for acknowledged, operations = l.last, random.IntN(20); add(l, acknowledged+1) == nil; {
+			if acknowledged++; random.IntN(6) == 0 {
+				truncated = max(truncated, acknowledged-min(acknowledged, random.Uint64N(3)))
+				_ = l.Truncate(truncated) // the power may fail here too
+			}
+		}
+		disk = disk.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: random.IntN(101), RNG: random})
+	}
+}
+
+func TestDamageIsNotTakenForACrash(t *testing.T) {
+	for name, damage := range map[string]func(*Log) error{
+		"a lost file": func(l *Log) error { return l.files.Remove(l.path(1)) },
+		"a changed byte": func(l *Log) error {
+			_, err := l.file.WriteAt([]byte{0xff}, HeaderSize)
+			return err
+		},
+	} {
+		disk := newDisk(t)
+		var l *Log
+		for _, numbers := range [][]uint64{{1, 2}, {3, 4}} {
+			l, _ = reopen(t, disk, 0)
+			must(t, add(l, numbers[0]))
+			must(t, add(l, numbers[1]))
+		}
+		must(t, damage(l))
+		if _, err := reopen(t, disk, 0); err == nil {
+			t.Errorf("%s went unnoticed", name)
+		}
+	}
+}
