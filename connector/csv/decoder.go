@@ -35,6 +35,8 @@ type Decoder struct {
 
 	lines [runLines]line
 	cuts  []fieldCut // by field
+
+	separators []int32 // where each field of the chunk ends
 }
 
 // NewDecoder returns a decoder whose batches have the needed columns. The others are counted, but not parsed.

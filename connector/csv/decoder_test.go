@@ -46,14 +46,59 @@ func TestQuickCutAgreesWithCarefulCut(t *testing.T) {
 			if d.restart(data); !cut() {
 				return "malformed"
 			}
-			text := fmt.Sprint(d.rows.Starts)
-			for _, v := range d.rows.Batch.Columns {
-				text += fmt.Sprint(v.Words, v.Nulls)
-			}
-			return text
+			return fieldsCut(d)
 		}
 		if outcome(d.cutQuickly) != outcome(func() bool { return d.cutCarefully(len(data)) == nil }) {
 			t.Fatalf("seed %d: the cuts differ", seed)
 		}
 	}
+}
+
+// quotedLines has fields of every shape, and sometimes a byte changed.
+func quotedLines(random *rand.Rand, fields int) (data []byte, changed bool) {
+	shapes := []string{``, `x`, `xxx`, `é¬¢Ċ`, `""`, `"x"`, `""""`, `"a,b"`, "\"a\nb\"", `"say ""x"", twice"`, strings.Repeat("y", 70)}
+	lineEnd := []string{"\n", "\r\n"}[random.IntN(2)]
+	for range 1 + random.IntN(12) {
+		for range fields {
+			data = append(append(data, shapes[random.IntN(len(shapes))]...), ',')
+		}
+		data = append(data[:len(data)-1], lineEnd...)
+	}
+	if changed = random.IntN(2) == 0; changed {
+		data[random.IntN(len(data))] = ",\n\r\"x"[random.IntN(5)]
+	}
+	return data[:len(data)-random.IntN(2)*len(lineEnd)], changed
+}
+
+func TestQuotedCutAgreesWithCarefulCut(t *testing.T) {
+	for seed := range uint64(20_000) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		columns := make([]vector.Column, 1+random.IntN(4))
+		dialect := CSV()
+		dialect.Null, dialect.SkipBlankLines, dialect.WholeQuotes = "x"[:random.IntN(2)], seed%2 == 0, seed%3 == 0
+		d := NewDecoder(dialect, columns, random.Perm(len(columns))[:random.IntN(len(columns)+1)], nil)
+		d.aim(InOrder(len(columns)))
+		data, changed := quotedLines(random, len(columns))
+		d.restart(data)
+		if !d.cutQuoted() {
+			if !changed {
+				t.Fatalf("seed %d: declined %q", seed, data)
+			}
+			continue
+		}
+		quick := fieldsCut(d)
+		if d.restart(data); d.cutCarefully(len(data)) != nil || quick != fieldsCut(d) {
+			t.Fatalf("seed %d: the cuts of %q differ", seed, data)
+		}
+	}
+}
+
+func fieldsCut(d *Decoder) string {
+	text := fmt.Append(nil, d.rows.Starts)
+	for _, v := range d.rows.Batch.Columns {
+		for row, span := range v.Words {
+			text = append(append(text, d.spanned(span)...), 0, byte(vector.BoolWord(v.IsNull(row))))
+		}
+	}
+	return string(text)
 }

@@ -1,9 +1,10 @@
 // Package csv decodes CSV, and the text format of COPY, into batches.
 //
 // Input is taken a chunk of whole records at a time (record.Load), so chunks decode in parallel.
-// The Decoder cuts a chunk into spans and then parses a column at a time. It cuts in two ways: runs of
-// lines with no quote or backslash go a column at a time (plain.go), and all else a record at a time
-// (record.go). Only the second reports errors: when the first meets anything odd, the chunk is cut again.
+// The Decoder cuts a chunk into spans and then parses a column at a time. It cuts in three ways: runs of
+// lines with no quote or backslash go a column at a time (plain.go), a chunk with many quotes by bitmaps of
+// its marks (quoted.go), and all else a record at a time (record.go). Only the last reports errors: when
+// another meets anything odd, the chunk is cut again.
 //
 // Records end in LF or CRLF.
 package csv

@@ -17,6 +17,12 @@ type line struct{ start, end int }
 
 // cutQuickly cuts the chunk, or reports false if it is malformed.
 func (d *Decoder) cutQuickly() bool {
+	if d.hasManyQuotes() {
+		if d.cutQuoted() {
+			return true
+		}
+		d.restart(d.data)
+	}
 	special := -1
 	for at := 0; at < len(d.data); {
 		if special < at {
