@@ -35,7 +35,7 @@ type codec[T any] struct {
 	// fit is for kinds that take a modifier.
 	fit func(value T, t vector.Type, explicit bool) (T, error)
 	// column, if set, is faster than calling parse for each row.
-	column func(t vector.Type) ColumnParser
+	column func(t vector.Type, parse Parser) ColumnParser
 }
 
 func (c *codec[T]) textParser(t vector.Type, zone *datetime.Zone) Parser {
@@ -51,7 +51,7 @@ func (c *codec[T]) textParser(t vector.Type, zone *datetime.Zone) Parser {
 
 func (c *codec[T]) columnParser(t vector.Type, zone *datetime.Zone) ColumnParser {
 	if c.column != nil {
-		return c.column(t)
+		return c.column(t, c.textParser(t, zone))
 	}
 	return func(v *vector.Vector, data []byte) (int, error) {
 		for row, span := range v.Words {

@@ -28,7 +28,7 @@ var dateCodec = &codec[int64]{
 func timestampCodec(
 	parse func([]byte, *datetime.Zone) (int64, error),
 	appendText func([]byte, int64, *datetime.Zone) []byte,
-	column func(vector.Type) ColumnParser,
+	column func(vector.Type, Parser) ColumnParser,
 ) forms {
 	return &codec[int64]{
 		load: loadWord, store: storeWord,
@@ -78,7 +78,7 @@ func appendTimestamp(dst []byte, t int64, _ *datetime.Zone) []byte {
 const minuteLength = len("2006-01-02 15:04")
 
 // timestampColumnParser reads only the seconds of a row that is in the same minute as the last, as events mostly are.
-func timestampColumnParser(t vector.Type) ColumnParser {
+func timestampColumnParser(t vector.Type, _ Parser) ColumnParser {
 	return func(v *vector.Vector, data []byte) (int, error) {
 		var minuteText [minuteLength]byte // NULs match no text
 		var minute int64

@@ -22,14 +22,14 @@ type floatKind struct {
 }
 
 func floatCodec(k vector.Kind) forms {
-	kind := floatKind{k, 64, 53, 1e15}
+	kind, column := floatKind{k, 64, 53, 1e15}, float8ColumnParser
 	if k == vector.Float4 {
-		kind = floatKind{k, 32, 24, 1e6}
+		kind, column = floatKind{k, 32, 24, 1e6}, nil
 	}
 	return &codec[float64]{
 		load:  func(v *vector.Vector, row int) float64 { return v.Floats()[row] },
 		store: func(_ *vector.Vector, f float64) int64 { return int64(math.Float64bits(f)) },
-		parse: kind.parse, appendText: kind.appendText,
+		parse: kind.parse, appendText: kind.appendText, column: column,
 		binarySize: kind.bits / 8, parseBinary: kind.parseBinary, appendBinary: kind.appendBinary,
 	}
 }

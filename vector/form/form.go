@@ -37,18 +37,25 @@ func TextColumnParser(t vector.Type, zone *datetime.Zone) ColumnParser {
 // EachRow returns the ColumnParser that calls parse for each row.
 func EachRow(parse Parser) ColumnParser {
 	return func(v *vector.Vector, data []byte) (int, error) {
-		for row, span := range v.Words {
-			if v.IsNull(row) {
-				continue
-			}
-			word, err := parse(v, spanned(data, span))
-			if err != nil {
+		for row := range v.Words {
+			if err := parse.inPlace(v, row, data); err != nil {
 				return row, err
 			}
-			v.Words[row] = word
 		}
 		return 0, nil
 	}
+}
+
+// inPlace replaces the span of a row that is not NULL by its value.
+func (parse Parser) inPlace(v *vector.Vector, row int, data []byte) error {
+	if v.IsNull(row) {
+		return nil
+	}
+	word, err := parse(v, spanned(data, v.Words[row]))
+	if err == nil {
+		v.Words[row] = word
+	}
+	return err
 }
 
 // BinaryParser returns the reader of a type's binary form.

@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"math/rand/v2"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/streamsql/streamsql/sqlerr"
@@ -86,7 +87,7 @@ func parseInColumn(typ vector.Type, text string) (*vector.Vector, error) {
 	v := vector.New(typ.Kind)
 	v.AppendWord(vector.Span(2, len(text)))
 	v.AppendNull()
-	_, err := form.TextColumnParser(typ, datetime.UTC)(v, []byte("12"+text+"123456789"))
+	_, err := form.TextColumnParser(typ, datetime.UTC)(v, []byte("12"+text+strings.Repeat("123456789", 4)))
 	return v, err
 }
 
@@ -186,6 +187,37 @@ func TestTimestampColumnAgreesWithOneByOne(t *testing.T) {
 			if got, want := outcome(v, err), outcome(parseOne(form.TextParser(typ, nil), typ.Kind, []byte(second))); got != want {
 				t.Errorf("%q: got %s, want %s", second, got, want)
 			}
+		}
+	}
+}
+
+func TestDecimalColumnAgreesWithOneByOne(t *testing.T) {
+	types := []vector.Type{
+		vector.Float8.Type(), vector.Numeric.Type(),
+		modified(vector.Numeric, 10, 2), modified(vector.Numeric, 30, 12), modified(vector.Numeric, 3, 5), modified(vector.Numeric, 5, -2),
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	digits := func(most int) (text []byte) {
+		for choice, n := []string{"0123456789", "09", "005"}[random.IntN(3)], random.IntN(most+1); len(text) < n; {
+			text = append(text, choice[random.IntN(len(choice))])
+		}
+		return text
+	}
+	for i := range 100_000 {
+		text := append([]byte("-"[:i%2]), digits([]int{1, 8, 21}[random.IntN(3)])...)
+		if random.IntN(4) > 0 {
+			text = append(append(text, '.'), digits([]int{3, 20}[random.IntN(2)])...)
+		}
+		if len(text) > 0 && random.IntN(10) == 0 {
+			text[random.IntN(len(text))] = "-.e _/:"[random.IntN(7)]
+		}
+		if random.IntN(10) == 0 { // halfway between two floats, or just past that
+			text = append(strconv.AppendInt(nil, 1<<53+random.Int64N(100), 10), ".001"[:random.IntN(5)]...)
+		}
+		typ := types[random.IntN(len(types))]
+		want := outcome(parseOne(form.TextParser(typ, nil), typ.Kind, text))
+		if got := outcome(parseInColumn(typ, string(text))); got != want {
+			t.Fatalf("%s %q: got %s, want %s", typ, text, got, want)
 		}
 	}
 }

@@ -23,7 +23,7 @@ func integerCodec(k vector.Kind) forms {
 		binarySize:   size,
 		parseBinary:  func(b []byte) (int64, error) { return readSigned(b), nil },
 		appendBinary: func(dst []byte, n int64) []byte { return appendSigned(dst, n, size) },
-		column:       func(vector.Type) ColumnParser { return kind.parseColumn },
+		column:       func(vector.Type, Parser) ColumnParser { return kind.parseColumn },
 	}
 }
 

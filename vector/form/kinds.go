@@ -65,6 +65,12 @@ var boolCodec = &codec[int64]{
 
 // parseBool takes any prefix that only one of these spellings has.
 func parseBool(text []byte, _ *datetime.Zone) (int64, error) {
+	switch string(text) {
+	case "true", "t", "1", "True", "TRUE":
+		return 1, nil
+	case "false", "f", "0", "False", "FALSE":
+		return 0, nil
+	}
 	spellings := [...]string{"false", "true", "no", "yes", "off", "on", "0", "1"}
 	prefix := bytes.Trim(text, whitespace)
 	matches, word := 0, 0
@@ -83,6 +89,7 @@ var numericCodec = &codec[numeric.Value]{
 	load: (*vector.Vector).Numeric, store: (*vector.Vector).StoreNumeric,
 	parse:        func(text []byte, _ *datetime.Zone) (numeric.Value, error) { return numeric.Parse(text) },
 	appendText:   func(dst []byte, n numeric.Value, _ *datetime.Zone) []byte { return n.AppendText(dst) },
+	column:       numericColumnParser,
 	parseBinary:  numeric.ParseBinary,
 	appendBinary: func(dst []byte, n numeric.Value) []byte { return n.AppendBinary(dst) },
 	fit: func(n numeric.Value, t vector.Type, _ bool) (numeric.Value, error) {

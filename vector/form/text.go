@@ -22,7 +22,7 @@ var textCodec = &codec[[]byte]{
 	column:       textColumnParser,
 }
 
-func textColumnParser(t vector.Type) ColumnParser {
+func textColumnParser(t vector.Type, _ Parser) ColumnParser {
 	return func(v *vector.Vector, data []byte) (int, error) {
 		v.Borrow(data)
 		if !t.Modified {
