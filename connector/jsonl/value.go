@@ -26,7 +26,7 @@ func skipBlanks(data []byte, at int) int {
 	return at
 }
 
-// skipValue returns where the value at the offset ends, or -1 if it is malformed or leaves its line.
+// skipValue returns where the value at the offset ends, or jsonb.Malformed, as it is if it leaves its line.
 // It is plain if it is a string with no escapes, or only digits.
 func skipValue(data []byte, at int) (end int, plain bool) {
 	switch first := byteAt(data, at); {
@@ -35,20 +35,17 @@ func skipValue(data []byte, at int) (end int, plain bool) {
 			return end + 1, true
 		}
 	case first-'1' < 9:
-		for end = at + 1; end < len(data) && data[end]-'0' <= 9; {
-			end++
-		}
-		if next := byteAt(data, end); next == ',' || next == '}' {
+		if end = jsonb.SkipDigits(data, at); byteAt(data, end) == ',' || byteAt(data, end) == '}' {
 			return end, true
 		}
-	case first == '\n':
-		return -1, false
+		return jsonb.SkipNumber(data, at), false
+	case first == '{' || first == '[':
+		if end = jsonb.SkipValue(data, at); end < 0 || bytes.IndexByte(data[at:end], '\n') >= 0 {
+			return jsonb.Malformed, false
+		}
+		return end, false
 	}
-	end, err := jsonb.SkipValue(data, at)
-	if err != nil || (data[at] == '{' || data[at] == '[') && bytes.IndexByte(data[at:end], '\n') >= 0 {
-		return -1, false
-	}
-	return end, false
+	return jsonb.SkipValue(data, at), false
 }
 
 // trimNumber lets 3.0 be an integer, as pandas writes one in a column that has NULLs.

@@ -1,7 +1,6 @@
 package jsonb
 
 import (
-	"cmp"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -133,13 +132,18 @@ func (b *builder) sortFields(f frame) {
 		b.fields = append(b.fields, field{s[0] - f.tag, s[1] - f.tag, s[2] - f.tag})
 	}
 	byKey := func(x, y field) int { return compareKeys(b.unsorted[x.key:x.value], b.unsorted[y.key:y.value]) }
-	slices.SortFunc(b.fields, func(x, y field) int { return cmp.Or(byKey(x, y), x.key-y.key) })
+	slices.SortFunc(b.fields, func(x, y field) int {
+		if order := byKey(x, y); order != 0 {
+			return order
+		}
+		return x.key - y.key
+	})
 
 	b.out, b.starts = b.out[:f.tag+1], b.starts[:f.first]
 	for i, x := range b.fields {
 		if i+1 == len(b.fields) || byKey(x, b.fields[i+1]) != 0 {
-			b.add(b.unsorted[x.key:x.value])
-			b.add(b.unsorted[x.value:x.end])
+			b.starts = append(b.starts, len(b.out), len(b.out)+x.value-x.key)
+			b.out = append(b.out, b.unsorted[x.key:x.end]...)
 		}
 	}
 }

@@ -20,7 +20,10 @@ const (
 	escapedBytes  = "\"\\/\b\f\n\r\t"
 )
 
-const unicodeEscapeSize = len(`\u0000`)
+const (
+	unicodeEscapeSize = len(`\u0000`)
+	ones              = 0x0101010101010101
+)
 
 var (
 	errNUL = sqlerr.New(pgerrcode.UntranslatableCharacter, "unsupported Unicode escape sequence").
@@ -31,7 +34,6 @@ var (
 
 // SkipPlain returns the place of the next byte that a string may not hold as it is.
 func SkipPlain(text []byte, at int) int {
-	const ones = 0x0101010101010101
 	for ; at+8 <= len(text); at += 8 {
 		// Flipping one bit puts the quote just above the control characters, so one subtraction finds both.
 		word := binary.LittleEndian.Uint64(text[at : at+8])

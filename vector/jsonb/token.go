@@ -103,12 +103,9 @@ func (s *scanner) accept(c byte) bool {
 }
 
 func (s *scanner) acceptDigits() bool {
-	at, start := s.end, s.end
-	for at < len(s.text) && s.text[at]-'0' <= 9 {
-		at++
-	}
-	s.end = at
-	return at > start
+	start := s.end
+	s.end = SkipDigits(s.text, start)
+	return s.end > start
 }
 
 func (s *scanner) skipWord() {
@@ -117,8 +114,9 @@ func (s *scanner) skipWord() {
 	}
 }
 
+const lowerCase = 0x20
+
 func isWordByte(c byte) bool {
-	const lowerCase = 0x20
 	return c|lowerCase-'a' < 26 || c-'0' <= 9 || c == '_' || c >= utf8.RuneSelf
 }
 
