@@ -1,7 +1,7 @@
-// Package bench measures how costs grow: go test ./bench -bench . -run '^$'
+// Package cost measures how costs grow: go test ./bench/cost -bench . -run '^$'
 //
 // The engines are in memory, so that no figure is a disk's.
-package bench
+package cost
 
 import (
 	"errors"
