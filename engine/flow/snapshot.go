@@ -20,6 +20,8 @@ type Snapshot struct {
 	Scan func(*catalog.Object, *plan.Scan) ([]relation.Chunk, error)
 	// Output borrows each batch of the result.
 	Output func(*vector.Batch) error
+	// Spare, if set, is the same for every run of Graph.
+	Spare *Spare
 }
 
 type snapshotInput struct {
@@ -34,7 +36,7 @@ func (s *Snapshot) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d, err := newDriver(&operator.Env{Graph: s.Graph}, workers, s.Output)
+	d, err := s.driver(inputs, workers)
 	if err != nil {
 		return err
 	}
@@ -50,7 +52,12 @@ func (s *Snapshot) Run(ctx context.Context) error {
 			return err
 		}
 	}
+	s.Spare.takeBack(d)
 	return nil
+}
+
+func (s *Snapshot) newDriver(workers int, output func(*vector.Batch) error) (*driver, error) {
+	return newDriver(&operator.Env{Graph: s.Graph}, workers, output)
 }
 
 // open returns the inputs, and how many workers they are worth.

@@ -37,7 +37,7 @@ func (x *execution) changeRows(statement ast.Statement) (int, error) {
 // attempt stages a statement's changes, and computes what it returns, from the rows as they were before it.
 func (x *execution) attempt(statement ast.Statement) (c *rowChange, err error) {
 	c = new(rowChange)
-	if c.plan, err = x.binder.Change(statement); err != nil {
+	if c.plan, err = x.bindChange(statement); err != nil {
 		return nil, err
 	}
 	if c.writer, err = x.newWriter(c.plan.Target); err != nil {

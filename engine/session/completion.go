@@ -20,34 +20,44 @@ import (
 // A completer makes whole rows from the columns that a statement gives, and checks each by itself.
 type completer struct {
 	*execution
-	object   *catalog.Object
+	object *catalog.Object
+	rowRules
+	// locate, if set, says where a row of the batch came from.
+	locate func(row int) string
+}
+
+// rowRules are what a completer needs of its target.
+type rowRules struct {
 	given    []int
 	numbered []int // the serial and identity columns that are not given
 	counted  []int // the places among the given columns of those with AUTO_INCREMENT
 	// Each is nil if it would do nothing.
 	defaults, formulas, violations *expr.Program
-	// locate, if set, says where a row of the batch came from.
-	locate func(row int) string
 }
 
 func (x *execution) newCompleter(target bind.Target) (*completer, error) {
+	rules, err := x.rulesFor(target)
+	return &completer{execution: x, object: target.Object, rowRules: rules}, err
+}
+
+func compileRules(b *bind.Binder, target bind.Target) (rowRules, error) {
 	o := target.Object
-	c := &completer{execution: x, object: o, given: target.Given, numbered: target.Numbered(), counted: autoIncremented(target)}
-	defaults, err := x.binder.Completion(target)
+	r := rowRules{given: target.Given, numbered: target.Numbered(), counted: autoIncremented(target)}
+	defaults, err := b.Completion(target)
 	if defaults != nil && err == nil {
-		c.defaults, err = expr.Compile(defaults, x.zone)
+		r.defaults, err = expr.Compile(defaults, b.Zone)
 	}
 	if o.HasFormulas() && err == nil {
-		c.formulas, err = compileFormulas(o)
+		r.formulas, err = compileFormulas(o)
 	}
 	if err != nil {
-		return nil, err
+		return r, err
 	}
-	violations, err := x.binder.Violations(o)
+	violations, err := b.Violations(o)
 	if violations != nil && err == nil {
-		c.violations, err = expr.Compile(violations, x.zone)
+		r.violations, err = expr.Compile(violations, b.Zone)
 	}
-	return c, err
+	return r, err
 }
 
 // compileFormulas uses the relation's own zone, so that a generated value does not depend on who writes the row.

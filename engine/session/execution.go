@@ -18,6 +18,7 @@ type execution struct {
 	ctx    context.Context
 	client Client
 	binder *bind.Binder
+	kept   *keptPlan // if set, there is nothing to bind
 	scope  pgcatalog.Scope
 	// state is what it reads, besides its transaction's own changes. It is pinned until release.
 	state   *runtime.State

@@ -7,7 +7,6 @@ import (
 	"github.com/streamsql/streamsql/connector"
 	"github.com/streamsql/streamsql/connector/pgcopy"
 	"github.com/streamsql/streamsql/parser/ast"
-	"github.com/streamsql/streamsql/planner"
 	"github.com/streamsql/streamsql/planner/logical"
 	"github.com/streamsql/streamsql/vector"
 )
@@ -17,11 +16,11 @@ func (x *execution) produce(q *logical.Query, output func(*vector.Batch) error) 
 	if rows := q.Constants(); rows != nil {
 		return output(rows)
 	}
-	p, err := planner.Snapshot(q)
+	graph, err := x.graphOf(q)
 	if err != nil {
 		return err
 	}
-	return x.snapshot(p.Graph, output)
+	return x.snapshot(graph, output)
 }
 
 func (x *execution) copyFrom(statement *ast.CopyFrom) (rows int, err error) {

@@ -19,6 +19,9 @@ import (
 )
 
 func (x *execution) planRead(read *ast.Read) (*planner.Plan, []vector.Column, error) {
+	if x.kept != nil {
+		return x.kept.read, x.kept.columns, nil
+	}
 	q, err := x.binder.Reading(read)
 	if err != nil {
 		return nil, nil, err
@@ -97,7 +100,7 @@ func (x *execution) snapshot(graph *plan.Graph, output func(*vector.Batch) error
 	if err := x.age(graph.Relations()...); err != nil {
 		return err
 	}
-	s := flow.Snapshot{Config: x.runtime.Config.Config, Graph: graph, Catalog: planned, Scan: x.scan, Output: output}
+	s := flow.Snapshot{Config: x.runtime.Config.Config, Graph: graph, Catalog: planned, Scan: x.scan, Output: output, Spare: x.spareFor(graph)}
 	return s.Run(x.ctx)
 }
 

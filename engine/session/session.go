@@ -12,6 +12,7 @@ import (
 	"github.com/streamsql/streamsql/engine/runtime"
 	"github.com/streamsql/streamsql/parser"
 	"github.com/streamsql/streamsql/parser/ast"
+	"github.com/streamsql/streamsql/parser/lexer"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 )
@@ -23,10 +24,19 @@ type Session struct {
 	settings
 	txn     *transaction // nil between transactions
 	cursors cursors
+	shapes  shapes
 }
 
-// A Statement is parsed, and may be described and executed any number of times.
-type Statement struct{ tree ast.Statement }
+// A Statement is parsed, and may be described and executed any number of times by its session.
+type Statement struct {
+	tree ast.Statement
+	// instance, if set, says that tree is only of the same shape.
+	instance *instance
+
+	runs      int
+	kept      *keptPlan
+	described *keptDescription
+}
 
 // New starts a session with the parameters of a start-up message.
 func New(r *runtime.Runtime, startup map[string]string) (*Session, error) {
@@ -44,9 +54,14 @@ func (s *Session) Close() {
 func (s *Session) Parse(sql string) (statements []*Statement, err error) {
 	defer s.abortOn(&err)
 	defer sqlerr.Recover(&err)
+	if dialectIn(s.current) == lexer.Postgres {
+		if known := s.shapes.statementFor(sql); known != nil {
+			return []*Statement{known}, nil
+		}
+	}
 	trees, err := parser.ParseScript(sql, dialectIn(s.current), dialectIn(s.initial))
 	for _, tree := range trees {
-		statements = append(statements, &Statement{tree})
+		statements = append(statements, &Statement{tree: tree})
 	}
 	return statements, err
 }
@@ -68,15 +83,35 @@ func (s *Session) Describe(st *Statement, declared []vector.Kind) (d Description
 		return d, err
 	}
 	defer x.release()
+	if in := st.instance; in != nil {
+		if d, err = x.description(in.of, in.kinds()); err == nil && len(declared) == 0 {
+			d.Params = nil
+			return d, nil
+		}
+		if err := st.parseInstance(); err != nil {
+			return d, err
+		}
+	}
+	return x.description(st, declared)
+}
+
+func (x *execution) description(st *Statement, declared []vector.Kind) (d Description, err error) {
+	if known := st.described; known != nil && known.basis == x.basis() && slices.Equal(known.declared, declared) {
+		return known.Description, known.err
+	}
+	own := x.binder
+	defer func() { x.binder = own }()
+	x.binder = new(*own)
 	x.binder.Describing, x.binder.Params = true, slices.Clone(declared)
-	if d.Columns, d.ReturnsRows, err = x.describe(st.tree); err != nil {
-		return d, err
-	}
+	d.Columns, d.ReturnsRows, err = x.describe(st.tree)
 	d.Params = x.binder.Params
-	if i := slices.Index(d.Params, vector.Unknown); i >= 0 {
-		return d, sqlerr.New(pgerrcode.IndeterminateDatatype, "could not determine data type of parameter $%d", i+1)
+	if i := slices.Index(d.Params, vector.Unknown); i >= 0 && err == nil {
+		err = sqlerr.New(pgerrcode.IndeterminateDatatype, "could not determine data type of parameter $%d", i+1)
 	}
-	return d, nil
+	if isPlanned(st.tree) {
+		st.described = &keptDescription{x.basis(), slices.Clone(declared), d, err}
+	}
+	return d, err
 }
 
 // Execute runs a statement with one row for each parameter, and returns its command tag.
@@ -95,6 +130,10 @@ func (s *Session) Execute(ctx context.Context, st *Statement, args []*vector.Vec
 	}
 	defer x.release()
 	x.binder.Args = args
+	if st, err = x.resolve(st); err != nil {
+		return "", err
+	}
+	defer x.returnPlan()
 	if tag, err = x.execute(st.tree); err != nil && errors.Is(context.Cause(ctx), errTimeout) {
 		return "", errTimeout
 	}

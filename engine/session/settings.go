@@ -28,6 +28,8 @@ type settings struct {
 	timeout  time.Duration
 	path     []string
 	database string
+	// planning spells the values on which a plan can depend.
+	planning string
 }
 
 func (s *settings) start(startup map[string]string) error {
@@ -129,6 +131,7 @@ func (s *settings) changed() {
 	s.timeout, _ = parseTimeout(s.current["statement_timeout"])
 	s.path, _ = parseSearchPath(s.current["search_path"], s.User())
 	s.current[conformingSetting] = conformingStrings(dialectIn(s.current))
+	s.planning = strings.Join(append([]string{s.current["TimeZone"], s.User()}, s.path...), "\x00")
 	s.unreported = true
 }
 

@@ -19,6 +19,8 @@ type Builder struct {
 	Now int64
 	// Scope is the catalog of the functions that read one.
 	Scope kernel.Catalog
+	// Variables, if set, take the place of Now and of the arguments.
+	Variables *Variables
 	// Continuous refuses now(), random() and their like.
 	Continuous bool
 	// Params are the kinds of the parameters while a statement is described. An Unknown entry is

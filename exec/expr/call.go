@@ -136,6 +136,7 @@ func (b *Builder) apply(f *kernel.Function, args []*Expr, pos sqlerr.Pos) (*Expr
 	e := &Expr{Op: OpCall, Type: settle(f.Result, common), Name: f.Name, Args: make([]*Expr, len(args)), Pos: pos}
 	if f.Is(kernel.ReadsCatalog) {
 		e.Catalog = b.Scope
+		b.Variables.Miss()
 	}
 	for i, arg := range args {
 		if e.Args[i], err = b.pass(arg, f.Param(i), common); err != nil {

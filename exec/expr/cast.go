@@ -121,6 +121,7 @@ var daysFromToday = map[string]int64{"yesterday": -1, "today": 0, "tomorrow": 1}
 // namedMoment reads the literals that depend on the clock. Like PostgreSQL's, they are fixed when parsed.
 func (b *Builder) namedMoment(name string) (*Expr, bool) {
 	if name == "now" {
+		b.Variables.Miss()
 		return Word(vector.TimestampTZ, b.Now), true
 	}
 	days, ok := daysFromToday[name]
@@ -130,4 +131,7 @@ func (b *Builder) namedMoment(name string) (*Expr, bool) {
 	return Word(vector.Date, b.today()+days), true
 }
 
-func (b *Builder) today() int64 { return datetime.TimestampToDate(b.Now, b.Zone) }
+func (b *Builder) today() int64 {
+	b.Variables.Miss()
+	return datetime.TimestampToDate(b.Now, b.Zone)
+}

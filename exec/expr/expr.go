@@ -21,7 +21,7 @@ type Op string
 const (
 	OpColumn   Op = "column"   // the input column numbered Index
 	OpConstant Op = "constant" // the one row of Value
-	OpParam    Op = "param"    // parameter Index, from 0, of a statement that is only being described
+	OpParam    Op = "param"    // parameter Index, from 0, of a statement that is only being described; or a Variable
 	OpCall     Op = "call"     // the function or operator Name
 	OpCast     Op = "cast"     // Args[0] as Type
 	OpAnd      Op = "and"
@@ -40,6 +40,8 @@ type Expr struct {
 	Args  []*Expr        `json:",omitempty"`
 	// Catalog is the statement's, in a call of a function that reads it. Such a call is never stored.
 	Catalog kernel.Catalog `json:"-"`
+	// Variable is set in an OpParam of a plan for many executions. Such a plan is never stored.
+	Variable *Variable `json:"-"`
 	// Pos is where errors about this node point while it is being built. Equal ignores it.
 	Pos sqlerr.Pos `json:"-"`
 }

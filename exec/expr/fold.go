@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/streamsql/streamsql/exec/expr/builtin"
@@ -25,14 +26,15 @@ func Fold(e *Expr, zone *datetime.Zone) (*Expr, error) {
 }
 
 func foldCall(original *Expr, zone *datetime.Zone) (*Expr, error) {
-	e, constants := original, 0
+	e, fixed := original, 0
+	var variable *Variable
 	for i, arg := range original.Args {
 		arg, err := Fold(arg, zone)
 		if err != nil {
 			return nil, err
 		}
-		if arg.Op == OpConstant {
-			constants++
+		if arg.Fixed() != nil {
+			fixed, variable = fixed+1, cmp.Or(variable, arg.Variable)
 		}
 		e = original.withArg(e, i, arg)
 	}
@@ -44,8 +46,10 @@ func foldCall(original *Expr, zone *datetime.Zone) (*Expr, error) {
 		return Null(e.Type).at(e.Pos), nil
 	case e.Name == builtin.NullIf && slices.ContainsFunc(e.Args, (*Expr).isNull):
 		return e.Args[0], nil
-	case constants < len(e.Args) || f.Is(kernel.Volatile):
+	case fixed < len(e.Args) || f.Is(kernel.Volatile):
 		return e, nil
+	case variable != nil:
+		return variable.owner.derive(e), nil
 	}
 	values := e.constantArgs()
 	call := kernel.Call{Zone: zone, Type: e.Type, Catalog: e.Catalog, Args: values, Constants: values}
@@ -67,6 +71,7 @@ func foldConnective(e *Expr, zone *datetime.Zone) (*Expr, error) {
 		case arg.isNull():
 			null = []*Expr{arg}
 		case !arg.isBool(!decisive):
+			arg.MissValue()
 			live = append(live, arg)
 		}
 	}
@@ -85,7 +90,7 @@ func foldCase(e *Expr, zone *datetime.Zone) (*Expr, error) {
 			otherwise = e.Args[i+1]
 			break
 		}
-		if condition.Op == OpConstant {
+		if condition.MissValue(); condition.Op == OpConstant {
 			continue
 		}
 		result, err := Fold(e.Args[i+1], zone)
@@ -108,7 +113,7 @@ func foldCoalesce(e *Expr, zone *datetime.Zone) (*Expr, error) {
 		if err != nil {
 			return nil, err
 		}
-		if arg.isNull() {
+		if arg.MissValue(); arg.isNull() {
 			continue
 		}
 		if live = append(live, arg); arg.Op == OpConstant {

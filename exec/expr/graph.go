@@ -23,7 +23,7 @@ type graph struct {
 
 func (g *graph) add(e *Expr) (*node, error) {
 	f := e.function()
-	if e.Op == OpParam || e.hasKernel() && f == nil {
+	if e.Op == OpParam && e.Variable == nil || e.hasKernel() && f == nil {
 		return nil, errNoKernel(e)
 	}
 	args := make([]*node, len(e.Args))

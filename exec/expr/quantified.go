@@ -51,7 +51,10 @@ func (b *Builder) Quantified(operator string, all bool, left, array *Expr, pos s
 // asIn returns left IN (the elements), which hashes and indexes serve. It is nil unless some are known now.
 func (b *Builder) asIn(left, array *Expr) *Expr {
 	array, err := Fold(array, b.Zone)
-	if err != nil || array.Op != OpConstant {
+	if err != nil {
+		return nil
+	}
+	if array.MissValue(); array.Op != OpConstant {
 		return nil
 	}
 	elements, args := array.Value.Elements(0), []*Expr{left}

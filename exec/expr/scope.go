@@ -73,6 +73,9 @@ func (s *scope) newStep(n *node) (step, *vector.Vector) {
 	case n.Op == OpConstant:
 		step := &broadcast{value: n.Value}
 		return step, &step.out
+	case n.Op == OpParam:
+		step := &variableStep{broadcast{value: n.Fixed()}}
+		return step, &step.out
 	case n.Op == OpAnd || n.Op == OpOr:
 		step := &connectiveStep{arms: s.arms(n.args), neutral: vector.BoolWord(n.Op == OpAnd)}
 		return step, &step.out

@@ -72,11 +72,15 @@ func readClock(expand expansion) expansion {
 
 func expandNow(b *Builder, call *Expr) (*Expr, error) {
 	const maxDigits = 6
-	now := b.Now
-	if len(call.Args) > 0 && call.Args[0].Op == OpConstant {
-		now = datetime.RoundMicros(now, int(min(max(call.Args[0].Value.Words[0], 0), maxDigits)))
+	now := Word(vector.TimestampTZ, b.Now)
+	if len(call.Args) > 0 {
+		if b.Variables.Miss(); call.Args[0].Op == OpConstant {
+			now = Word(vector.TimestampTZ, datetime.RoundMicros(b.Now, int(min(max(call.Args[0].Value.Words[0], 0), maxDigits))))
+		}
+	} else if b.Variables != nil {
+		now = b.Variables.clock()
 	}
-	e, err := b.Cast(Word(vector.TimestampTZ, now).at(call.Pos), call.Type, Explicit, call.Pos)
+	e, err := b.Cast(now.at(call.Pos), call.Type, Explicit, call.Pos)
 	if err != nil {
 		return nil, err
 	}

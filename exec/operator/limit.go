@@ -35,6 +35,8 @@ func (l *limit) Advance(exec.Progress, exec.Emitter) error {
 	return nil
 }
 
+func (l *limit) Restart() { l.seen = 0 }
+
 func (l *limit) StateRows() int { return int(min(l.seen, 1)) }
 
 func (l *limit) Save(_ bool, write func(int, *vector.Batch) error) error {

@@ -28,6 +28,9 @@ func (e *evaluator) evaluate(b *vector.Batch) (rows *vector.Batch, results []*ve
 	return rows, results, err
 }
 
+// Restart implements exec.Restartable: a program keeps nothing of its rows.
+func (*evaluator) Restart() {}
+
 type project struct {
 	stateless
 	evaluator
@@ -76,6 +79,8 @@ func (f *filter) Push(_ int, b *vector.Batch, out exec.Emitter) error {
 }
 
 type union struct{ stateless }
+
+func (union) Restart() {}
 
 func (union) Push(_ int, b *vector.Batch, out exec.Emitter) error { return out.Emit(b) }
 

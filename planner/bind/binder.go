@@ -36,7 +36,6 @@ type Binder struct {
 
 	inside     *expansion // nil in the statement's own SQL
 	expansions int        // since the outermost began
-	bodies     map[*catalog.Object]ast.Expr
 }
 
 // A relation is a bound query.
@@ -113,6 +112,13 @@ func (b *Binder) readAt(c logical.Column, pos sqlerr.Pos) *expr.Expr {
 func (b *Binder) need(o *catalog.Object) {
 	if !o.IsBuiltIn() && !slices.Contains(b.Needs, o.ID) {
 		b.Needs = append(b.Needs, o.ID)
+	}
+}
+
+// requireOneExecution comes before a step that reads or changes the session, which a plan with variables must not.
+func (b *Binder) requireOneExecution() {
+	if b.Variables != nil {
+		panic(sqlerr.Unsupported("keeping this plan"))
 	}
 }
 

@@ -28,10 +28,36 @@ type Change struct {
 	Returning *Sequel
 }
 
-// A Sequel is a query over rows that its statement has yet to find. Add them to Input before planning it.
+// A Sequel is a query over rows that its statement has yet to find. Add them to Input before running it.
 type Sequel struct {
 	Input *vector.Batch
 	Query *logical.Query
+}
+
+func (c *Change) sequels() (sequels []*Sequel) {
+	if c.Conflict != nil && c.Conflict.Update != nil {
+		sequels = append(sequels, c.Conflict.Update)
+	}
+	if c.Returning != nil {
+		sequels = append(sequels, c.Returning)
+	}
+	return sequels
+}
+
+// Queries returns all that the change may run.
+func (c *Change) Queries() []*logical.Query {
+	queries := []*logical.Query{c.Rows}
+	for _, s := range c.sequels() {
+		queries = append(queries, s.Query)
+	}
+	return queries
+}
+
+// ForgetRows empties the inputs of the sequels, so that the change can run again.
+func (c *Change) ForgetRows() {
+	for _, s := range c.sequels() {
+		s.Input.Reset()
+	}
 }
 
 // Change binds an INSERT, UPDATE or DELETE.
@@ -178,7 +204,7 @@ func (b *Binder) sequel(w ast.Write, s source) (*block, *Sequel) {
 		columns = append(columns, f.column)
 	}
 	input := vector.NewBatch(b.Kinds(columns))
-	s.node = logical.New(&logical.Values{Columns: columns, Rows: input})
+	s.node = logical.New(&logical.Values{Columns: columns, Rows: input, Pending: true})
 	return b.newBlock(b.with(w.With, environment{}), s), &Sequel{Input: input}
 }
 

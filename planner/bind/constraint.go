@@ -9,7 +9,6 @@ import (
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/exec/expr"
-	"github.com/streamsql/streamsql/parser"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/planner/logical"
 	"github.com/streamsql/streamsql/sqlerr"
@@ -122,7 +121,7 @@ func (b *Binder) Violations(o *catalog.Object) (violations []*expr.Expr, err err
 	defer sqlerr.Recover(&err)
 	for _, check := range o.Checks {
 		b.enter(&expansion{names: check.Names}, func() {
-			condition := b.checkCondition(o, check, must(parser.ParseExpr(check.Condition)))
+			condition := b.checkCondition(o, check, storedExprs.tree(check.Condition))
 			violations = append(violations, must(expr.Fold(expr.IsFalse(condition), b.Zone)))
 		})
 	}

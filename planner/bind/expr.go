@@ -112,6 +112,9 @@ func (b *block) param(e *ast.Param) *expr.Expr {
 		panic(errorAt(e.Pos, pgerrcode.UndefinedParameter, "there is no parameter $%d", e.Number))
 	}
 	value := expr.Constant(b.Args[e.Number-1])
+	if b.Variables != nil {
+		value = b.Variables.Param(e.Number - 1)
+	}
 	value.Pos = e.Pos
 	return value
 }

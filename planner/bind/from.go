@@ -6,7 +6,6 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/catalog"
-	"github.com/streamsql/streamsql/parser"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/planner/logical"
 	"github.com/streamsql/streamsql/sqlerr"
@@ -75,7 +74,7 @@ func (b *Binder) expandView(view *catalog.Object) (s source) {
 	defer func(zone *datetime.Zone) { b.Zone = zone }(b.Zone)
 	b.Zone = must(datetime.LoadZone(view.Zone))
 	b.enter(&expansion{object: view, names: view.Names}, func() {
-		s = b.asSource(b.query(must(parser.Parse(view.Query))[0].(*ast.Read).Query, environment{}))
+		s = b.asSource(b.query(storedQueries.tree(view.Query)[0].(*ast.Read).Query, environment{}))
 	})
 	return s
 }

@@ -5,8 +5,6 @@ import (
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/exec/expr"
-	"github.com/streamsql/streamsql/parser"
-	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/planner/logical"
 	"github.com/streamsql/streamsql/sqlerr"
 )
@@ -32,7 +30,7 @@ func (b *block) inlineCall(f *catalog.Object, args []*expr.Expr, pos sqlerr.Pos)
 		call.params, operands = append(call.params, b.NewColumn(f.Function.ParamNames[i], arg.Type)), append(operands, arg)
 		args[i] = b.Read(call.params[len(call.params)-1])
 	}
-	b.enter(&expansion{object: f, names: f.Names, args: args}, func() { call.value = call.body.result(b.bodyOf(f), f.Function) })
+	b.enter(&expansion{object: f, names: f.Names, args: args}, func() { call.value = call.body.result(storedExprs.tree(f.Query), f.Function) })
 	if f.Function.Strict && len(args) > 0 {
 		nulls := make([]*expr.Expr, len(args))
 		for i, arg := range args {
@@ -62,17 +60,6 @@ func (b *block) asWritten(e *expr.Expr) *expr.Expr {
 		}
 		return nil
 	})
-}
-
-// bodyOf parses each function once for a statement, which may call it in thousands of rows.
-func (b *Binder) bodyOf(f *catalog.Object) ast.Expr {
-	if b.bodies == nil {
-		b.bodies = map[*catalog.Object]ast.Expr{}
-	}
-	if b.bodies[f] == nil {
-		b.bodies[f] = must(parser.ParseExpr(f.Query))
-	}
-	return b.bodies[f]
 }
 
 func uses(e *expr.Expr, c logical.Column) (count int) {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/exec/expr"
-	"github.com/streamsql/streamsql/parser"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/planner/logical"
 	"github.com/streamsql/streamsql/sqlerr"
@@ -142,6 +141,7 @@ func (b *Binder) withOwnValues(rows [][]ast.Expr, t Target, insert *ast.Insert) 
 			if !isDefault(cells[i]) {
 				refuseInserted(column, insert.Overriding)
 			} else if column.Identity != "" && !b.Describing {
+				b.requireOneExecution()
 				number := must(b.Draw(t.Object, t.Given[i], 1)).Words[0]
 				rows[row] = slices.Clone(cells)
 				rows[row][i] = &ast.Literal{Kind: ast.Number, Text: strconv.FormatInt(number, 10)}
@@ -184,7 +184,7 @@ func (b *Binder) defaultOf(column catalog.Column) (value *expr.Expr) {
 	if column.Default == "" {
 		return expr.Null(column.Type)
 	}
-	b.enter(&expansion{names: column.Names}, func() { value = b.columnDefault(must(parser.ParseExpr(column.Default)), column.Column) })
+	b.enter(&expansion{names: column.Names}, func() { value = b.columnDefault(storedExprs.tree(column.Default), column.Column) })
 	return value
 }
 

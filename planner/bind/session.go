@@ -35,6 +35,7 @@ func (b *block) sessionCall(call *ast.Call, args []*expr.Expr) *expr.Expr {
 		panic(sqlerr.Unsupported("%s in a materialized view or continuous query", call.Name).At(call.Pos).
 			WithDetail("Its value belongs to one session at one moment."))
 	}
+	b.requireOneExecution()
 	requirePlain(call)
 	return placedAt(value(), call.Pos)
 }

@@ -32,6 +32,9 @@ func (b *Binder) values(rows [][]ast.Expr, env environment, targets []catalog.Co
 		name := fmt.Sprintf("column%d", c+1)
 		r.outputs = append(r.outputs, output{name, b.readAt(b.NewColumn(name, t), rows[0][c].Position())})
 	}
+	if targets != nil && len(v.computed) > 0 && !v.isMixed {
+		v.fillInVariables()
+	}
 	r.node = v.plan(outputColumns(r.outputs))
 	return r
 }
@@ -50,6 +53,7 @@ type valuesBinder struct {
 	rows      [][]ast.Expr
 	constants *vector.Batch              // NULL where a cell is computed
 	computed  map[int]map[int]*expr.Expr // by row and column
+	isMixed   bool                       // some of those are not variables
 }
 
 func (v *valuesBinder) unifyColumn(c int) vector.Type {
@@ -93,17 +97,47 @@ func (v *valuesBinder) put(row, c int, cell *expr.Expr) {
 		v.constants.Columns[c].AppendRow(cell.Value, 0)
 		return
 	}
-	v.constants.Columns[c].AppendNull()
+	if v.constants.Columns[c].AppendNull(); cell.Variable == nil {
+		v.isMixed = true
+	}
 	if v.computed[row] == nil {
 		v.computed[row] = map[int]*expr.Expr{}
 	}
 	v.computed[row][c] = cell
 }
 
+// fillInVariables has each execution write its values among the constants, so that the rows need no dataflow.
+func (v *valuesBinder) fillInVariables() {
+	for c, column := range v.constants.Columns {
+		constants, variables := *column, make([]*vector.Vector, len(v.rows))
+		for row := range variables {
+			if cell := v.computed[row][c]; cell != nil {
+				variables[row] = cell.Fixed()
+			}
+		}
+		*column = vector.Vector{Kind: column.Kind}
+		v.Variables.Then(func() {
+			column.Reset()
+			for row, variable := range variables {
+				if variable != nil {
+					column.AppendRow(variable, 0)
+				} else {
+					column.AppendRow(&constants, row)
+				}
+			}
+		})
+	}
+	clear(v.computed)
+}
+
 // plan returns the rows in their order: each that has computed cells by itself, and the others in runs.
 func (v *valuesBinder) plan(columns []logical.Column) *logical.Node {
+	const mostComputedRows = 4
 	if len(v.computed) == 0 {
 		return logical.New(&logical.Values{Columns: columns, Rows: v.constants})
+	}
+	if len(v.computed) > mostComputedRows {
+		v.Variables.Miss() // with their values known, most would be constants
 	}
 	union := &logical.Union{Columns: columns}
 	var parts []*logical.Node

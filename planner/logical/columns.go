@@ -205,17 +205,17 @@ func Case(args ...*expr.Expr) *expr.Expr {
 
 var mirrored = map[string]string{"=": "=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
-// Comparison returns the parts of a condition that compares a column with a constant, as column operator value.
+// Comparison returns the parts of a condition that compares a column with a constant or variable, as column operator value.
 // The value's kind is ordered as the column's is. For any other condition the column is zero.
-func Comparison(e *expr.Expr) (c Column, operator string, value *vector.Vector) {
+func Comparison(e *expr.Expr) (c Column, operator string, value *expr.Expr) {
 	if e.Op != expr.OpCall || mirrored[e.Name] == "" {
 		return 0, "", nil
 	}
-	if c := Uncast(e.Args[0]); c != 0 && e.Args[1].Op == expr.OpConstant {
-		return c, e.Name, e.Args[1].Value
+	if c := Uncast(e.Args[0]); c != 0 && e.Args[1].Fixed() != nil {
+		return c, e.Name, e.Args[1]
 	}
-	if c := Uncast(e.Args[1]); c != 0 && e.Args[0].Op == expr.OpConstant {
-		return c, mirrored[e.Name], e.Args[0].Value
+	if c := Uncast(e.Args[1]); c != 0 && e.Args[0].Fixed() != nil {
+		return c, mirrored[e.Name], e.Args[0]
 	}
 	return 0, "", nil
 }

@@ -54,6 +54,8 @@ type Scan struct {
 type Values struct {
 	Columns []Column
 	Rows    *vector.Batch
+	// Pending says that Rows may be filled after planning, so the plan must keep that very batch.
+	Pending bool
 }
 
 // Map adds columns that are computed from its input's.

@@ -52,9 +52,9 @@ func narrow(lookup *plan.Lookup, c logical.Column, conditions []*expr.Expr) (sco
 			return equalityScore, true
 		}
 		if column, operator, value := logical.Comparison(e); column == c && operator[0] == '>' {
-			low = value
+			low = value.Fixed()
 		} else if column == c && operator[0] == '<' {
-			high = value
+			high = value.Fixed()
 		}
 	}
 	for i := range lookup.Ranges {
@@ -72,7 +72,7 @@ func narrow(lookup *plan.Lookup, c logical.Column, conditions []*expr.Expr) (sco
 // allowedValues returns the constants of which a condition needs a column to equal one, or nil.
 func allowedValues(e *expr.Expr, c logical.Column) (values []*vector.Vector) {
 	if column, operator, value := logical.Comparison(e); column == c && operator == "=" {
-		return []*vector.Vector{value}
+		return []*vector.Vector{value.Fixed()}
 	}
 	switch {
 	case e.Op == expr.OpOr:
@@ -85,10 +85,10 @@ func allowedValues(e *expr.Expr, c logical.Column) (values []*vector.Vector) {
 		}
 	case e.Name == expr.NameIn && logical.Uncast(e.Args[0]) == c:
 		for _, item := range e.Args[1:] {
-			if item.Op != expr.OpConstant {
+			if item.Fixed() == nil {
 				return nil
 			}
-			values = append(values, item.Value)
+			values = append(values, item.Fixed())
 		}
 	}
 	return values

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/exec/operator/frame"
 	"github.com/streamsql/streamsql/planner/logical"
 	"github.com/streamsql/streamsql/sqlerr"
@@ -13,10 +14,13 @@ func noteBest(op *logical.Over, filter conditions) {
 	}
 	for _, e := range filter {
 		column, operator, value := logical.Comparison(e)
-		if column != op.Results[0] || operator != "<" && operator != "<=" && operator != "=" || value.IsNull(0) {
+		if column != op.Results[0] || operator != "<" && operator != "<=" && operator != "=" {
 			continue
 		}
-		best := max(value.Words[0], 0)
+		if value.MissValue(); value.Op != expr.OpConstant || value.Value.IsNull(0) {
+			continue
+		}
+		best := max(value.Value.Words[0], 0)
 		if operator == "<" {
 			best = max(best-1, 0)
 		}

@@ -61,6 +61,9 @@ func (p pruner) narrow(n *logical.Node, needed logical.Set) (idle bool) {
 		}
 		op.Positions, op.Columns = keep(op.Positions, op.Columns, needed), keep(op.Columns, op.Columns, needed)
 	case *logical.Values:
+		if op.Pending {
+			break
+		}
 		op.Rows = &vector.Batch{Columns: keep(op.Rows.Columns, op.Columns, needed), Len: op.Rows.Len}
 		op.Columns = keep(op.Columns, op.Columns, needed)
 	case *logical.Map:
