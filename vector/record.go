@@ -21,6 +21,15 @@ func (s Shape) Fields() (fields []Column, known bool) {
 	return fields, err == nil
 }
 
+// MarshalJSON writes the list as it is: quoting it would double the size at each level of nesting.
+func (s Shape) MarshalJSON() ([]byte, error) { return []byte(s), nil }
+
+// UnmarshalJSON is the inverse of MarshalJSON.
+func (s *Shape) UnmarshalJSON(text []byte) error {
+	*s = Shape(text)
+	return nil
+}
+
 // A Field is one of a record's. A record describes itself, since operators and forms know only its kind:
 //
 //	for each field:  kind (1 byte) | length (4) | name | length (4) | the value, as an array of one element

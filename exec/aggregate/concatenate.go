@@ -92,7 +92,7 @@ func (j *jsonJoiner) writeArray(rows *vector.Batch, _ vector.Kind) error {
 	j.text = j.text[:0]
 	for row := range repeated(rows) {
 		j.text = append(j.text, separator...)
-		if separator != "[" && values.Kind.IsArray() && !values.IsNull(row) {
+		if separator != "[" && (values.Kind.AsArray().IsArray() || values.Kind == vector.Record) && !values.IsNull(row) {
 			j.text = append(j.text, "\n "...)
 		}
 		j.text, separator = j.values.Append(j.text, values, row), ", "

@@ -65,6 +65,9 @@ func CommonType(construct string, exprs []*Expr) (vector.Type, error) {
 			t = common.Type()
 		}
 	}
+	if common.Element() == vector.Record {
+		t.Shape = commonShape(exprs)
+	}
 	return t, nil
 }
 

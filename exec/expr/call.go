@@ -143,10 +143,25 @@ func (b *Builder) apply(f *kernel.Function, args []*Expr, pos sqlerr.Pos) (*Expr
 			return nil, err
 		}
 	}
+	if f.Is(kernel.Compares) && f.Result == vector.Bool {
+		if err := prepareComparison(e, args); err != nil {
+			return nil, err
+		}
+	}
 	if expand := registry.expansions[f]; expand != nil {
 		return expand(b, e)
 	}
 	return e, nil
+}
+
+// prepareComparison checks and adjusts a comparison of the arguments as they were written.
+func prepareComparison(e *Expr, written []*Expr) error {
+	for i, arg := range e.Args {
+		if written[i].Type.Kind == vector.Date && arg.Op == OpCast && arg != written[i] {
+			arg.Name = nameComparison
+		}
+	}
+	return requireSimilar(e.Args[0].Type, e.Args[1].Type)
 }
 
 // pass casts an argument for a parameter.

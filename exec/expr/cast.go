@@ -25,6 +25,9 @@ const (
 // nameAssignment marks a cast to a modified type that refuses a long string, where others cut it.
 const nameAssignment = "assignment"
 
+// nameComparison marks the cast of a date that is compared with a timestamp, which cannot overflow.
+const nameComparison = "comparison"
+
 // CanCast reports whether a value of one kind may become another.
 func CanCast(from, to vector.Kind, c Coercion) bool { return builtin.CoercionOf(from, to) <= c }
 
@@ -84,11 +87,30 @@ func (b *Builder) convert(e *Expr, k vector.Kind, pos sqlerr.Pos) (*Expr, error)
 		if err != nil {
 			return nil, sqlerr.From(err).At(e.Pos).At(pos)
 		}
-		return literal.at(e.Pos), nil
+		return b.LookUp(literal.at(e.Pos))
 	case from == vector.Unknown && e.Op == OpParam:
 		return b.deduce(e, k)
 	}
-	return newCast(e, k.Type(), pos), nil
+	return b.LookUp(newCast(e, k.Type(), pos))
+}
+
+// LookUp fills in the OIDs or names of a value that has just become a regclass or its like, or an array of them.
+// It returns any other as it is.
+func (b *Builder) LookUp(e *Expr) (*Expr, error) {
+	if !e.Type.Kind.Element().IsReference() {
+		return e, nil
+	}
+	call := &Expr{Op: OpCall, Type: e.Type, Name: builtin.LookUp, Args: []*Expr{e}, Catalog: b.Scope, Pos: e.Pos}
+	if e.Op != OpConstant && b.Continuous {
+		return nil, errContinuous(e.Type.String()).At(e.Pos)
+	} else if e.Op != OpConstant {
+		return call, nil
+	}
+	found, err := Fold(call, b.Zone)
+	if err != nil {
+		return nil, sqlerr.From(err).At(e.Pos)
+	}
+	return found, nil
 }
 
 func (b *Builder) deduce(param *Expr, k vector.Kind) (*Expr, error) {

@@ -61,6 +61,8 @@ func formatCall(name string, args, operands []string) (text string, compound boo
 		return operands[0] + " " + name + " (" + args[1] + ")", true
 	case name == builtin.Array:
 		return "ARRAY[" + strings.Join(args, ", ") + "]", false
+	case name == builtin.LookUp:
+		return operands[0], false
 	case name == builtin.Subscript:
 		return operands[0] + "[" + args[1] + "]", false
 	case name == builtin.Slice:

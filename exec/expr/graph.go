@@ -49,6 +49,7 @@ func (g *graph) add(e *Expr) (*node, error) {
 func appendKey(key []byte, e *Expr, args []*node) []byte {
 	key = append(append(append(key, e.Op...), e.Name...), 0, byte(e.Type.Kind))
 	key = binary.AppendVarint(key, int64(e.Type.Typmod()))
+	key = append(key, e.Type.Shape...)
 	key = binary.AppendVarint(key, int64(e.Index))
 	for _, arg := range args {
 		key = binary.AppendVarint(key, int64(arg.id))

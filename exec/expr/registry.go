@@ -58,6 +58,9 @@ func Functions() iter.Seq[*kernel.Function] {
 func (e *Expr) function() *kernel.Function {
 	switch e.Op {
 	case OpCast:
+		if e.Name == nameComparison {
+			return builtin.DateToCompare
+		}
 		return builtin.CastFunction(e.Args[0].Type.Kind, e.Type, e.Name != nameAssignment)
 	case OpCall:
 		for _, f := range functionsByName()[e.Name] {

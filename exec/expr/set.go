@@ -3,6 +3,7 @@ package expr
 import (
 	"slices"
 
+	"github.com/streamsql/streamsql/exec/expr/builtin"
 	"github.com/streamsql/streamsql/exec/expr/kernel"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
@@ -41,6 +42,11 @@ func (b *Builder) SetFunction(name string, args []*Expr, pos sqlerr.Pos) (arrays
 		arrays, columnNames = append(arrays, values), append(columnNames, column.Name)
 	}
 	return arrays, columnNames, nil
+}
+
+// SeriesArray returns the values of generate_series as an array.
+func SeriesArray(args []*Expr) *Expr {
+	return &Expr{Op: OpCall, Type: args[0].Type.Kind.Array().Type(), Name: builtin.Series, Args: args, Pos: args[0].Pos}
 }
 
 func (b *Builder) unnestEach(args []*Expr, pos sqlerr.Pos) (arrays []*Expr, columnNames []string, err error) {

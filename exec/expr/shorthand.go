@@ -27,8 +27,10 @@ func defineShorthands() shorthands {
 			return call, nil
 		})
 	s.define("nullif(any, any) any", "NULL if the arguments are equal, and otherwise the first.", expandNullIf)
-	s.define("pg_typeof(any) text", "The name of the argument's type.", func(_ *Builder, call *Expr) (*Expr, error) {
-		return textOfKind(vector.Text, call.Args[0].Type.Kind.String()).at(call.Pos), nil
+	s.define("pg_typeof(any) regtype", "The argument's type.", func(_ *Builder, call *Expr) (*Expr, error) {
+		k, e := call.Args[0].Type.Kind, Word(vector.RegType, 0)
+		e.Value.Words[0] = e.Value.StoreReference(vector.Reference{OID: k.OID(), Name: []byte(k.String())})
+		return e.at(call.Pos), nil
 	})
 	s.define("quote_literal quote_nullable(anyarray) text", "Quotes an array's text form.", expandAsText)
 	s.define("version() text", "The version of PostgreSQL whose answers the server gives.", func(_ *Builder, call *Expr) (*Expr, error) {
@@ -116,7 +118,7 @@ func expandNullIf(b *Builder, call *Expr) (*Expr, error) {
 	first, compared := call.Args[0], equal.Args[0].Type
 	k := first.Type.Kind
 	widened := k != compared.Kind && k != vector.Unknown
-	if widened && (compared.Kind.IsInteger() || compared.Kind.IsTimestamp() || k.IsFloat()) {
+	if widened && (compared.Kind.IsInteger() || compared.Kind.IsTimestamp() || k.IsFloat() || k == vector.Name) {
 		return b.Case([]*Expr{equal}, []*Expr{Null(first.Type)}, first)
 	}
 	return &Expr{Op: OpCall, Type: compared, Name: builtin.NullIf, Args: equal.Args, Pos: call.Pos}, nil

@@ -1,14 +1,10 @@
 package operator
 
 import (
-	"github.com/jackc/pgerrcode"
-
 	"github.com/streamsql/streamsql/exec"
+	"github.com/streamsql/streamsql/exec/expr/builtin"
 	"github.com/streamsql/streamsql/exec/plan"
-	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
-	"github.com/streamsql/streamsql/vector/datetime"
-	"github.com/streamsql/streamsql/vector/numeric"
 )
 
 // A repeater emits copies of input rows, each with added values.
@@ -60,7 +56,7 @@ func (s *series) Push(_ int, b *vector.Batch, out exec.Emitter) error {
 		}
 		var emitErr error
 		var place int64
-		err := s.generate(start, stop, step, row, func(word int64) bool {
+		err := builtin.GenerateSeries(s.added[0], start, stop, step, row, s.env.Zone, func(word int64) bool {
 			s.added[0].AppendWord(word)
 			if place++; s.Ordinality {
 				s.added[1].AppendWord(place)
@@ -78,63 +74,4 @@ func (s *series) Push(_ int, b *vector.Batch, out exec.Emitter) error {
 		}
 	}
 	return s.flush(b, out)
-}
-
-var errZeroStep = sqlerr.New(pgerrcode.InvalidParameterValue, "step size cannot equal zero")
-
-func (s *series) generate(start, stop, step *vector.Vector, row int, yield func(word int64) bool) error {
-	switch start.Kind {
-	case vector.Numeric:
-		return numericSeries(start.Numeric(row), stop.Numeric(row), step.Numeric(row), func(n numeric.Value) bool {
-			return yield(s.added[0].StoreNumeric(n))
-		})
-	case vector.Timestamp:
-		return timeSeries(start.Words[row], stop.Words[row], step.Interval(row), nil, yield)
-	case vector.TimestampTZ:
-		return timeSeries(start.Words[row], stop.Words[row], step.Interval(row), s.env.Zone, yield)
-	}
-	return integerSeries(start.Words[row], stop.Words[row], step.Words[row], yield)
-}
-
-func integerSeries(n, stop, step int64, yield func(int64) bool) error {
-	if step == 0 {
-		return errZeroStep
-	}
-	for (step > 0 && n <= stop || step < 0 && n >= stop) && yield(n) {
-		if overflows := (n+step < n) != (step < 0); overflows {
-			break
-		}
-		n += step
-	}
-	return nil
-}
-
-func numericSeries(n, stop, step numeric.Value, yield func(numeric.Value) bool) (err error) {
-	for i, bound := range []numeric.Value{n, stop, step} {
-		if bound.IsNaN() || bound.IsInf() {
-			return sqlerr.New(pgerrcode.InvalidParameterValue, "%s must be a finite number",
-				[]string{"start value", "stop value", "step size"}[i])
-		}
-	}
-	if step.Sign() == 0 {
-		return errZeroStep
-	}
-	for err == nil && numeric.Compare(n, stop) != step.Sign() && yield(n) {
-		n, err = numeric.Add(n, step)
-	}
-	return err
-}
-
-func timeSeries(t, stop int64, step datetime.Interval, zone *datetime.Zone, yield func(int64) bool) (err error) {
-	direction := step.Compare(datetime.Interval{})
-	if direction == 0 {
-		return errZeroStep
-	}
-	if step.IsInfinite() {
-		return sqlerr.New(pgerrcode.InvalidParameterValue, "step size cannot be infinite")
-	}
-	for err == nil && (direction > 0 && t <= stop || direction < 0 && t >= stop) && yield(t) {
-		t, err = datetime.AddInterval(t, step, zone)
-	}
-	return err
 }

@@ -67,10 +67,10 @@ type ColumnRef struct {
 	Schema, Table, Name string
 }
 
-// A Star is * or table.* in a select list.
+// A Star is * or [schema.]table.*: columns in a select list or a Row, and elsewhere a whole row.
 type Star struct {
 	At
-	Table string
+	Schema, Table string
 }
 
 // A Param is $Number.
@@ -152,6 +152,8 @@ type Is struct {
 	At
 	Arg  Expr
 	What string // "null", "true", "false" or "unknown"
+	// AnyField makes a row null if one of its fields is, and not only if all are. IS NOT NULL is Not over that.
+	AnyField bool
 }
 
 // A DistinctFrom is Left IS DISTINCT FROM Right.
@@ -225,6 +227,13 @@ type Subscript struct {
 	At
 	Arg, Low, High Expr
 	Slice          bool
+}
+
+// A Field is (Arg).Name or, with no Name, (Arg).*.
+type Field struct {
+	At
+	Arg  Expr
+	Name string
 }
 
 // A Row is (a, b) or ROW(a, b).

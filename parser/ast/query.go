@@ -113,6 +113,8 @@ type TableFunction struct {
 	Call       *Call
 	Alias      Alias
 	Ordinality bool
+	// Types, for a function that returns records, are those of the alias's columns.
+	Types []TypeName
 }
 
 // A Window is a window function in FROM, with or without TABLE(...) and DESCRIPTOR(...).

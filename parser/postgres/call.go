@@ -45,11 +45,7 @@ func (l *lowerer) arguments(call *ast.Call, args *node) {
 		case call.ArgNames != nil:
 			l.fail(arg, pgerrcode.SyntaxError, "positional argument cannot follow named argument")
 		}
-		if l.source.InMatch && call.Name == "count" {
-			call.Args = append(call.Args, l.starOrExpr(arg))
-		} else {
-			call.Args = append(call.Args, l.expr(arg))
-		}
+		call.Args = append(call.Args, l.expr(arg))
 	}
 }
 

@@ -30,7 +30,8 @@ func (l *lowerer) expr(n *node) ast.Expr {
 	case "BoolExpr":
 		return &ast.Logic{At: at, Op: logicOps[n.str("boolop")], Args: l.exprs(n.get("args"))}
 	case "NullTest":
-		return nullTest(at, l.expr(n.get("arg")), n.str("nulltesttype") == "IS_NOT_NULL")
+		negated := n.str("nulltesttype") == "IS_NOT_NULL"
+		return negateIf(negated, &ast.Is{At: at, Arg: l.expr(n.get("arg")), What: "null", AnyField: negated})
 	case "BooleanTest":
 		what, negated := strings.CutPrefix(strings.TrimPrefix(n.str("booltesttype"), "IS_"), "NOT_")
 		return negateIf(negated, &ast.Is{At: at, Arg: l.expr(n.get("arg")), What: strings.ToLower(what)})
@@ -54,7 +55,7 @@ func (l *lowerer) expr(n *node) ast.Expr {
 	case "A_ArrayExpr":
 		return &ast.Array{At: at, Elements: l.exprs(n.get("elements"))}
 	case "A_Indirection":
-		return l.subscripts(n)
+		return l.indirection(n)
 	case "RowExpr":
 		return &ast.Row{At: at, Fields: l.exprs(n.get("args"))}
 	case "GroupingSet":
@@ -100,16 +101,17 @@ func decimal(number string) string {
 	return number
 }
 
-func (l *lowerer) columnRef(at ast.At, n *node) *ast.ColumnRef {
-	ref := &ast.ColumnRef{At: at}
+// columnRef lowers a column's name, or a star.
+func (l *lowerer) columnRef(at ast.At, n *node) ast.Expr {
+	ref, isStar := &ast.ColumnRef{At: at}, false
 	for field := range n.get("fields").items() {
-		switch {
-		case field.is("A_Star"):
-			l.refuse(n, "* anywhere but as * or table.* in a select list")
-		case ref.Schema != "":
+		if ref.Schema != "" {
 			l.refuse(n, "a cross-database reference")
 		}
-		ref.Schema, ref.Table, ref.Name = ref.Table, ref.Name, name(field)
+		ref.Schema, ref.Table, ref.Name, isStar = ref.Table, ref.Name, name(field), field.is("A_Star")
+	}
+	if isStar {
+		return &ast.Star{At: at, Schema: ref.Schema, Table: ref.Table}
 	}
 	return ref
 }
@@ -119,19 +121,6 @@ func negateIf(negated bool, e ast.Expr) ast.Expr {
 		return e
 	}
 	return &ast.Logic{At: ast.At{Pos: e.Position()}, Op: ast.Not, Args: []ast.Expr{e}}
-}
-
-func nullTest(at ast.At, arg ast.Expr, negated bool) ast.Expr {
-	row, isRow := arg.(*ast.Row)
-	if !isRow || !negated || len(row.Fields) < 2 {
-		return negateIf(negated, &ast.Is{At: at, Arg: arg, What: "null"})
-	}
-	// A row IS NOT NULL if no field is NULL, which is not the opposite of all being NULL.
-	anyNull := &ast.Logic{At: at, Op: ast.Or}
-	for _, field := range row.Fields {
-		anyNull.Args = append(anyNull.Args, &ast.Is{At: at, Arg: field, What: "null"})
-	}
-	return negateIf(true, anyNull)
 }
 
 // operation lowers an operator, or a keyword that acts as one.
@@ -186,14 +175,18 @@ func (l *lowerer) subLink(at ast.At, n *node) *ast.SubLink {
 	return link
 }
 
-func (l *lowerer) subscripts(n *node) ast.Expr {
+// indirection lowers subscripts and the selection of fields.
+func (l *lowerer) indirection(n *node) ast.Expr {
 	e, steps := l.expr(n.get("arg")), n.get("indirection")
 	for step := range steps.items() {
 		slice := step.flag("is_slice")
+		before, isSubscript := e.(*ast.Subscript)
+		isSubscript = isSubscript && step != steps.first()
 		switch {
 		case !step.is("A_Indices"):
-			l.refuse(n, "selecting a field of a row")
-		case slice && steps.count() > 1:
+			e = &ast.Field{At: ast.At{Pos: e.Position()}, Arg: e, Name: name(step)}
+			continue
+		case slice && isSubscript || isSubscript && before.Slice:
 			l.refuse(n, "a slice of a multidimensional array")
 		}
 		subscript := &ast.Subscript{At: ast.At{Pos: e.Position()}, Arg: e, Slice: slice}
@@ -217,7 +210,7 @@ func (l *lowerer) groupingSet(at ast.At, n *node) ast.Expr {
 
 // collation accepts the names of the only collation that there is.
 func (l *lowerer) collation(n *node) {
-	if name := l.builtIn(n, n.get("collname")); name != "C" && name != "POSIX" && name != "default" {
+	if name := l.builtIn(n, n.get("collname")); name != "C" && name != "POSIX" && name != "default" && name != "ucs_basic" {
 		l.refuse(n, "collation %q", name)
 	}
 }

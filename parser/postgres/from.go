@@ -58,5 +58,9 @@ func (l *lowerer) tableFunction(n *node, alias ast.Alias) *ast.TableFunction {
 	if !ok {
 		l.refuse(function, "this expression in FROM")
 	}
-	return &ast.TableFunction{Call: call, Alias: alias, Ordinality: n.flag("ordinality")}
+	item := &ast.TableFunction{Call: call, Alias: alias, Ordinality: n.flag("ordinality")}
+	for column := range n.get("coldeflist").items() {
+		item.Alias.Columns, item.Types = append(item.Alias.Columns, column.str("colname")), append(item.Types, l.typeName(column.get("typeName")))
+	}
+	return item
 }

@@ -94,11 +94,11 @@ func (l *lowerer) qualified(owner, parts *node) (schema, last string) {
 	return "", ""
 }
 
-// builtIn returns the name of a type, operator or collation, all of which are in pg_catalog.
+// builtIn returns the name of an operator or collation, all of which are in pg_catalog.
 func (l *lowerer) builtIn(owner, parts *node) string {
 	schema, last := l.qualified(owner, parts)
 	if schema != "" && schema != catalogSchema {
-		l.refuse(owner, "a type, operator or collation in schema %q", schema)
+		l.refuse(owner, "an operator or collation in schema %q", schema)
 	}
 	return last
 }

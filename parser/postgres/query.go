@@ -49,17 +49,7 @@ func (l *lowerer) selectBody(n *node) *ast.Select {
 }
 
 func (l *lowerer) target(n *node) ast.Target {
-	return ast.Target{Alias: n.str("name"), Expr: l.starOrExpr(n.get("val"))}
-}
-
-func (l *lowerer) starOrExpr(value *node) ast.Expr {
-	switch first := value.get("fields").first(); {
-	case first.is("A_Star"):
-		return &ast.Star{At: l.at(value)}
-	case first != nil && first.next.mark().is("A_Star"):
-		return &ast.Star{At: l.at(value), Table: name(first)}
-	}
-	return l.expr(value)
+	return ast.Target{Alias: n.str("name"), Expr: l.expr(n.get("val"))}
 }
 
 func (l *lowerer) order(n *node) ast.Order {

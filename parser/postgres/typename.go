@@ -10,7 +10,7 @@ import (
 )
 
 func (l *lowerer) typeName(n *node) ast.TypeName {
-	t := ast.TypeName{At: l.at(n), Name: l.builtIn(n, n.get("names")), Modifiers: each(n.get("typmods"), l.modifier)}
+	t := ast.TypeName{At: l.at(n), Name: l.baseType(n), Modifiers: each(n.get("typmods"), l.modifier)}
 	if bounds := n.get("arrayBounds"); bounds != nil {
 		bounds.accept() // PostgreSQL enforces neither sizes nor dimensions
 		t.Array = true
@@ -19,6 +19,22 @@ func (l *lowerer) typeName(n *node) ast.TypeName {
 		qualifyInterval(&t)
 	}
 	return t
+}
+
+// domains are the types of information_schema, by those that they are made from.
+var domains = map[string]string{
+	"cardinal_number": "int4", "character_data": "varchar", "sql_identifier": "name", "time_stamp": "timestamptz", "yes_or_no": "varchar",
+}
+
+func (l *lowerer) baseType(n *node) string {
+	schema, name := l.qualified(n, n.get("names"))
+	switch {
+	case schema == "" || schema == catalogSchema:
+		return name
+	case schema == "information_schema" && domains[name] != "":
+		return domains[name]
+	}
+	return schema + "." + name // which no type is called
 }
 
 func (l *lowerer) modifier(n *node) int {

@@ -66,7 +66,6 @@ var fieldConstructs = map[string]string{
 	"accessMethod":         "USING an access method",
 	"catalogname":          "a cross-database reference",
 	"chain":                "AND CHAIN",
-	"coldeflist":           "a column definition list",
 	"collation":            "COLLATE in an index",
 	"concurrent":           "CONCURRENTLY",
 	"cycle_clause":         "CYCLE",

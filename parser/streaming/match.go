@@ -169,7 +169,7 @@ func (p Parser) measures(m *ast.Match, body lexer.Span) (err error) {
 
 // matchExpr parses an expression in which the given words may come before a function's name.
 func (p Parser) matchExpr(span lexer.Span, prefixes ...string) (ast.Expr, error) {
-	source := &Source{Span: span, InMatch: true}
+	source := &Source{Span: span}
 	for i, t := range span.Tokens {
 		next := span.At(i + 1)
 		if t.IsAny(prefixes...) && next.Kind == lexer.Word && span.Has(i+2, "(") && !span.Has(i-1, ".") &&

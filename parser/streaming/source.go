@@ -13,8 +13,6 @@ import (
 // A Source is what a Grammar is given: the tokens as written, and the plain SQL that stands for them.
 type Source struct {
 	lexer.Span
-	// InMatch says that it is an expression of MATCH_RECOGNIZE, where count may take variable.*.
-	InMatch bool
 
 	plain   []byte // nil while nothing is overwritten
 	windows map[sqlerr.Pos]liftedItem

@@ -28,7 +28,7 @@ func (b *Binder) newAggregate(name string, args []*expr.Expr, pos sqlerr.Pos) *a
 	if slices.ContainsFunc(spec.Args, func(k vector.Kind) bool { return k.Element() == vector.TimestampTZ }) {
 		spec.Zone = b.Zone.Name()
 	}
-	return &aggregateCall{result: b.NewColumn(name, spec.ResultKind().Type()), spec: spec, args: args, pos: pos}
+	return &aggregateCall{result: b.NewColumn(name, resultType(spec.ResultKind(), args)), spec: spec, args: args, pos: pos}
 }
 
 // orderBy adds a sort key.

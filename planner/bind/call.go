@@ -13,11 +13,8 @@ import (
 func (b *block) call(call *ast.Call) *expr.Expr {
 	switch {
 	case call.Operator:
-		if _, isRow := call.Args[0].(*ast.Row); isRow && len(call.Args) == 2 {
-			return b.rowOperator(call)
-		}
-		return b.operate(call.Name, call.Pos, b.exprs(call.Args)...)
-	case call.Schema != "":
+		return b.operator(call)
+	case call.Schema != "" && !isSetFunction(call):
 		return b.scalarCall(call)
 	case call.Over != nil:
 		return b.overCall(call)

@@ -51,8 +51,23 @@ func CheckColumns(o *catalog.Object) error {
 		if slices.Contains(names[:i], name) {
 			return sqlerr.New(pgerrcode.DuplicateColumn, "column %q specified more than once", name)
 		}
+		if err := checkStorable(o.Kind, o.Columns[i].Column); err != nil {
+			return err
+		}
 	}
 	return checkHidden(o)
+}
+
+// checkStorable keeps out of tables and streams what cannot be read back in, or would keep a name that has changed.
+func checkStorable(owner ast.ObjectKind, c vector.Column) error {
+	switch k := c.Type.Kind.Element(); {
+	case owner != ast.Table && owner != ast.Stream:
+	case k == vector.Record || k == vector.Void || k == vector.OpaqueArray:
+		return sqlerr.New(pgerrcode.InvalidTableDefinition, "column %q has pseudo-type %s", c.Name, c.Type)
+	case k.IsReference():
+		return sqlerr.Unsupported("a stored column of type %s", c.Type).WithHint("Store it as oid or text.")
+	}
+	return nil
 }
 
 func checkHidden(o *catalog.Object) error {

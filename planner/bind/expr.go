@@ -59,8 +59,12 @@ func (b *block) expr(e ast.Expr) *expr.Expr {
 		return must(b.Subscript(b.expr(e.Arg), b.expr(e.Low), e.Pos))
 	case *ast.Default:
 		panic(errorAt(e.Pos, pgerrcode.SyntaxError, "DEFAULT is not allowed in this context"))
-	case *ast.Row, *ast.Star:
-		panic(sqlerr.Unsupported("a row as a value").At(e.Position()))
+	case *ast.Row:
+		return b.row(e)
+	case *ast.Star:
+		return b.wholeRow(e)
+	case *ast.Field:
+		return b.field(e)
 	}
 	panic(fmt.Sprintf("no binding for %T", e))
 }
@@ -116,7 +120,7 @@ func (b *block) param(e *ast.Param) *expr.Expr {
 		value = b.Variables.Param(e.Number - 1)
 	}
 	value.Pos = e.Pos
-	return value
+	return must(b.LookUp(value))
 }
 
 func (b *block) cast(e *ast.Cast) *expr.Expr {
@@ -145,13 +149,6 @@ func (b *block) logic(e *ast.Logic) *expr.Expr {
 }
 
 func (b *block) is(e *ast.Is) *expr.Expr {
-	if row, isRow := e.Arg.(*ast.Row); isRow && e.What == "null" {
-		tests := b.exprs(row.Fields)
-		for i, field := range tests {
-			tests[i] = expr.IsNull(b.typed(field))
-		}
-		return expr.And(tests...)
-	}
 	arg := b.expr(e.Arg)
 	switch e.What {
 	case "true":
@@ -161,11 +158,12 @@ func (b *block) is(e *ast.Is) *expr.Expr {
 	case "unknown":
 		arg = must(b.Condition("IS UNKNOWN", arg))
 	}
-	return expr.IsNull(b.typed(arg))
+	return expr.NullTest(b.typed(arg), e.AnyField)
 }
 
 func (b *block) between(e *ast.Between) *expr.Expr {
-	arg, low, high := b.reusable(e.Arg), b.reusable(e.Low), b.reusable(e.High)
+	sides := b.reusable(e.Arg, e.Low, e.High)
+	arg, low, high := sides[0], sides[1], sides[2]
 	test := expr.And(b.compareRows(">=", arg, low, e.Pos), b.compareRows("<=", arg, high, e.Pos))
 	if e.Symmetric {
 		return expr.Or(test, expr.And(b.compareRows(">=", arg, high, e.Pos), b.compareRows("<=", arg, low, e.Pos)))
@@ -174,13 +172,13 @@ func (b *block) between(e *ast.Between) *expr.Expr {
 }
 
 func (b *block) in(e *ast.In) *expr.Expr {
-	arg := b.reusable(e.Arg)
-	if _, isRow := e.Arg.(*ast.Row); !isRow {
-		return must(b.In(arg[0], b.exprs(e.List), e.Pos))
+	if !allRows(e.Arg) || !allRows(e.List...) {
+		return must(b.In(b.once(b.expr(e.Arg)), b.exprs(e.List), e.Pos))
 	}
+	arg := b.reusable(e.Arg)[0]
 	tests := make([]*expr.Expr, len(e.List))
 	for i, item := range e.List {
-		tests[i] = b.compareRows("=", arg, b.exprs(fieldsOf(item)), e.Pos)
+		tests[i] = b.compareRows("=", arg, b.fieldValues(item.(*ast.Row)), e.Pos)
 	}
 	return expr.Or(tests...)
 }

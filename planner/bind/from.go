@@ -107,32 +107,3 @@ func (b *Binder) scan(o *catalog.Object) source {
 	}
 	return s
 }
-
-// tableFunction binds a function in FROM, applied to each row of input.
-func (b *Binder) tableFunction(item *ast.TableFunction, env environment, input *logical.Node) source {
-	call, alias := item.Call, item.Alias
-	alias.Name = cmp.Or(alias.Name, call.Name)
-	block := b.newBlock(env, source{node: input})
-	block.clause = "functions in FROM"
-	var s source
-	if isSetFunction(call) {
-		f := block.setFunction(call)
-		expand := block.expand(f)
-		for i, c := range expand.Values {
-			s.fields = append(s.fields, field{name: cmp.Or(f.names[i], alias.Name), column: c})
-		}
-		if len(f.names) == 1 && f.names[0] != "" && item.Alias.Name != "" { // the alias alone names the value too
-			s.fields = append(s.fields, field{name: alias.Name, column: expand.Values[0], hidden: true})
-		}
-		if item.Ordinality {
-			expand.Ordinal = b.NewColumn("ordinality", vector.Int8.Type())
-			s.fields = append(s.fields, field{name: "ordinality", column: expand.Ordinal})
-		}
-	} else if item.Ordinality {
-		panic(sqlerr.Unsupported("WITH ORDINALITY on a function that returns one value").At(call.Pos))
-	} else {
-		s.fields = []field{{name: alias.Name, column: block.columns(b.typed(block.expr(call)))[0]}}
-	}
-	s.node = block.node
-	return aliased(s, alias)
-}

@@ -2,7 +2,6 @@ package bind
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/jackc/pgerrcode"
 
@@ -123,7 +122,7 @@ func (b *Binder) chooseFunction(call *ast.Call, args []vector.Kind) (*catalog.Ob
 	if call.Schema != "" && b.Catalog.Schema(call.Schema) == nil {
 		panic(errorAt(call.Pos, pgerrcode.InvalidSchemaName, "schema %q does not exist", call.Schema))
 	}
-	name := strings.TrimPrefix(call.Schema+"."+call.Name, ".")
+	name := qualifiedName(call)
 	best := mustAt(call.Pos, func() (int, error) { return expr.ChooseOverload(name, candidates, args) }) - builtIn
 	if best < 0 {
 		return nil, nil

@@ -246,3 +246,11 @@ func (b *block) requireGrouped(column *expr.Expr) {
 	}
 	g.exprs, g.columns, g.only.Keys = append(g.exprs, column), append(g.columns, f.column), append(g.only.Keys, f.column)
 }
+
+// fieldsOf treats a plain value as a row of one.
+func fieldsOf(e ast.Expr) []ast.Expr {
+	if row, ok := e.(*ast.Row); ok {
+		return row.Fields
+	}
+	return []ast.Expr{e}
+}

@@ -42,6 +42,7 @@ func (b *Binder) join(join *ast.Join, env environment, before *block) source {
 	default:
 		both.joinNodes(join, left.node, right.node, on)
 	}
+	both.notePadding(join, len(left.fields))
 	both.merge(merges)
 	return both.source
 }

@@ -19,6 +19,12 @@ func (b *block) nameOf(e ast.Expr) (name string, strong bool) {
 		if !e.Operator {
 			return e.Name, true
 		}
+	case *ast.Field:
+		return e.Name, true
+	case *ast.Star:
+		return e.Table, true
+	case *ast.Row:
+		return "row", true
 	case *ast.Array:
 		return "array", true
 	case *ast.Subscript:

@@ -55,20 +55,20 @@ func (b *block) overCall(call *ast.Call) *expr.Expr {
 	d.over.Frame = b.frame(d, call.Over)
 	b.breakOverTies(d, call)
 	if ranking.Exists(call.Name) {
-		return b.postpone(d, call.Name, b.rankingCall(d, call).Type())
+		return b.postpone(d, call.Name, b.rankingCall(d, call))
 	}
 	if !aggregate.Exists(call.Name) {
 		b.scalarCall(call)
 		panic(errNotWindowFunction(call))
 	}
-	return b.postpone(d, call.Name, b.aggregateOver(d, call).Type())
+	return b.postpone(d, call.Name, b.aggregateOver(d, call))
 }
 
 func errNotWindowFunction(call *ast.Call) *sqlerr.Error {
 	return errorAt(call.Pos, pgerrcode.WrongObjectType, "OVER specified, but %s is not a window function nor an aggregate function", call.Name)
 }
 
-func (b *block) rankingCall(d *deferred, call *ast.Call) vector.Kind {
+func (b *block) rankingCall(d *deferred, call *ast.Call) vector.Type {
 	if call.Filter != nil {
 		panic(sqlerr.Unsupported("FILTER on a window function that is no aggregate").At(call.Pos))
 	}
@@ -91,10 +91,10 @@ func (b *block) rankingCall(d *deferred, call *ast.Call) vector.Kind {
 		}
 	}
 	d.over.Name = call.Name
-	return result
+	return resultType(result, args)
 }
 
-func (b *block) aggregateOver(d *deferred, call *ast.Call) vector.Kind {
+func (b *block) aggregateOver(d *deferred, call *ast.Call) vector.Type {
 	c := b.aggregateOf(call)
 	for i := 0; aggregate.DependsOnOrder(call.Name) && i < len(d.over.order); i++ {
 		c.orderBy(d.operands[d.over.order[i].Column-1], d.over.order[i])
@@ -107,7 +107,7 @@ func (b *block) aggregateOver(d *deferred, call *ast.Call) vector.Kind {
 		}
 	}
 	d.over.Aggregate = &c.spec
-	return c.spec.ResultKind()
+	return b.Type(c.result)
 }
 
 // applyOvers adds the block's window functions, with one operator for those that share their window.

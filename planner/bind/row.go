@@ -8,21 +8,52 @@ import (
 	"github.com/streamsql/streamsql/sqlerr"
 )
 
-// fieldsOf treats a plain value as a row of one.
-func fieldsOf(e ast.Expr) []ast.Expr {
-	if row, ok := e.(*ast.Row); ok {
-		return row.Fields
+// allRows reports whether each is written as a row, and so is compared field by field. Others are compared as values.
+func allRows(list ...ast.Expr) bool {
+	for _, e := range list {
+		if _, isRow := e.(*ast.Row); !isRow {
+			return false
+		}
 	}
-	return []ast.Expr{e}
+	return true
 }
 
-// reusable binds the fields of a row that a shorthand will repeat.
-func (b *block) reusable(e ast.Expr) []*expr.Expr {
-	fields := b.exprs(fieldsOf(e))
-	for i, f := range fields {
-		fields[i] = b.once(f)
+// fieldValues binds the fields of a row.
+func (b *block) fieldValues(row *ast.Row) (values []*expr.Expr) {
+	for _, e := range row.Fields {
+		outputs, isSpread := b.spread(e)
+		if !isSpread {
+			values = append(values, b.expr(e))
+		}
+		for _, o := range outputs {
+			values = append(values, o.value)
+		}
 	}
-	return fields
+	return values
+}
+
+// sides binds those of a comparison: as their fields if all are written as rows, and otherwise as rows of one.
+func (b *block) sides(list ...ast.Expr) (sides [][]*expr.Expr) {
+	byField := allRows(list...)
+	for _, e := range list {
+		if byField {
+			sides = append(sides, b.fieldValues(e.(*ast.Row)))
+		} else {
+			sides = append(sides, []*expr.Expr{b.expr(e)})
+		}
+	}
+	return sides
+}
+
+// reusable binds the sides of a shorthand that will repeat them.
+func (b *block) reusable(list ...ast.Expr) [][]*expr.Expr {
+	sides := b.sides(list...)
+	for _, fields := range sides {
+		for i, f := range fields {
+			fields[i] = b.once(f)
+		}
+	}
+	return sides
 }
 
 func requireSameWidth(left, right []*expr.Expr, pos sqlerr.Pos) {
@@ -55,7 +86,8 @@ func (b *Binder) compareRows(operator string, left, right []*expr.Expr, pos sqle
 }
 
 func (b *block) notDistinct(e *ast.DistinctFrom) *expr.Expr {
-	left, right := b.exprs(fieldsOf(e.Left)), b.exprs(fieldsOf(e.Right))
+	sides := b.sides(e.Left, e.Right)
+	left, right := sides[0], sides[1]
 	requireSameWidth(left, right, e.Pos)
 	tests := make([]*expr.Expr, len(left))
 	for i := range tests {
@@ -64,10 +96,16 @@ func (b *block) notDistinct(e *ast.DistinctFrom) *expr.Expr {
 	return expr.And(tests...)
 }
 
-// rowOperator binds an operator whose left side is a row.
-func (b *block) rowOperator(call *ast.Call) *expr.Expr {
-	if link, ok := call.Args[1].(*ast.SubLink); ok {
-		panic(sqlerr.Unsupported("comparing a row with a subquery, other than by IN, ANY or ALL,").At(link.Pos))
+// operator binds a prefix or infix one.
+func (b *block) operator(call *ast.Call) *expr.Expr {
+	if len(call.Args) == 1 || !allRows(call.Args[0]) {
+		return b.operate(call.Name, call.Pos, b.exprs(call.Args)...)
 	}
-	return b.compareRows(call.Name, b.reusable(call.Args[0]), b.reusable(call.Args[1]), call.Pos)
+	if link, ok := call.Args[1].(*ast.SubLink); ok && link.Kind == ast.ScalarRow {
+		left := b.reusable(call.Args[0])[0]
+		_, right, _ := expr.Fields(b.rowSubquery(link, len(left)))
+		return b.compareRows(call.Name, left, right, call.Pos)
+	}
+	sides := b.reusable(call.Args...)
+	return b.compareRows(call.Name, sides[0], sides[1], call.Pos)
 }

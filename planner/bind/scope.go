@@ -34,6 +34,8 @@ type field struct {
 	merged              bool // USING has merged it with another, so only a qualified name finds it
 	// key is its table's primary key: grouping by that groups by the field.
 	key []logical.Column
+	// padding is set if an outer join may leave its table out.
+	padding *padding
 }
 
 // A block is one SELECT while it is bound. Its node grows as each clause is applied.
@@ -86,6 +88,11 @@ func (b *block) columnRef(ref *ast.ColumnRef) *expr.Expr {
 	}
 	if arg := b.argument(ref); arg != nil {
 		return arg
+	}
+	for level := b; level != nil && ref.Table == ""; level = level.outer {
+		if slices.Contains(level.tables, ref.Name) {
+			return b.wholeRow(&ast.Star{At: ref.At, Table: ref.Name})
+		}
 	}
 	panic(b.errNoColumn(ref))
 }
@@ -147,8 +154,6 @@ func (b *block) errNoColumn(ref *ast.ColumnRef) *sqlerr.Error {
 		}
 	}
 	switch {
-	case ref.Table == "" && slices.Contains(tables, ref.Name):
-		return sqlerr.Unsupported("a whole row as a value").At(ref.Pos)
 	case ref.Table == "":
 		return errorAt(ref.Pos, pgerrcode.UndefinedColumn, "column %q does not exist", ref.Name).Suggest(ref.Name, names)
 	case !slices.Contains(tables, ref.Table) || slices.Contains(names, ref.Name):
@@ -161,20 +166,29 @@ func errNoTable(name string, pos sqlerr.Pos) *sqlerr.Error {
 	return errorAt(pos, pgerrcode.UndefinedTable, "missing FROM-clause entry for table %q", name)
 }
 
-// star returns the outputs that * or table.* stands for.
-func (b *block) star(star *ast.Star) (outputs []output) {
+// levelOf returns the innermost query that has a star's table.
+func (b *block) levelOf(star *ast.Star) *block {
 	level := b
-	for star.Table != "" && !slices.Contains(level.tables, star.Table) {
+	inSchema := func(f field) bool { return f.schema == star.Schema && f.table == star.Table }
+	for star.Table != "" && !slices.Contains(level.tables, star.Table) || star.Schema != "" && !slices.ContainsFunc(level.fields, inSchema) {
 		if level = level.outer; level == nil {
 			panic(errNoTable(star.Table, star.Pos))
 		}
 	}
-	level.requireOne(star.Table, star.Pos)
+	return level
+}
+
+// star returns the outputs that * or table.* stands for.
+func (b *block) star(star *ast.Star) (outputs []output) {
+	level := b.levelOf(star)
+	if star.Schema == "" {
+		level.requireOne(star.Table, star.Pos)
+	}
 	if len(level.fields)+len(level.tables) == 0 {
 		panic(errorAt(star.Pos, pgerrcode.SyntaxError, "SELECT * with no tables specified is not valid"))
 	}
 	for _, f := range level.fields {
-		if !f.hidden && (star.Table == "" && !f.merged || star.Table != "" && f.table == star.Table) {
+		if !f.hidden && (star.Table == "" && !f.merged || star.Table != "" && f.table == star.Table) && (star.Schema == "" || f.schema == star.Schema) {
 			outputs = append(outputs, output{f.name, b.readAt(f.column, star.Pos)})
 		}
 	}

@@ -55,8 +55,8 @@ func (b *block) selection(s *ast.Select, orderBy []ast.Order) relation {
 
 func (b *block) targets(list []ast.Target) (targets []output) {
 	for _, target := range list {
-		if star, ok := target.Expr.(*ast.Star); ok {
-			targets = append(targets, b.star(star)...)
+		if outputs, ok := b.spread(target.Expr); ok {
+			targets = append(targets, outputs...)
 		} else {
 			value := b.newItem(target.Expr)
 			targets = append(targets, output{cmp.Or(target.Alias, b.columnName(target.Expr)), value})

@@ -3,6 +3,8 @@ package bind
 import (
 	"slices"
 
+	"github.com/jackc/pgerrcode"
+
 	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/planner/logical"
@@ -27,14 +29,22 @@ var seriesOverloads = [][]vector.Kind{
 }
 
 func isSetFunction(call *ast.Call) bool {
-	return call.Schema == "" && (call.Name == seriesFunction || expr.IsSetFunction(call.Name))
+	name := qualifiedName(call)
+	return name == seriesFunction || expr.IsSetFunction(name)
+}
+
+func qualifiedName(call *ast.Call) string {
+	if call.Schema == "" {
+		return call.Name
+	}
+	return call.Schema + "." + call.Name
 }
 
 func (b *block) setFunction(call *ast.Call) *setFunction {
 	requirePlain(call)
 	args := b.exprs(call.Args)
 	if call.Name != seriesFunction {
-		arrays, names, err := b.SetFunction(call.Name, args, call.Pos)
+		arrays, names, err := b.SetFunction(qualifiedName(call), args, call.Pos)
 		return &setFunction{args: must(arrays, err), names: names}
 	}
 	kinds := seriesOverloads[mustAt(call.Pos, func() (int, error) { return expr.ChooseOverload(call.Name, seriesOverloads, expr.KindsOf(args)) })]
@@ -52,6 +62,14 @@ func (f *setFunction) valueType(i int) vector.Type {
 	return f.args[i].Type.Element()
 }
 
+// asArray returns the values of a function of one column.
+func (f *setFunction) asArray() *expr.Expr {
+	if f.series {
+		return expr.SeriesArray(f.args)
+	}
+	return f.args[0]
+}
+
 // setCall binds a set function in a select list.
 func (b *block) setCall(call *ast.Call) *expr.Expr {
 	d := &deferred{pos: call.Pos, set: b.setFunction(call)}
@@ -61,8 +79,11 @@ func (b *block) setCall(call *ast.Call) *expr.Expr {
 	if b.inAggregate || b.inOver {
 		d.forbidIn("the arguments of an aggregate or window function")
 	}
+	if len(call.Args) > 1 && call.Name == "unnest" {
+		panic(sqlerr.New(pgerrcode.UndefinedFunction, "function unnest takes several arrays only in FROM").At(call.Pos))
+	}
 	if len(d.set.names) > 1 {
-		panic(sqlerr.Unsupported("%s outside FROM", call.Name).At(call.Pos))
+		d.set = &setFunction{args: []*expr.Expr{expr.Zip(d.set.names, d.set.args, call.Pos)}, names: []string{""}}
 	}
 	for _, other := range b.deferred {
 		if other.set != nil && other.set.series == d.set.series && slices.EqualFunc(other.set.args, d.set.args, expr.Equal) {
@@ -91,19 +112,20 @@ func (b *block) applySetFunctions() {
 		}
 	}
 	var outermost []*deferred
-	together := &setFunction{}
 	for _, d := range b.deferred {
-		if d.set == nil || d.value != nil || nested.Has(d.column) {
-			continue
+		if d.set != nil && d.value == nil && !nested.Has(d.column) {
+			outermost = append(outermost, d)
 		}
-		if len(outermost) > 0 && (together.series || d.set.series) {
-			panic(sqlerr.Unsupported("generate_series beside another set function in a select list").At(d.pos).WithHint("Move it to FROM."))
-		}
-		outermost, together.series = append(outermost, d), d.set.series
-		together.args, together.names = append(together.args, d.set.args...), append(together.names, "")
 	}
 	if len(outermost) == 0 {
 		return
+	}
+	together := outermost[0].set
+	if len(outermost) > 1 {
+		together = &setFunction{names: make([]string, len(outermost))}
+		for _, d := range outermost {
+			together.args = append(together.args, d.set.asArray())
+		}
 	}
 	for i, c := range b.expand(together).Values {
 		outermost[i].value = b.Read(c)

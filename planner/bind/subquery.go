@@ -21,7 +21,7 @@ type subquery struct {
 }
 
 func (b *block) subLink(link *ast.SubLink) *expr.Expr {
-	left := b.exprs(link.Left)
+	left := b.fieldValues(&ast.Row{Fields: link.Left})
 	s := &subquery{relation: b.query(link.Query, b.inner()), link: link}
 	d, t := &deferred{pos: link.Pos, subquery: s}, vector.Bool.Type()
 	if link.Kind == ast.ExistsRow {
@@ -46,13 +46,27 @@ func (b *block) subLink(link *ast.SubLink) *expr.Expr {
 	return b.postpone(d, s.name, t)
 }
 
+// rowSubquery binds a subquery that a row is compared with, and returns its one row as a record.
+func (b *block) rowSubquery(link *ast.SubLink, width int) *expr.Expr {
+	s := &subquery{relation: b.query(link.Query, b.inner()), link: link}
+	s.requireWidth(width)
+	b.settle(&s.relation)
+	s.outputs = []output{{value: recordOf(s.outputs, link.Pos)}}
+	b.settle(&s.relation)
+	return b.postpone(&deferred{pos: link.Pos, subquery: s}, "row", s.outputs[0].value.Type)
+}
+
+func (s *subquery) requireWidth(width int) {
+	if width != len(s.outputs) {
+		amount := map[bool]string{true: "many", false: "few"}[len(s.outputs) > width]
+		panic(errorAt(s.link.Pos, pgerrcode.SyntaxError, "subquery has too %s columns", amount))
+	}
+}
+
 var opposites = map[string]string{"=": "<>", "<>": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 func (b *block) rowTest(left []*expr.Expr, s *subquery) *expr.Expr {
-	if len(left) != len(s.outputs) {
-		amount := map[bool]string{true: "many", false: "few"}[len(s.outputs) > len(left)]
-		panic(errorAt(s.link.Pos, pgerrcode.SyntaxError, "subquery has too %s columns", amount))
-	}
+	s.requireWidth(len(left))
 	right := make([]*expr.Expr, len(left))
 	for i, o := range s.outputs {
 		left[i], right[i] = b.once(left[i]), o.value

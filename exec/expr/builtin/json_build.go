@@ -31,11 +31,7 @@ func defineJSONBuilding(s *kernel.Set) {
 	}
 	s.Define("array_to_json(anyarray, bool?) json", "The array as JSON; if true, with a line for each element.", 0,
 		composeJSON(func(dst []byte, j *jsonComposer) ([]byte, error) {
-			separator := ","
-			if j.IntOr(1, 0) != 0 {
-				separator = ",\n "
-			}
-			return j.writers[0].AppendArray(dst, j.Args[0], j.Row, separator), nil
+			return j.writers[0].AppendArray(dst, j.Args[0], j.Row, j.separator()), nil
 		}))
 }
 
@@ -69,6 +65,14 @@ func composeJSON(rule jsonRule) kernel.Kernel {
 
 func (j *jsonComposer) appendArgument(dst []byte, i int) []byte {
 	return j.writers[i].Append(dst, j.Args[i], j.Row)
+}
+
+// separator goes between members: with a new line if the second argument is true.
+func (j *jsonComposer) separator() string {
+	if j.IntOr(1, 0) != 0 {
+		return ",\n "
+	}
+	return ","
 }
 
 // separate goes before member i of a container.

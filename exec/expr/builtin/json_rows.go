@@ -44,9 +44,42 @@ func defineJSONRowsOf[D jsonb.Document[D]](s *kernel.Set, k vector.Kind, noArray
 		s.Column(each, "key", "_text", fields.column(true))
 		s.Column(each, "value", values.kind.Array().Name(), fields.column(false))
 	}
+	defineKeyword(s, JSONColumn, "("+k.Name()+", text, text) any", 0, kernel.Once(jsonColumn[D]))
 	name := k.Name() + "_object_keys"
 	fields := jsonMembers[D]{jsonb.Object, refusal{"cannot call " + name + " on a scalar", "cannot call " + name + " on an array"}}
 	define(name, vector.Text, "A row for each key of an object.", fields.column(true))
+}
+
+// jsonColumn gives a field as text, as JSON, or as an array of either. JSON's null is NULL.
+func jsonColumn[D jsonb.Document[D]](c *kernel.Call) kernel.Kernel {
+	function, list := string(c.Constants[2].Bytes(0)), vector.New(c.Type.Kind.Element())
+	noObject := refusal{"cannot call " + function + " on a scalar", "cannot call " + function + " on an array"}
+	elements := jsonMembers[D]{jsonb.Array, refusal{"expected JSON array", "expected JSON array"}}
+	return kernel.Words(func(c *kernel.Call) (int64, error) {
+		object := D(c.Text(0))
+		if object.Type() != jsonb.Object {
+			return 0, noObject.of(object.Type())
+		}
+		if err := object.CheckEscapes(); err != nil {
+			return 0, err
+		}
+		switch value := object.Field(c.Text(1)); {
+		case len(value) == 0 || value.Type() == jsonb.Null:
+			c.SetNull()
+			return 0, nil
+		case c.Type.Kind.IsArray():
+			if err := elements.collect(list, value, false); err != nil {
+				return 0, err
+			}
+			return array.StoreAll(&c.Out, list)
+		case c.Type.Kind == vector.Text:
+			start := len(c.Out.Data)
+			c.Out.Data = value.AppendUnquoted(c.Out.Data)
+			return c.Out.SpanFrom(start)
+		default:
+			return c.Out.StoreBytes(value), nil
+		}
+	})
 }
 
 // jsonMembers lists the members of one type of container.

@@ -20,6 +20,13 @@ const (
 	Array            = "ARRAY"
 	Subscript        = "SUBSCRIPT"
 	Slice            = "SLICE"
+	Row              = "ROW"
+	Field            = "FIELD"       // of a record, by its place from 0
+	Zip              = "ZIP"         // arrays side by side, as an array of records
+	NullFields       = "NULL FIELDS" // whether a record is NULL, or all its fields are; if the second argument is true, any
+	JSONColumn       = "JSON COLUMN" // a field of an object, for the function that the third argument names
+	LookUp           = "LOOK UP"     // fills in the OIDs or names of references
+	Series           = "SERIES"      // the values of generate_series, as an array
 	RestrictInterval = "INTERVAL FIELDS"
 	SingleRow        = "SINGLE ROW" // true of a scalar subquery's count of rows, or an error
 )

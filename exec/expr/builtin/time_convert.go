@@ -69,6 +69,21 @@ func inSessionZone(convert zoneConversion) kernel.Kernel {
 	return kernel.Words(func(c *kernel.Call) (int64, error) { return convert(c.Zone, c.Int(0)) })
 }
 
+// DateToCompare casts a date to a timestamp that will only be compared. One past them all is still below infinity.
+var DateToCompare = &kernel.Function{Traits: kernel.Safe, Kernel: kernel.Words(func(c *kernel.Call) (int64, error) {
+	var zone *datetime.Zone
+	if c.Type.Kind == vector.TimestampTZ {
+		zone = c.Zone
+	}
+	switch t, err := datetime.DateToTimestamp(c.Int(0), zone); {
+	case err == nil:
+		return t, nil
+	case c.Int(0) < 0:
+		return datetime.MinTimestamp - 1, nil
+	}
+	return datetime.EndTimestamp, nil
+})}
+
 func (t castTable) defineTimeCasts() {
 	date, local, instant := kinds{vector.Date}, kinds{vector.Timestamp}, kinds{vector.TimestampTZ}
 	t.define(date, local, Implicit, 0, kernel.Words(func(c *kernel.Call) (int64, error) { return timestampArg(c, 0) }))

@@ -110,16 +110,21 @@ func (f *Function) resultName() string {
 	switch {
 	case !f.Is(ReturnsSet):
 		return kindName(f.Result)
-	case f.Result == AnyArray:
-		return "setof anyelement"
 	case f.Columns == nil:
-		return "setof " + kindName(f.Result.Element())
+		return "setof " + elementName(f.Result)
 	}
 	columns := make([]string, len(f.Columns))
 	for i, column := range f.Columns {
-		columns[i] = column.Name + " " + kindName(column.Function.Result.Element())
+		columns[i] = column.Name + " " + elementName(column.Function.Result)
 	}
 	return "setof (" + strings.Join(columns, ", ") + ")"
+}
+
+func elementName(array vector.Kind) string {
+	if array == AnyArray {
+		return "anyelement"
+	}
+	return kindName(array.Element())
 }
 
 func kindName(k vector.Kind) string {
