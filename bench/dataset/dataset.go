@@ -18,6 +18,9 @@ const (
 	JSON Format = "json" // JSON Lines
 )
 
+// Formats lists them.
+var Formats = []Format{CSV, JSON}
+
 // A Kind is a set of tables, and how to fill them.
 type Kind struct {
 	Name string
@@ -30,13 +33,17 @@ type Set struct {
 	Format Format
 }
 
-// Table returns the directory of a table's files.
-func (s Set) Table(name string) string { return filepath.Join(s.Dir, string(s.Format), name) }
+// File returns the path of one of a table's files.
+func (s Set) File(table string, n int) string {
+	return filepath.Join(s.Dir, string(s.Format), table, s.Format.fileName(n))
+}
+
+func (f Format) fileName(n int) string { return fmt.Sprintf("%d.%s", n, f) }
 
 // Make writes a set under root, unless it is there already.
 func (k Kind) Make(root string, format Format, size int, seed uint64) (Set, error) {
 	set := Set{filepath.Join(root, fmt.Sprintf("%s-%d-seed%d", k.Name, size, seed)), format}
-	whole := set.Table("")
+	whole := filepath.Join(set.Dir, string(format))
 	if _, err := os.Stat(whole); err == nil {
 		return set, nil
 	}

@@ -22,7 +22,7 @@ func (f *folder) table(name string, files int, columns string) *table {
 	t := &table{format: f.format, columns: strings.Fields(columns)}
 	f.err = errors.Join(f.err, os.MkdirAll(filepath.Join(f.dir, name), 0o755))
 	for i := range files {
-		file, err := os.Create(filepath.Join(f.dir, name, fmt.Sprintf("%d.%s", i, f.format)))
+		file, err := os.Create(filepath.Join(f.dir, name, f.format.fileName(i)))
 		f.err = errors.Join(f.err, err)
 		w := bufio.NewWriterSize(file, 1<<20)
 		t.files = append(t.files, w)

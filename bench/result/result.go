@@ -5,8 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"os"
+	"strconv"
 	"time"
+
+	"github.com/dustin/go-humanize"
 )
 
 // The engines.
@@ -49,6 +53,13 @@ type Key struct {
 	Engine string `json:"engine"`
 }
 
+func (k Key) String() string {
+	if k.Size == 0 {
+		return fmt.Sprintf("%s %s, %s", k.Work, k.Case, k.Engine)
+	}
+	return fmt.Sprintf("%s %s (%d), %s", k.Work, k.Case, k.Size, k.Engine)
+}
+
 // A Unit is what a value counts.
 type Unit string
 
@@ -67,6 +78,16 @@ type Figure struct {
 	CPUSeconds float64 `json:"cpu_s,omitempty"`
 	PeakMiB    float64 `json:"peak_mib,omitempty"`
 	InputRate  float64 `json:"input_rows_per_s,omitempty"` // of other input, taken meanwhile
+}
+
+func (f Figure) String() string { return Number(f.Value) + " " + string(f.Unit) }
+
+// Number writes three significant digits, or all before the point.
+func Number(x float64) string {
+	if x >= 1000 || x == math.Trunc(x) {
+		return humanize.Comma(int64(math.Round(x)))
+	}
+	return strconv.FormatFloat(x, 'f', max(0, 2-int(math.Floor(math.Log10(x)))), 64)
 }
 
 // Advantage returns how many times better f is than another figure.

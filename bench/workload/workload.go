@@ -26,6 +26,9 @@ var (
 	Trips   = Workload{dataset.Trips, strings.Fields("export hourly failures customers shops longest active fleets refunds rush heatmap shifts")}
 )
 
+// All lists the workloads.
+var All = []Workload{Nexmark, Trips}
+
 // Queries over Nexmark's data that have a further use.
 var (
 	// Steady queries should cost the same for each event, however long the stream.
@@ -67,11 +70,11 @@ func (j Job) read(engine, name string) string {
 	if err != nil {
 		panic(err) // names come from this package's lists
 	}
-	header := ""
+	options := ""
 	if j.Data.Format == dataset.CSV {
-		header = "header = true,"
+		options = `header = true, escape = '"',`
 	}
-	fill := strings.NewReplacer("$data", Escape(j.Data.Dir), "$format", string(j.Data.Format), "$header", header)
+	fill := strings.NewReplacer("$data", Escape(j.Data.Dir), "$format", string(j.Data.Format), "$options", options)
 	return strings.TrimRight(fill.Replace(string(text)), ";\n")
 }
 
