@@ -117,6 +117,8 @@ var defaultPath = []string{PublicSchema}
 // schemasFor returns those in which to look for a name that was written with the given one, or with none.
 func (c *Catalog) schemasFor(written string) []string {
 	switch {
+	case IsTemporary(written):
+		return c.ownTemporary(written)
 	case written != "":
 		return []string{written}
 	case c.path == nil:
@@ -126,12 +128,17 @@ func (c *Catalog) schemasFor(written string) []string {
 }
 
 // Schema returns one, or nil.
-func (c *Catalog) Schema(name string) *Object { return c.byKey(nameKey("", schemaClass, name)) }
+func (c *Catalog) Schema(name string) *Object {
+	if name == ast.TemporarySchema && c.ownTemporary(name) != nil {
+		name = c.ownTemporary(name)[0]
+	}
+	return c.byKey(nameKey("", schemaClass, name))
+}
 
-// CurrentSchema returns the first on the path that exists, or nil.
+// CurrentSchema returns the first on the path that exists and is not temporary, or nil.
 func (c *Catalog) CurrentSchema() *Object {
 	for _, name := range c.schemasFor("") {
-		if schema := c.Schema(name); schema != nil {
+		if schema := c.Schema(name); schema != nil && !IsTemporary(name) {
 			return schema
 		}
 	}
@@ -154,10 +161,11 @@ func (c *Catalog) Named(schema, name string) *Object {
 }
 
 // Functions returns those of a name. One hides any with the same parameters later on the path.
+// A temporary one must be named with its schema.
 func (c *Catalog) Functions(schema, name string) (functions []*Object) {
-	for _, schema := range c.schemasFor(schema) {
-		for _, f := range c.under(&c.byName, nameKey(schema, functionClass, name)) {
-			if WithParams(functions, f.Function.Params) == nil {
+	for _, searched := range c.schemasFor(schema) {
+		for _, f := range c.under(&c.byName, nameKey(searched, functionClass, name)) {
+			if WithParams(functions, f.Function.Params) == nil && (schema != "" || !f.IsTemporary()) {
 				functions = append(functions, f)
 			}
 		}

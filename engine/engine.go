@@ -3,6 +3,7 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	goruntime "runtime"
 	"time"
 
@@ -54,6 +55,9 @@ func openStore(store *storage.Store, config Config) (*Engine, error) {
 	})
 	if err != nil {
 		return nil, err
+	}
+	if err := session.DropOrphans(r); err != nil {
+		return nil, errors.Join(err, r.Close())
 	}
 	return &Engine{r}, nil
 }

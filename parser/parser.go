@@ -75,6 +75,10 @@ func dialectAfter(stmt ast.Statement, dialect, initial lexer.Dialect) lexer.Dial
 		for _, part := range stmt.Statements {
 			dialect = dialectAfter(part, dialect, initial)
 		}
+	case *ast.Discard:
+		if stmt.What == "ALL" {
+			return initial
+		}
 	case *ast.Set:
 		if stmt.Reset && (stmt.Name == DialectSetting || stmt.Name == "all") {
 			return initial

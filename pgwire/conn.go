@@ -25,7 +25,8 @@ const (
 var errShutdown = sqlerr.New(pgerrcode.AdminShutdown, "terminating connection due to administrator command")
 
 type conn struct {
-	ctx     context.Context // ends when the server stops
+	ctx     context.Context // ends when the server stops, or the session is terminated
+	stop    context.CancelCauseFunc
 	server  *server
 	socket  net.Conn
 	in      input
@@ -34,30 +35,27 @@ type conn struct {
 	key     pgproto3.BackendKeyData
 	session *session.Session
 
-	statements map[string]*prepared
-	portals    map[string]*portal
-	running    atomic.Pointer[portal] // what a cancel request ends
-	source     string                 // the SQL that an error's position points into
-	skipping   bool                   // an extended-protocol message failed, and Sync has yet to come
-	broken     error                  // why no more can be read
+	running  atomic.Pointer[portal] // what a cancel request ends
+	source   string                 // the SQL that an error's position points into
+	skipping bool                   // an extended-protocol message failed, and Sync has yet to come
+	broken   error                  // why no more can be read
 }
 
 func newConn(ctx context.Context, s *server, socket net.Conn) *conn {
 	c := &conn{
-		ctx:        ctx,
-		server:     s,
-		socket:     socket,
-		in:         input{socket: socket},
-		out:        output{socket: socket},
-		statements: map[string]*prepared{},
-		portals:    map[string]*portal{},
+		server: s,
+		socket: socket,
+		in:     input{socket: socket},
+		out:    output{socket: socket},
 	}
+	c.ctx, c.stop = context.WithCancelCause(ctx)
 	c.codec = pgproto3.NewBackend(&c.in, nil)
 	c.codec.SetMaxBodyLen(maxMessageSize)
 	return c
 }
 
 func (c *conn) serve() {
+	defer c.stop(nil)
 	defer c.close()
 	defer context.AfterFunc(c.ctx, c.interrupt)()
 	err := guard(c.start)
@@ -66,12 +64,28 @@ func (c *conn) serve() {
 	}
 	if c.ctx.Err() != nil {
 		err = errShutdown
+		if cause, isTold := errors.AsType[*sqlerr.Error](context.Cause(c.ctx)); isTold {
+			err = cause
+		}
 	}
 	if !errors.Is(err, io.EOF) {
 		c.out.send(errorResponse("FATAL", sqlerr.From(err), ""))
 		_ = c.out.flush()
 	}
 }
+
+// RemoteAddr implements activity.Connection.
+func (c *conn) RemoteAddr() net.Addr { return c.socket.RemoteAddr() }
+
+// Cancel implements activity.Connection.
+func (c *conn) Cancel() {
+	if running := c.running.Load(); running != nil {
+		running.cancel()
+	}
+}
+
+// Terminate implements activity.Connection.
+func (c *conn) Terminate(cause error) { c.stop(cause) }
 
 // interrupt makes the connection's goroutine stop waiting for the client.
 func (c *conn) interrupt() {
@@ -86,8 +100,8 @@ func (c *conn) close() {
 	}
 	c.server.unregister(c)
 	_ = guard(func() error { // a panic is logged, and nobody is left to tell
-		defer c.session.Close()
-		return c.closePortals()
+		c.session.Close()
+		return nil
 	})
 }
 
@@ -97,6 +111,7 @@ func (c *conn) next() error {
 	if err != nil {
 		return err
 	}
+	c.session.Wake()
 	_, isQuery := message.(*pgproto3.Query)
 	_, isCall := message.(*pgproto3.FunctionCall)
 	_, isSync := message.(*pgproto3.Sync)
@@ -178,10 +193,8 @@ func (c *conn) handle(message pgproto3.FrontendMessage) error {
 // query runs a simple Query, whose statements share one implicit transaction.
 func (c *conn) query(sql string) error {
 	c.source = sql
-	delete(c.statements, "")
-	if err := c.closePortal(""); err != nil {
-		return err
-	}
+	c.session.Deallocate("")
+	c.session.ClosePortal("")
 	statements, err := c.session.Parse(sql)
 	if err != nil {
 		return err
@@ -191,8 +204,8 @@ func (c *conn) query(sql string) error {
 		return c.sync()
 	}
 	for i, statement := range statements {
-		p := c.newPortal(statement, nil)
-		if err := p.run(0); err != nil {
+		p := c.newPortal(nil, c.session.Formats(statement))
+		if err := p.run(func() (string, error) { return c.session.Execute(p.ctx, statement, nil, p) }); err != nil {
 			return err
 		}
 		if i == len(statements)-1 { // a failed commit takes the place of the last tag
@@ -207,28 +220,17 @@ func (c *conn) query(sql string) error {
 
 // sync ends the implicit transaction, if there is one.
 func (c *conn) sync() error {
-	if c.session.Status() == session.Idle {
-		if err := c.closePortals(); err != nil {
-			return err
-		}
-	}
 	// A commit sends notices and may be cancelled, as a statement may.
 	p := c.newPortal(nil, nil)
-	defer p.cancel()
-	c.running.Store(p)
-	defer c.running.Store(nil)
-	return c.session.Sync(p.ctx, p)
+	return p.run(func() (string, error) { return "", c.session.Sync(p.ctx, p) })
 }
 
 func (c *conn) readyForQuery() error {
-	status := c.session.Status()
-	if status == session.Idle {
-		_ = c.closePortals() // their transaction has ended
-	}
 	for name, value := range c.session.Reports() {
 		c.out.send(&pgproto3.ParameterStatus{Name: name, Value: value})
 	}
-	c.out.send(&pgproto3.ReadyForQuery{TxStatus: byte(status)})
+	c.out.send(&pgproto3.ReadyForQuery{TxStatus: byte(c.session.Status())})
+	c.session.Rest()
 	return c.out.flush()
 }
 

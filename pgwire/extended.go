@@ -18,41 +18,16 @@ const (
 	portalObject    = 'P'
 )
 
-// A prepared is the outcome of a Parse message.
-type prepared struct {
-	sql       string
-	statement *session.Statement // nil if the text was empty
-	session.Description
-}
-
 func (c *conn) parse(m *pgproto3.Parse) error {
 	c.source = m.Query
-	if m.Name == "" {
-		delete(c.statements, "")
-	} else if c.statements[m.Name] != nil {
-		return sqlerr.New(pgerrcode.DuplicatePreparedStatement, "prepared statement %q already exists", m.Name)
-	}
 	declared, err := declaredKinds(m.ParameterOIDs)
-	if err != nil {
-		return err
+	if err == nil {
+		err = c.session.Prepare(m.Name, m.Query, declared)
 	}
-	statements, err := c.session.Parse(m.Query)
-	if err != nil {
-		return err
+	if err == nil {
+		c.out.send(&pgproto3.ParseComplete{})
 	}
-	if len(statements) > 1 {
-		return sqlerr.New(pgerrcode.SyntaxError, "cannot insert multiple commands into a prepared statement")
-	}
-	s := &prepared{sql: m.Query}
-	if len(statements) == 1 {
-		s.statement = statements[0]
-		if s.Description, err = c.session.Describe(s.statement, declared); err != nil {
-			return err
-		}
-	}
-	c.statements[m.Name] = s
-	c.out.send(&pgproto3.ParseComplete{})
-	return nil
+	return err
 }
 
 func declaredKinds(oids []uint32) ([]vector.Kind, error) {
@@ -67,12 +42,9 @@ func declaredKinds(oids []uint32) ([]vector.Kind, error) {
 }
 
 func (c *conn) bind(m *pgproto3.Bind) error {
-	s, err := c.statementNamed(m.PreparedStatement)
+	s, err := c.session.Prepared(m.PreparedStatement)
 	if err != nil {
 		return err
-	}
-	if m.DestinationPortal != "" && c.portals[m.DestinationPortal] != nil {
-		return sqlerr.New(pgerrcode.DuplicateCursor, "cursor %q already exists", m.DestinationPortal)
 	}
 	if err := checkBind(m, s); err != nil {
 		return err
@@ -81,17 +53,14 @@ func (c *conn) bind(m *pgproto3.Bind) error {
 	if err != nil {
 		return err
 	}
-	if err := c.closePortal(m.DestinationPortal); err != nil {
+	if err := c.session.Bind(m.DestinationPortal, s, args, m.ResultFormatCodes); err != nil {
 		return err
 	}
-	p := c.newPortal(s.statement, args)
-	p.prepared, p.formats = s, m.ResultFormatCodes
-	c.portals[m.DestinationPortal] = p
 	c.out.send(&pgproto3.BindComplete{})
 	return nil
 }
 
-func checkBind(m *pgproto3.Bind, s *prepared) error {
+func checkBind(m *pgproto3.Bind, s *session.Prepared) error {
 	if n := len(m.ParameterFormatCodes); n > 1 && n != len(m.Parameters) {
 		return sqlerr.New(pgerrcode.ProtocolViolation, "bind message has %d parameter formats but %d parameters", n, len(m.Parameters))
 	}
@@ -145,53 +114,65 @@ func portalTitle(name string) string {
 func (c *conn) describe(m *pgproto3.Describe) error {
 	switch m.ObjectType {
 	case statementObject:
-		s, err := c.statementNamed(m.Name)
-		if err != nil {
-			return err
-		}
-		oids := make([]uint32, len(s.Params))
-		for i, kind := range s.Params {
-			oids[i] = kind.OID()
-		}
-		c.out.send(&pgproto3.ParameterDescription{ParameterOIDs: oids})
-		c.out.send(s.describeRows(nil))
+		return c.describeStatement(m.Name)
 	case portalObject:
-		if columns, declared := c.session.CursorColumns(m.Name); declared { // as psycopg asks after DECLARE
-			c.out.send(rowDescription(columns, nil))
-			return nil
-		}
-		p, err := c.portalNamed(m.Name)
-		if err != nil {
-			return err
-		}
-		c.out.send(p.prepared.describeRows(p.formats))
-	default:
-		return sqlerr.New(pgerrcode.ProtocolViolation, "invalid DESCRIBE message subtype %d", m.ObjectType)
+		return c.describePortal(m.Name)
 	}
-	return nil
+	return sqlerr.New(pgerrcode.ProtocolViolation, "invalid DESCRIBE message subtype %d", m.ObjectType)
 }
 
-func (s *prepared) describeRows(f formats) pgproto3.BackendMessage {
-	if !s.ReturnsRows {
-		return &pgproto3.NoData{}
-	}
-	return rowDescription(s.Columns, f)
-}
-
-func (c *conn) execute(m *pgproto3.Execute) error {
-	p, err := c.portalNamed(m.Portal)
+func (c *conn) describeStatement(name string) error {
+	s, err := c.session.Prepared(name)
 	if err != nil {
 		return err
 	}
-	if p.statement == nil {
+	rows, err := c.describeRows(s, nil)
+	if err != nil {
+		return err
+	}
+	oids := make([]uint32, len(s.Params))
+	for i, kind := range s.Params {
+		oids[i] = kind.OID()
+	}
+	c.out.send(&pgproto3.ParameterDescription{ParameterOIDs: oids})
+	c.out.send(rows)
+	return nil
+}
+
+func (c *conn) describePortal(name string) error {
+	p, err := c.session.Portal(name)
+	if err != nil {
+		return err
+	}
+	rows, err := c.describeRows(p.Prepared, p.Formats)
+	if err == nil {
+		c.out.send(rows)
+	}
+	return err
+}
+
+func (c *conn) describeRows(s *session.Prepared, f formats) (pgproto3.BackendMessage, error) {
+	switch {
+	case !s.ReturnsRows:
+		return &pgproto3.NoData{}, nil
+	case c.session.Status() == session.Failed:
+		return nil, session.ErrAborted
+	}
+	return rowDescription(s.Columns, f), nil
+}
+
+func (c *conn) execute(m *pgproto3.Execute) error {
+	bound, err := c.session.Portal(m.Portal)
+	if err != nil {
+		return err
+	}
+	if bound.Statement == nil {
 		c.out.send(&pgproto3.EmptyQueryResponse{})
 		return nil
 	}
-	if p.cursor != nil && c.session.Status() == session.Failed {
-		return sqlerr.New(pgerrcode.InFailedSQLTransaction, "current transaction is aborted, commands ignored until end of transaction block")
-	}
-	c.source = p.prepared.sql
-	if err := p.run(max(0, int(int32(m.MaxRows)))); err != nil {
+	c.source = bound.SQL
+	p := c.newPortal(bound.Prepared, bound.Formats)
+	if err := p.run(func() (string, error) { return bound.Run(p.ctx, max(0, int(int32(m.MaxRows))), p) }); err != nil {
 		return err
 	}
 	p.complete()
@@ -201,42 +182,12 @@ func (c *conn) execute(m *pgproto3.Execute) error {
 func (c *conn) closeNamed(m *pgproto3.Close) error {
 	switch m.ObjectType {
 	case statementObject:
-		delete(c.statements, m.Name)
+		c.session.Deallocate(m.Name)
 	case portalObject:
-		if err := c.closePortal(m.Name); err != nil {
-			return err
-		}
+		c.session.ClosePortal(m.Name)
 	default:
 		return sqlerr.New(pgerrcode.ProtocolViolation, "invalid CLOSE message subtype %d", m.ObjectType)
 	}
 	c.out.send(&pgproto3.CloseComplete{})
 	return nil
-}
-
-// deallocate carries out DEALLOCATE. An empty name is ALL.
-func (c *conn) deallocate(name string) error {
-	if name == "" {
-		clear(c.statements)
-		return nil
-	}
-	_, err := c.statementNamed(name)
-	delete(c.statements, name)
-	return err
-}
-
-func (c *conn) statementNamed(name string) (*prepared, error) {
-	if s := c.statements[name]; s != nil {
-		return s, nil
-	}
-	if name == "" {
-		return nil, sqlerr.New(pgerrcode.InvalidSQLStatementName, "unnamed prepared statement does not exist")
-	}
-	return nil, sqlerr.New(pgerrcode.InvalidSQLStatementName, "prepared statement %q does not exist", name)
-}
-
-func (c *conn) portalNamed(name string) (*portal, error) {
-	if p := c.portals[name]; p != nil {
-		return p, nil
-	}
-	return nil, sqlerr.New(pgerrcode.InvalidCursorName, "portal %q does not exist", name)
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/streamsql/streamsql/sqlerr"
@@ -105,6 +104,11 @@ func errorResponse(severity string, e *sqlerr.Error, source string) *pgproto3.Er
 		Detail:              field(e.Detail),
 		Hint:                field(e.Hint),
 		Where:               field(e.Where),
+		SchemaName:          e.Schema,
+		TableName:           e.Table,
+		ColumnName:          e.Column,
+		ConstraintName:      e.Constraint,
+		Routine:             e.Routine,
 	}
 	if offset := int(e.Pos) - 1; offset >= 0 && offset <= len(source) {
 		response.Position = int32(utf8.RuneCountInString(source[:offset]) + 1)
@@ -120,7 +124,7 @@ func field(text string) string {
 
 func noticeResponse(notice *sqlerr.Error, source string) *pgproto3.NoticeResponse {
 	severity := "NOTICE"
-	if pgerrcode.IsWarning(notice.Code) || pgerrcode.IsInvalidTransactionState(notice.Code) {
+	if notice.IsWarning() {
 		severity = "WARNING"
 	}
 	return (*pgproto3.NoticeResponse)(errorResponse(severity, notice, source))

@@ -33,13 +33,13 @@ func (p *portal) Columns(columns []vector.Column, continuous bool) error {
 	p.columns = columns
 	switch {
 	case p.prepared != nil:
-		if !slices.Equal(vector.Kinds(columns), vector.Kinds(p.prepared.Columns)) {
-			return sqlerr.New(pgerrcode.FeatureNotSupported, "cached plan must not change result type")
+		if !slices.EqualFunc(columns, p.prepared.Columns, sameToClient) {
+			return errResultChanged
 		}
 	case continuous && c.session.Setting("application_name") == "psql":
 		p.piecewise = true
 	default:
-		c.out.send(rowDescription(columns, nil))
+		c.out.send(rowDescription(columns, p.formats))
 	}
 	p.formatters = make([]form.Formatter, len(columns))
 	for i, column := range columns {
@@ -51,6 +51,13 @@ func (p *portal) Columns(columns []vector.Column, continuous bool) error {
 	}
 	return p.startResult(continuous)
 }
+
+// errResultChanged has the routine by which JDBC and asyncpg know to prepare the statement again.
+var errResultChanged = &sqlerr.Error{
+	Code: pgerrcode.FeatureNotSupported, Message: "cached plan must not change result type", Routine: "RevalidateCachedQuery",
+}
+
+func sameToClient(a, b vector.Column) bool { return a.Name == b.Name && a.Type.Kind == b.Type.Kind }
 
 func (p *portal) startResult(continuous bool) error {
 	if p.continuous = continuous; !continuous {

@@ -41,9 +41,8 @@ func Listen(address string) (net.Listener, error) {
 type server struct {
 	engine *engine.Engine
 
-	mu     sync.Mutex
-	conns  map[uint32]*conn // by the process ID that the client was given
-	lastID uint32
+	mu    sync.Mutex
+	conns map[uint32]*conn // by the process ID that the client was given
 }
 
 // Serve takes connections until ctx ends. It then closes the listener, ends every connection with
@@ -73,9 +72,9 @@ func (s *server) register(c *conn) {
 	_, _ = rand.Read(c.key.SecretKey) // never fails
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.lastID++
-	c.key.ProcessID = s.lastID
-	s.conns[s.lastID] = c
+	c.key.ProcessID = c.session.ID()
+	s.conns[c.key.ProcessID] = c
+	c.session.Attach(c)
 }
 
 func (s *server) unregister(c *conn) {
@@ -88,10 +87,7 @@ func (s *server) cancel(request *pgproto3.CancelRequest) {
 	s.mu.Lock()
 	c := s.conns[request.ProcessID]
 	s.mu.Unlock()
-	if c == nil || subtle.ConstantTimeCompare(c.key.SecretKey, request.SecretKey) == 0 {
-		return
-	}
-	if running := c.running.Load(); running != nil {
-		running.cancel()
+	if c != nil && subtle.ConstantTimeCompare(c.key.SecretKey, request.SecretKey) == 1 {
+		c.Cancel()
 	}
 }

@@ -23,6 +23,14 @@ type Error struct {
 	Hint    string
 	Where   string // what was being done, such as the line of a COPY
 	Pos     Pos
+	Subject
+	// Routine names a function of PostgreSQL's, where drivers tell an error by that.
+	Routine string `json:",omitempty"`
+}
+
+// A Subject is what a constraint's error is about, for programs to read.
+type Subject struct {
+	Schema, Table, Column, Constraint string `json:",omitempty"`
 }
 
 // New returns an error with the given SQLSTATE.
@@ -33,6 +41,11 @@ func New(code, format string, args ...any) *Error {
 // Notice returns a message that reports no failure.
 func Notice(format string, args ...any) *Error {
 	return New(pgerrcode.SuccessfulCompletion, format, args...)
+}
+
+// IsWarning reports whether a notice is of the graver kind.
+func (e *Error) IsWarning() bool {
+	return pgerrcode.IsWarning(e.Code) || pgerrcode.IsInvalidTransactionState(e.Code)
 }
 
 // Unsupported refuses the named construct with 0A000.
@@ -81,4 +94,11 @@ func (e *Error) WithWhere(format string, args ...any) *Error {
 	located := *e
 	located.Where = fmt.Sprintf(format, args...)
 	return &located
+}
+
+// About adds the error's subject.
+func (e *Error) About(subject Subject) *Error {
+	told := *e
+	told.Subject = subject
+	return &told
 }

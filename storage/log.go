@@ -47,6 +47,13 @@ func (l *Log) Append(segments ...*Segment) {
 	}
 }
 
+// Reset takes a log that has never been compacted back to what Segments returned earlier.
+func (l *Log) Reset(segments []*Segment) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.replace(slices.Clone(segments))
+}
+
 func (l *Log) replace(segments []*Segment) {
 	l.segments, l.rows, l.retractions = segments, 0, 0
 	for _, s := range segments {

@@ -86,6 +86,7 @@ func countAll(key []int, b *vector.Batch, layers []Layer) ([]int64, error) {
 func errDuplicate(table, index *catalog.Object, b *vector.Batch, row int, zone *datetime.Zone) error {
 	key := index.Index.Columns
 	return sqlerr.New(pgerrcode.UniqueViolation, "duplicate key value violates unique constraint %q", index.Name).
+		About(sqlerr.Subject{Schema: table.Schema, Table: table.Name, Constraint: index.Name}).
 		WithDetail("Key %s already exists.", FormatKey(table, key, b.Pick(key, nil), row, zone))
 }
 

@@ -19,7 +19,8 @@ func CheckColumn(o *catalog.Object, column int, v *vector.Vector) (int, *sqlerr.
 	if c.NotNull {
 		for row := range v.Nulls.All() {
 			return row, sqlerr.New(pgerrcode.NotNullViolation,
-				"null value in column %q of relation %q violates not-null constraint", c.Name, o.Name)
+				"null value in column %q of relation %q violates not-null constraint", c.Name, o.Name).
+				About(sqlerr.Subject{Schema: o.Schema, Table: o.Name, Column: c.Name})
 		}
 	}
 	if c.Role.Event {

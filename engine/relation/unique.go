@@ -48,5 +48,5 @@ func errRepeated(index *catalog.Object, cause *sqlerr.Error) error {
 	if !isDuplicate {
 		return cause
 	}
-	return sqlerr.New(cause.Code, "could not create unique index %q", index.Name).WithDetail("%s is duplicated.", key)
+	return sqlerr.New(cause.Code, "could not create unique index %q", index.Name).About(cause.Subject).WithDetail("%s is duplicated.", key)
 }

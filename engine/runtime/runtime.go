@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/btree"
 
 	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/activity"
 	"github.com/streamsql/streamsql/engine/claim"
 	"github.com/streamsql/streamsql/engine/flow"
 	"github.com/streamsql/streamsql/engine/relation"
@@ -30,8 +31,9 @@ type Config struct {
 // A Runtime is the living state of a data directory. It is safe for concurrent use.
 type Runtime struct {
 	Config
-	Store  *storage.Store
-	Claims claim.Queues
+	Store    *storage.Store
+	Claims   claim.Queues
+	Activity activity.Registry
 
 	state    atomic.Pointer[State]
 	lastID   atomic.Uint64

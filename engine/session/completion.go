@@ -126,7 +126,8 @@ func (c *completer) check(b *vector.Batch) error {
 		for i, violated := range violations {
 			if row := slices.Index(violated.Words[:first], 1); row >= 0 {
 				first, failure = row, sqlerr.New(pgerrcode.CheckViolation,
-					"new row for relation %q violates check constraint %q", c.object.Name, c.object.Checks[i].Name)
+					"new row for relation %q violates check constraint %q", c.object.Name, c.object.Checks[i].Name).
+					About(sqlerr.Subject{Schema: c.object.Schema, Table: c.object.Name, Constraint: c.object.Checks[i].Name})
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 
+	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/claim"
 )
 
@@ -27,7 +28,7 @@ func (x *execution) untilUndisturbed(attempt func() (*rowChange, error)) (*rowCh
 			rows = claim.All
 		}
 		x.runtime.Claims.Release(held)
-		if held, err = x.runtime.Claims.Take(x.ctx, &x.txn.owner, c.object.ID, rows); err != nil {
+		if held, err = x.take(x.ctx, x.txn, c.object.ID, rows); err != nil {
 			return nil, err
 		}
 		if disturbed, err := c.disturbed(rows); err != nil || !disturbed {
@@ -61,11 +62,20 @@ func (s *Session) claimWrites(ctx context.Context, txn *transaction) error {
 		}
 		rows, err := claim.Touched(w.Indexes, w.Own.Log.Segments())
 		if err == nil && !txn.owner.Holds(w.Object.ID, rows) {
-			_, err = s.runtime.Claims.Take(ctx, &txn.owner, w.Object.ID, rows)
+			_, err = s.take(ctx, txn, w.Object.ID, rows)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// take waits for a claim, for as long as lock_timeout allows.
+func (s *Session) take(ctx context.Context, txn *transaction, table catalog.ID, rows claim.Rows) (held *claim.Claim, err error) {
+	err = within(ctx, s.timeouts.lock, errLockTimeout, func(ctx context.Context) (err error) {
+		held, err = s.runtime.Claims.Take(ctx, &txn.owner, table, rows)
+		return err
+	})
+	return held, err
 }

@@ -44,6 +44,9 @@ func (x *execution) createRelation(create *ast.CreateRelation) error {
 	if err == nil {
 		err = x.create(o)
 	}
+	if err == nil {
+		err = x.atCommit(o, create.OnCommit)
+	}
 	for i := 0; err == nil && i < len(indexes); i++ {
 		err = x.addIndex(o, indexes[i], create.Keys[i].Name)
 	}

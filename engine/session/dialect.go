@@ -4,26 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/streamsql/streamsql/parser"
 	"github.com/streamsql/streamsql/parser/ast"
-	"github.com/streamsql/streamsql/parser/lexer"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 )
-
-const conformingSetting = "standard_conforming_strings"
-
-func dialectIn(values map[string]string) lexer.Dialect {
-	return lexer.Dialect(values[parser.DialectSetting])
-}
-
-// conformingStrings is off where a backslash escapes. By it psql finds where a string ends, and drivers quote safely.
-func conformingStrings(dialect lexer.Dialect) string {
-	if dialect == lexer.MySQL {
-		return "off"
-	}
-	return "on"
-}
 
 func (x *execution) sequence(sequence *ast.Sequence) error {
 	for _, part := range sequence.Statements {

@@ -6,7 +6,7 @@ import (
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/catalog/pgcatalog"
 	"github.com/streamsql/streamsql/engine/runtime"
-	"github.com/streamsql/streamsql/parser/ast"
+	"github.com/streamsql/streamsql/engine/setting"
 	"github.com/streamsql/streamsql/planner/bind"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector/datetime"
@@ -15,11 +15,12 @@ import (
 // An execution is one statement while it runs.
 type execution struct {
 	*Session
-	ctx    context.Context
-	client Client
-	binder *bind.Binder
-	kept   *keptPlan // if set, there is nothing to bind
-	scope  pgcatalog.Scope
+	statement *Statement
+	ctx       context.Context
+	client    Client
+	binder    *bind.Binder
+	kept      *keptPlan // if set, there is nothing to bind
+	scope     pgcatalog.Scope
 	// state is what it reads, besides its transaction's own changes. It is pinned until release.
 	state   *runtime.State
 	pinned  bool
@@ -27,14 +28,13 @@ type execution struct {
 }
 
 func (s *Session) begin(ctx context.Context, st *Statement, client Client) (*execution, error) {
-	control, isControl := st.tree.(*ast.Transaction)
-	if s.Status() == Failed && (!isControl || !ends(control)) {
-		return nil, errAborted
+	if s.Status() == Failed && !recovers(st.tree) {
+		return nil, ErrAborted
 	}
-	x := &execution{Session: s, ctx: ctx, client: client, binder: new(bind.Binder), isQuery: isQuery(st.tree)}
+	x := &execution{Session: s, statement: st, ctx: ctx, client: client, binder: new(bind.Binder), isQuery: isQuery(st.tree)}
 	x.binder.Zone, x.binder.Rows, x.binder.Session = s.zone, x.estimateRows, s
 	x.binder.Draw = x.draw
-	if err := x.refresh(); err != nil && !isControl {
+	if err := x.refresh(); err != nil && !recovers(st.tree) {
 		x.release()
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func (x *execution) notice(notice *sqlerr.Error) error { return x.notify(x.clien
 
 // notify sends a notice, unless the client has asked for none.
 func (s *Session) notify(client Client, notice *sqlerr.Error) error {
-	if level := s.Setting("client_min_messages"); level == "warning" || level == "error" {
+	if level := s.Setting(setting.MinMessages); level == "warning" && !notice.IsWarning() || level == "error" {
 		return nil
 	}
 	return client.Notice(notice)

@@ -44,6 +44,9 @@ func (x *execution) flush(flush *ast.Flush) error {
 	if stream != nil && x.txn.explicit {
 		return sqlerr.New(pgerrcode.ActiveSQLTransaction, "FLUSH STREAM cannot run inside a transaction block")
 	}
+	if err := x.checkWritable(flush); stream != nil && err != nil {
+		return err
+	}
 	if err := x.commitImplicit(); err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/jackc/pgerrcode"
@@ -25,6 +24,9 @@ func (x *execution) createSchema(create *ast.CreateSchema) error {
 
 // schemaFor returns the schema in which an object of some name is to be created.
 func (x *execution) schemaFor(name ast.Name) (string, error) {
+	if x.namesTemporary(name) {
+		return x.temporarySchema(name)
+	}
 	schema := x.binder.Catalog.Schema(name.Schema)
 	if name.Schema == "" {
 		schema = x.binder.Catalog.CurrentSchema()
@@ -54,47 +56,4 @@ func (x *execution) claim(name ast.Name, ifNotExists bool) (schema string, err e
 		return "", x.notice(sqlerr.New(pgerrcode.DuplicateTable, "relation %q already exists, skipping", name.Name))
 	}
 	return "", sqlerr.New(pgerrcode.DuplicateTable, "relation %q already exists", name.Name)
-}
-
-func acceptSearchPath(value string) (string, error) {
-	_, err := parseSearchPath(value, "")
-	return value, err
-}
-
-// listItem is a name, which may be quoted, and the comma after it.
-var listItem = regexp.MustCompile(`^\s*(?:"((?:[^"]|"")*)"|([^\s,"]+))\s*(?:,|$)`)
-
-// parseSearchPath returns the schemas in a value of search_path. They are never nil, which would mean the default.
-func parseSearchPath(value, user string) ([]string, error) {
-	schemas := []string{}
-	for rest := strings.TrimSpace(value); rest != ""; {
-		item := listItem.FindStringSubmatch(rest)
-		if item == nil {
-			return nil, sqlerr.New(pgerrcode.InvalidParameterValue, "invalid list of schemas: %q", value)
-		}
-		name := strings.ReplaceAll(item[1], `""`, `"`) + strings.ToLower(item[2])
-		if name == "$user" && user != catalog.SystemSchema { // a user of that name does not mean the engine's own schema
-			name = user
-		}
-		if rest = rest[len(item[0]):]; name != "" {
-			schemas = append(schemas, name)
-		}
-	}
-	return schemas, nil
-}
-
-// User returns the name under which the client connected.
-func (s *settings) User() string { return s.current["session_authorization"] }
-
-// Database returns the name that the client asked for. All names mean the same objects.
-func (s *settings) Database() string { return s.database }
-
-// CurrentSetting returns a parameter's value, by any spelling of its name.
-func (s *settings) CurrentSetting(name string) (string, error) {
-	p, err := findParameter(name)
-	value, isSet := s.current[p.name]
-	if err == nil && !isSet {
-		err = sqlerr.New(pgerrcode.UndefinedObject, "unrecognized configuration parameter %q", name)
-	}
-	return value, err
 }

@@ -3,13 +3,15 @@ package session
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 
 	"github.com/jackc/pgerrcode"
 
+	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/runtime"
+	"github.com/streamsql/streamsql/engine/setting"
 	"github.com/streamsql/streamsql/parser"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/parser/lexer"
@@ -17,19 +19,24 @@ import (
 	"github.com/streamsql/streamsql/vector"
 )
 
-// A Session is used by one goroutine at a time. An Execute that is blocked in a call to its Client, as a
-// suspended portal's is, may be interleaved with other calls.
+// A Session is used by one goroutine at a time.
 type Session struct {
 	runtime *runtime.Runtime
 	settings
-	txn     *transaction // nil between transactions
-	cursors cursors
-	shapes  shapes
+	presence
+	txn       *transaction // nil between transactions
+	prepared  map[string]*Prepared
+	portals   portals
+	temporary temporary
+	shapes    shapes
 }
 
 // A Statement is parsed, and may be described and executed any number of times by its session.
 type Statement struct {
 	tree ast.Statement
+	// text is what it came in. grouped says that others did too, and confidential that any of them may hold a secret.
+	text                  string
+	grouped, confidential bool
 	// instance, if set, says that tree is only of the same shape.
 	instance *instance
 
@@ -40,38 +47,46 @@ type Statement struct {
 
 // New starts a session with the parameters of a start-up message.
 func New(r *runtime.Runtime, startup map[string]string) (*Session, error) {
-	s := &Session{runtime: r, cursors: cursors{}}
-	return s, s.start(startup)
+	s := &Session{
+		runtime: r, prepared: map[string]*Prepared{},
+		portals: portals{byName: map[string]*Portal{}}, temporary: temporary{onCommit: map[catalog.ID]ast.OnCommit{}},
+	}
+	s.backend = r.Activity.Add(r.Clock.Now())
+	s.id = s.backend.Status().ID
+	if err := s.start(startup); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
 }
 
-// Close rolls back what has not been committed.
+// Close rolls back what has not been committed, and drops what is temporary.
 func (s *Session) Close() {
-	s.cursors.closeAll()
+	defer s.runtime.Activity.Remove(s.id)
+	s.Wake()
+	s.closePortals(anyPortal)
 	s.rollback()
+	if err := dropSchemas(s.runtime, s.runtime.State().Catalog.Schema(s.temporary.schema)); err != nil {
+		slog.Error("cannot drop temporary objects before the next start", "cause", err)
+	}
 }
 
-// Parse returns the statements of a text.
+// Parse returns the statements of a text, which share one transaction unless they say otherwise.
 func (s *Session) Parse(sql string) (statements []*Statement, err error) {
 	defer s.abortOn(&err)
 	defer sqlerr.Recover(&err)
-	if dialectIn(s.current) == lexer.Postgres {
+	if s.dialect() == lexer.Postgres {
 		if known := s.shapes.statementFor(sql); known != nil {
+			known.text = sql
 			return []*Statement{known}, nil
 		}
 	}
-	trees, err := parser.ParseScript(sql, dialectIn(s.current), dialectIn(s.initial))
+	trees, err := parser.ParseScript(sql, s.dialect(), lexer.Dialect(s.values.Initial(setting.Dialect)))
+	confidential := slices.ContainsFunc(trees, mayHoldSecrets)
 	for _, tree := range trees {
-		statements = append(statements, &Statement{tree: tree})
+		statements = append(statements, &Statement{tree: tree, text: sql, grouped: len(trees) > 1, confidential: confidential})
 	}
 	return statements, err
-}
-
-// Deallocates says which prepared statement a DEALLOCATE drops: with no name, all. The protocol owns those.
-func (st *Statement) Deallocates() (name string, ok bool) {
-	if deallocate, ok := st.tree.(*ast.Deallocate); ok {
-		return deallocate.Name, true
-	}
-	return "", false
 }
 
 // Describe says what a statement takes and returns. declared has the kinds of some parameters, or Unknown.
@@ -118,29 +133,31 @@ func (x *execution) description(st *Statement, declared []vector.Kind) (d Descri
 // Outside a transaction block, what it changes is committed by the next Sync.
 func (s *Session) Execute(ctx context.Context, st *Statement, args []*vector.Vector, client Client) (tag string, err error) {
 	defer s.abortOn(&err)
+	s.announce(st)
+	err = within(ctx, s.timeouts.statement, errTimeout, func(ctx context.Context) (err error) {
+		tag, err = s.run(ctx, st, args, client)
+		return err
+	})
+	return tag, err
+}
+
+// run leaves it to its caller to fail the transaction. While it is blocked in a call to its client, as a
+// suspended portal's is, other statements may run.
+func (s *Session) run(ctx context.Context, st *Statement, args []*vector.Vector, client Client) (tag string, err error) {
 	defer sqlerr.Recover(&err)
-	if s.timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, s.timeout, errTimeout)
-		defer cancel()
-	}
 	x, err := s.begin(ctx, st, client)
 	if err != nil {
 		return "", err
 	}
 	defer x.release()
 	x.binder.Args = args
+	x.txn.statements++
 	if st, err = x.resolve(st); err != nil {
 		return "", err
 	}
 	defer x.returnPlan()
-	if tag, err = x.execute(st.tree); err != nil && errors.Is(context.Cause(ctx), errTimeout) {
-		return "", errTimeout
-	}
-	return tag, err
+	return x.execute(st.tree)
 }
-
-var errTimeout = sqlerr.New(pgerrcode.QueryCanceled, "canceling statement due to statement timeout")
 
 func (x *execution) describe(tree ast.Statement) (columns []vector.Column, returnsRows bool, err error) {
 	switch tree := tree.(type) {
@@ -156,9 +173,9 @@ func (x *execution) describe(tree ast.Statement) (columns []vector.Column, retur
 		_, _, err = x.describe(tree.Source)
 	case *ast.Declare:
 		_, _, err = x.describe(tree.Source)
-	case *ast.Fetch:
-		if columns, found := x.CursorColumns(tree.Cursor); found && !tree.Move {
-			return columns, true, nil
+	case *ast.Fetch, *ast.Execute:
+		if other := x.referredTo(tree); other != nil {
+			return other.Columns, other.ReturnsRows, nil
 		}
 	case *ast.Insert, *ast.Update, *ast.Delete:
 		c, err := x.binder.Change(tree)
@@ -219,14 +236,23 @@ func (x *execution) execute(tree ast.Statement) (tag string, err error) {
 		return tree.Tag, x.sequence(tree)
 	case *ast.Transaction:
 		return x.control(tree)
+	case *ast.SetTransaction:
+		return "SET", x.setTransaction(tree)
+	case *ast.Savepoint:
+		return tree.Action, x.savepoint(tree)
+	case *ast.Prepare:
+		return "PREPARE", x.prepare(tree)
+	case *ast.Execute:
+		return x.executePrepared(tree)
 	case *ast.Deallocate:
-		if tree.Name == "" {
-			return "DEALLOCATE ALL", nil
-		}
-		return "DEALLOCATE", nil
+		return x.deallocate(tree)
+	case *ast.Discard:
+		return "DISCARD " + tree.What, x.discard(tree)
+	case *ast.Unlisten: // there is no LISTEN
+		return "UNLISTEN", nil
 	}
-	if x.Setting(readOnlySetting) == "on" {
-		return "", sqlerr.New(pgerrcode.ReadOnlySQLTransaction, "cannot change anything in a read-only transaction")
+	if err := x.checkWritable(tree); err != nil {
+		return "", err
 	}
 	return x.change(tree)
 }

@@ -3,186 +3,177 @@ package session
 import (
 	"cmp"
 	"iter"
-	"maps"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/jackc/pgerrcode"
-
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/catalog/pgcatalog"
+	"github.com/streamsql/streamsql/engine/activity"
+	"github.com/streamsql/streamsql/engine/setting"
 	"github.com/streamsql/streamsql/parser/ast"
-	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/parser/lexer"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
 )
 
-// settings are the values of a session's parameters, by their exact names. A transaction's changes are undone with it.
+// settings are a session's parameters, and what statements need from them.
 type settings struct {
-	initial, current map[string]string
-	// before and after are the values that a rollback and a commit will leave. They are nil if nothing has been set.
-	before, after map[string]string
-
-	reported   map[string]string
-	unreported bool
+	values   *setting.Values
+	database string
 
 	zone     *datetime.Zone
-	timeout  time.Duration
 	path     []string
-	database string
+	timeouts timeouts
 	// planning spells the values on which a plan can depend.
 	planning string
 }
 
-func (s *settings) start(startup map[string]string) error {
-	s.current, s.reported = map[string]string{}, map[string]string{}
-	for _, p := range parameters {
-		s.current[p.name] = p.initial
-	}
-	s.current["session_authorization"] = startup["user"]
-	s.database = cmp.Or(startup["database"], startup["user"])
-	s.changed()
-	for name, value := range startupSettings(startup) {
-		if err := s.assign(name, value, false); err != nil {
-			return err
-		}
-	}
-	s.endTransaction(true)
-	s.initial = maps.Clone(s.current)
-	return nil
+type timeouts struct{ statement, lock, transaction, idle, idleInTransaction time.Duration }
+
+func (s *Session) start(startup map[string]string) error {
+	s.values, s.database = setting.New(s.settingsChanged), cmp.Or(startup["database"], startup["user"])
+	return s.values.Start(startup)
 }
 
-// startupSettings returns those of a start-up message, with the "-c name=value" switches in its options.
-func startupSettings(startup map[string]string) map[string]string {
-	const space = "\x00" // stands for an escaped one, and cannot be in the message
-	given := map[string]string{}
-	for word := range strings.FieldsSeq(strings.ReplaceAll(startup["options"], `\ `, space)) {
-		word = strings.TrimPrefix(strings.TrimPrefix(strings.ReplaceAll(word, space, " "), "-c"), "--")
-		if name, value, _ := strings.Cut(word, "="); name != "" {
-			given[strings.ReplaceAll(name, "-", "_")] = value
+func (s *Session) settingsChanged() {
+	s.zone, _ = datetime.LoadZone(s.Setting(setting.TimeZone)) // it has been accepted
+	s.path = s.searchPath()
+	s.planning = strings.Join(append([]string{s.Setting(setting.TimeZone), s.User()}, s.path...), "\x00")
+	length := func(name string) time.Duration { return setting.Timeout(s.Setting(name)) }
+	s.timeouts = timeouts{
+		statement: length(setting.StatementTimeout), lock: length(setting.LockTimeout), transaction: length(setting.TransactionTimeout),
+		idle: length(setting.IdleSessionTimeout), idleInTransaction: length(setting.IdleInTransactionTimeout),
+	}
+	s.backend.Update(func(status *activity.Status) {
+		status.User, status.Database, status.Application = s.Setting(setting.User), s.database, s.Setting(setting.ApplicationName)
+	})
+}
+
+// searchPath is never nil, which would mean the default. The temporary schema, once in use, is first unless it is placed.
+func (s *Session) searchPath() []string {
+	names := setting.Names(s.Setting(setting.SearchPath))
+	if !slices.Contains(names, ast.TemporarySchema) {
+		names = slices.Insert(names, 0, ast.TemporarySchema)
+	}
+	path := []string{}
+	for _, name := range names {
+		if name == "$user" && s.User() != catalog.SystemSchema { // a user of that name does not mean the engine's own schema
+			name = s.User()
+		}
+		if name == ast.TemporarySchema && s.temporary.schema != "" {
+			path = append(path, s.temporary.schema)
+		} else if !catalog.IsTemporary(name) {
+			path = append(path, name)
 		}
 	}
-	for name, value := range startup {
-		if name != "user" && name != "database" && name != "options" {
-			given[name] = value
-		}
-	}
-	return given
+	return path
 }
 
 // Setting returns a parameter's value, by the name that SHOW ALL gives it.
-func (s *settings) Setting(name string) string { return s.current[name] }
+func (s *settings) Setting(name string) string { return s.values.Get(name) }
+
+// CurrentSetting returns a parameter's value, by any spelling of its name.
+func (s *settings) CurrentSetting(name string) (string, error) { return s.values.Lookup(name) }
+
+// Reports yields the values that the client must be told of, and has not been.
+func (s *settings) Reports() iter.Seq2[string, string] { return s.values.Reports() }
 
 // Zone returns the session's TimeZone.
 func (s *settings) Zone() *datetime.Zone { return s.zone }
 
-// Reports yields the values that the client must be told of, and has not been.
-func (s *settings) Reports() iter.Seq2[string, string] {
-	return func(yield func(string, string) bool) {
-		for i := 0; s.unreported && i < len(parameters); i++ {
-			name := parameters[i].name
-			if told, ok := s.reported[name]; parameters[i].reported && (!ok || told != s.current[name]) {
-				if s.reported[name] = s.current[name]; !yield(name, s.current[name]) {
-					return
-				}
-			}
-		}
-		s.unreported = false
-	}
-}
+// User returns the name under which the client connected.
+func (s *settings) User() string { return s.Setting(setting.User) }
+
+// Database returns the name that the client asked for. All names mean the same objects.
+func (s *settings) Database() string { return s.database }
+
+func (s *settings) dialect() lexer.Dialect { return lexer.Dialect(s.Setting(setting.Dialect)) }
 
 // assign sets a parameter. A local value lasts until the transaction ends.
-func (s *settings) assign(name, value string, local bool) error {
-	p, err := findParameter(name)
+func (s *Session) assign(name, value string, local bool) error {
+	p, err := setting.Find(name)
 	if err != nil {
 		return err
 	}
-	if p.accept == nil {
-		return sqlerr.New(pgerrcode.CantChangeRuntimeParam, "parameter %q cannot be changed", p.name)
+	if setting.IsMode(p.Name) {
+		return s.setMode(p, value)
 	}
-	if value, err = p.accept(value); err != nil {
-		return sqlerr.From(err).WithWhere("setting %s", p.name)
-	}
-	if s.before == nil {
-		s.before, s.after = maps.Clone(s.current), maps.Clone(s.current)
-	}
-	if s.current[p.name] = value; !local && !strings.HasPrefix(p.name, "transaction_") {
-		s.after[p.name] = value
-		if own, isDefault := strings.CutPrefix(p.name, "default_"); isDefault {
-			s.after[own] = value
-		}
-	}
-	s.changed()
-	return nil
+	return s.values.Set(p.Name, value, local)
 }
 
-func (s *settings) endTransaction(committed bool) {
-	if s.before == nil {
-		return
+// reset gives a parameter the value with which the session started.
+func (s *Session) reset(name string, local bool) error {
+	p, err := setting.Find(name)
+	if err != nil {
+		return err
 	}
-	if s.current = s.before; committed {
-		s.current = s.after
-	}
-	s.before, s.after = nil, nil
-	s.changed()
-}
-
-// changed derives what statements need from values that have been accepted.
-func (s *settings) changed() {
-	s.zone, _ = datetime.LoadZone(s.current["TimeZone"])
-	s.timeout, _ = parseTimeout(s.current["statement_timeout"])
-	s.path, _ = parseSearchPath(s.current["search_path"], s.User())
-	s.current[conformingSetting] = conformingStrings(dialectIn(s.current))
-	s.planning = strings.Join(append([]string{s.current["TimeZone"], s.User()}, s.path...), "\x00")
-	s.unreported = true
+	return s.assign(p.Name, s.values.Initial(p.Name), local)
 }
 
 func (x *execution) set(set *ast.Set) (tag string, err error) {
-	if set.Also != nil {
-		if _, err := x.set(set.Also); err != nil {
+	if set.Local {
+		if err := x.warnOutsideBlock("SET LOCAL"); err != nil {
 			return "", err
 		}
 	}
-	if set.Name == isolationSetting && !set.Reset {
-		return "SET", x.setIsolation(set.Value)
-	}
-	if !set.Reset {
+	switch {
+	case !set.Reset:
 		return "SET", x.assign(set.Name, set.Value, set.Local)
+	case set.ToDefault:
+		return "SET", x.reset(set.Name, set.Local)
+	case set.Name != "all":
+		return "RESET", x.reset(set.Name, set.Local)
 	}
-	if set.Name != "all" {
-		p, err := findParameter(set.Name)
-		if err != nil {
-			return "", err
-		}
-		return "RESET", x.assign(p.name, x.initial[p.name], set.Local)
-	}
-	for name, value := range maps.Clone(x.current) {
-		if value != x.initial[name] && err == nil {
-			err = x.assign(name, x.initial[name], false)
-		}
-	}
-	return "RESET", err
+	x.values.ResetAll()
+	return "RESET", nil
 }
 
 func showColumns(show *ast.Show) []vector.Column {
 	if show.Name == "all" {
-		return textColumns("name", "setting")
+		return textColumns("name", "setting", "description")
 	}
-	if p, err := findParameter(show.Name); err == nil {
-		return textColumns(p.name)
+	if p, err := setting.Find(show.Name); err == nil {
+		return textColumns(p.Name)
 	}
 	return textColumns(show.Name)
 }
 
 func (x *execution) show(show *ast.Show) error {
 	if show.Name != "all" {
-		p, err := findParameter(show.Name)
+		value, err := x.CurrentSetting(show.Name)
 		if err != nil {
 			return err
 		}
-		return x.sendText(showColumns(show), [][]string{{x.current[p.name]}})
+		return x.sendText(showColumns(show), [][]string{{value}})
 	}
 	var rows [][]string
-	for _, p := range parameters {
-		rows = append(rows, []string{p.name, x.current[p.name]})
+	for _, p := range setting.All() {
+		rows = append(rows, []string{p.Name, x.Setting(p.Name), p.Description})
 	}
 	return x.sendText(showColumns(show), rows)
+}
+
+func init() {
+	declareLive(12104, "pg_catalog.pg_settings", `name text, setting text, unit text, category text =Client Connection Defaults,
+		short_desc text, extra_desc text =null, context text, vartype text, source text, min_val text =null, max_val text =null,
+		enumvals _text, boot_val text, reset_val text, sourcefile text =null, sourceline int4 =null, pending_restart bool =false`,
+		(*execution).listSettings)
+}
+
+func (x *execution) listSettings(rows *pgcatalog.Rows) error {
+	for _, p := range setting.All() {
+		value, initial := x.Setting(p.Name), x.values.Initial(p.Name)
+		context, source := "internal", "default"
+		if p.Settable() {
+			context = "user"
+		}
+		if value != initial {
+			source = "session"
+		} else if value != p.Default {
+			source = "client"
+		}
+		rows.Add(p.Name, p.InUnit(value), pgcatalog.OrNull(p.Unit), p.Description, context, p.Type, source, p.Choices, p.Default, p.InUnit(initial))
+	}
+	return nil
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func (x *execution) createColumns() []vector.Column {
-	if dialectIn(x.current) == lexer.MySQL {
+	if x.dialect() == lexer.MySQL {
 		return textColumns("Table", "Create Table")
 	}
 	return textColumns("name", "definition")
@@ -27,7 +27,7 @@ func (x *execution) showCreate(show *ast.ShowCreate) error {
 		}
 		objects = []*catalog.Object{o}
 	}
-	writer := ddl.Writer{Catalog: x.binder.Catalog, MySQL: dialectIn(x.current) == lexer.MySQL}
+	writer := ddl.Writer{Catalog: x.binder.Catalog, MySQL: x.dialect() == lexer.MySQL}
 	var rows [][]string
 	for _, o := range objects {
 		rows = append(rows, []string{o.Name, writer.Create(o)})

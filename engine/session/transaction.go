@@ -21,6 +21,7 @@ type transaction struct {
 	began            time.Time
 	explicit, failed bool
 	queried          bool
+	statements       int            // how many it has run
 	snapshot         *runtime.State // pinned, if every statement reads it
 	owner            claim.Owner
 	drew             bool // it has drawn serial numbers, which no commit has made durable
@@ -32,13 +33,20 @@ type transaction struct {
 	examined      []runtime.Examined
 	// standIns are committed and running, for the views and sinks that it replaces.
 	standIns []*catalog.Object
+
+	savepoints  []*savepoint
+	failedModes []ast.Mode // those that it had when an error undid its settings
 }
 
-var errAborted = sqlerr.New(pgerrcode.InFailedSQLTransaction, "current transaction is aborted, commands ignored until end of transaction block")
+// ErrAborted is the error of whatever follows an error in a transaction block.
+var ErrAborted = sqlerr.New(pgerrcode.InFailedSQLTransaction, "current transaction is aborted, commands ignored until end of transaction block")
 
 func (s *Session) transaction() *transaction {
 	if s.txn == nil {
 		s.txn = &transaction{began: s.runtime.Clock.Now()}
+		if s.transactionTimer == nil {
+			s.transactionTimer = s.terminateAfter(s.timeouts.transaction, errTransactionTimeout)
+		}
 	}
 	return s.txn
 }
@@ -54,11 +62,20 @@ func (s *Session) Status() Status {
 	return InBlock
 }
 
-// Abort fails the transaction. Parse, Describe, Execute and Sync do it themselves when they return an error.
+// Abort fails the transaction, as far back as its last savepoint. Parse, Describe, Execute and Sync do it
+// themselves when they return an error.
 func (s *Session) Abort() {
-	inBlock := s.Status() != Idle
-	if s.rollback(); inBlock {
-		s.txn = &transaction{explicit: true, failed: true}
+	switch txn := s.txn; {
+	case s.Status() == Idle:
+		s.rollback()
+	case txn.failed:
+	case len(txn.savepoints) > 0:
+		txn.failed = true
+		s.rewind(txn.savepoints[len(txn.savepoints)-1])
+	default:
+		s.txn = &transaction{began: txn.began, explicit: true, failed: true, failedModes: s.modes()}
+		s.dispose(txn)
+		s.values.EndTransaction(false)
 	}
 }
 
@@ -113,8 +130,12 @@ func (s *Session) publish(ctx context.Context, txn *transaction) error {
 }
 
 func (s *Session) endTransaction(committed bool) {
-	s.cursors.endTransaction(committed)
-	s.settings.endTransaction(committed)
+	s.closePortals(func(p *Portal) bool {
+		p.committed = p.committed || p.hold && committed
+		return !p.committed
+	})
+	s.values.EndTransaction(committed)
+	stop(&s.transactionTimer)
 }
 
 // Sync commits what has been executed outside a transaction block.
@@ -122,8 +143,9 @@ func (s *Session) Sync(ctx context.Context, client Client) (err error) {
 	if s.txn == nil || s.txn.explicit {
 		return nil
 	}
+	defer s.abortOn(&err)
 	defer sqlerr.Recover(&err)
-	return s.commit(ctx, client)
+	return within(ctx, s.timeouts.statement, errTimeout, func(ctx context.Context) error { return s.commit(ctx, client) })
 }
 
 func (t *transaction) catalogOver(committed *catalog.Catalog) (*catalog.Catalog, error) {
@@ -141,6 +163,9 @@ func (t *transaction) catalogOver(committed *catalog.Catalog) (*catalog.Catalog,
 func (x *execution) alter(changes ...catalog.Change) error {
 	next, err := x.txn.catalog.Apply(changes...)
 	if err == nil {
+		err = checkLasting(next, changes)
+	}
+	if err == nil {
 		x.txn.changes, x.txn.catalog, x.binder.Catalog = append(x.txn.changes, changes...), next, next.Searching(x.path)
 	}
 	return err
@@ -149,12 +174,21 @@ func (x *execution) alter(changes ...catalog.Change) error {
 func (t *transaction) isEmpty() bool { return len(t.changes)+len(t.writes) == 0 }
 
 func (s *Session) commit(ctx context.Context, client Client) error {
+	if err := s.tidyTemporary(ctx, client); err != nil {
+		s.rollback()
+		return err
+	}
 	txn := s.txn
 	s.txn = nil
 	err := s.publish(ctx, txn)
-	if s.endTransaction(err == nil); err != nil || txn.isEmpty() {
+	if s.endTransaction(err == nil); err != nil {
 		return err
 	}
+	return s.followUp(ctx, client, txn)
+}
+
+// followUp tells the client what has come of a commit, and waits for the views that it made.
+func (s *Session) followUp(ctx context.Context, client Client, txn *transaction) error {
 	for _, w := range txn.writes {
 		if err := s.reportTimes(client, w); err != nil {
 			return err
@@ -164,46 +198,18 @@ func (s *Session) commit(ctx context.Context, client Client) error {
 }
 
 // commitImplicit commits what earlier statements of an implicit transaction have done, for one that must see its
-// effects in views.
+// effects in views. Settings and portals go on as if that were one transaction.
 func (x *execution) commitImplicit() error {
 	if x.txn.explicit || x.txn.isEmpty() {
 		return nil
 	}
-	if err := x.commit(x.ctx, x.client); err != nil {
+	txn := x.txn
+	x.txn = nil
+	if err := x.publish(x.ctx, txn); err != nil {
+		return err
+	}
+	if err := x.followUp(x.ctx, x.client, txn); err != nil {
 		return err
 	}
 	return x.refresh()
-}
-
-func ends(control *ast.Transaction) bool {
-	return control.Action == "COMMIT" || control.Action == "ROLLBACK"
-}
-
-func (x *execution) control(control *ast.Transaction) (tag string, err error) {
-	if inBlock := x.txn.explicit; inBlock && !ends(control) {
-		return control.Action, x.notice(sqlerr.New(pgerrcode.ActiveSQLTransaction, "there is already a transaction in progress"))
-	} else if !inBlock && ends(control) {
-		if err := x.notice(sqlerr.New(pgerrcode.NoActiveSQLTransaction, "there is no transaction in progress")); err != nil {
-			return "", err
-		}
-	}
-	switch {
-	case control.Action == "ROLLBACK" || x.txn.failed:
-		x.rollback()
-		return "ROLLBACK", nil
-	case control.Action == "COMMIT":
-		x.release()
-		return "COMMIT", x.commit(x.ctx, x.client)
-	}
-	x.runtime.Claims.ReleaseAll(&x.txn.owner) // a block may stay open for long
-	for _, w := range x.txn.writes {
-		w.unclaimed = true
-	}
-	if control.Isolation != "" {
-		err = x.setIsolation(control.Isolation)
-	}
-	if x.txn.explicit = true; control.ReadOnly && err == nil {
-		err = x.assign(readOnlySetting, "on", true)
-	}
-	return control.Action, err
 }

@@ -24,6 +24,10 @@ func (x *execution) createQuery(create *ast.CreateQuery) error {
 	if create.NoData {
 		return sqlerr.Unsupported("CREATE %s WITH NO DATA", create.Kind)
 	}
+	create, err := x.placeView(create)
+	if err != nil {
+		return err
+	}
 	if schema, err := x.schemaFor(create.Name); err == nil && create.OrReplace {
 		if old := x.binder.Catalog.Named(schema, create.Name.Name); old != nil {
 			return x.replace(old, create)
@@ -185,6 +189,9 @@ func (x *execution) createTableAs(create *ast.CreateQuery) (tag string, err erro
 	}
 	if o.Schema, x.binder.Inlined = schema, nil; err == nil {
 		err = x.create(o)
+	}
+	if err == nil {
+		err = x.atCommit(o, create.OnCommit)
 	}
 	if err != nil || create.NoData {
 		return noRowsTag, err

@@ -37,6 +37,7 @@ type CreateRelation struct {
 	Constraints
 	Watermark *Watermark
 	Options   []Option
+	OnCommit  OnCommit
 }
 
 // Constraints are a relation's, whether declared on a column or by themselves. A Name may be empty.
@@ -96,6 +97,7 @@ type CreateQuery struct {
 	Query                  *Query
 	Emit                   Emit
 	NoData                 bool
+	OnCommit               OnCommit
 	// QueryText is the query as written, without EMIT. Parsing it gives a Read.
 	QueryText string
 }

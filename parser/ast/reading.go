@@ -15,11 +15,11 @@ type CopyTo struct {
 	Options []Option
 }
 
-// Declare is DECLARE Cursor CURSOR [WITH HOLD] FOR Source, which is a *Read or a *Subscribe.
+// Declare is DECLARE Cursor [BINARY] [SCROLL] CURSOR [WITH HOLD] FOR Source, which is a *Read or a *Subscribe.
 type Declare struct {
-	Cursor string
-	Hold   bool
-	Source Statement
+	Cursor               string
+	Hold, Scroll, Binary bool
+	Source               Statement
 }
 
 // Fetch is FETCH or MOVE. For ALL, Count is the greatest there is, and for LAST it is -1.

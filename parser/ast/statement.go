@@ -1,6 +1,6 @@
 package ast
 
-// A Statement is one of the pointer types in this file, definition.go and reading.go.
+// A Statement is one of the pointer types of this package that have this method.
 type Statement interface{ statement() }
 
 // A Read is a query whose rows go to the client. With an Emit mode it is continuous.
@@ -69,6 +69,8 @@ type CopyFrom struct {
 	Table   Name
 	Columns []Ident
 	Options []Option
+	// Inline is the data, if a script has it after the statement.
+	Inline *string
 }
 
 // Flush is FLUSH, or with a Stream, FLUSH STREAM Stream [TO To].
@@ -77,41 +79,14 @@ type Flush struct {
 	To     Expr
 }
 
-// Set is SET [LOCAL] Name TO Value, or with Reset, SET Name TO DEFAULT and RESET Name.
-// The name is in lower case: SET TIME ZONE has "timezone", and RESET ALL has "all".
-// The items of a list are joined by ", ".
-type Set struct {
-	Name, Value  string
-	Reset, Local bool
-	// Also is the second mode of a SET TRANSACTION that has two.
-	Also *Set
-}
-
-// Show is SHOW Name, in lower case. SHOW ALL has "all".
-type Show struct{ Name string }
-
 // Explain describes the plan of a *Read or a *CreateQuery.
 type Explain struct{ Statement Statement }
 
-// Transaction begins or ends a transaction block.
-type Transaction struct {
-	Action    string // the command tag: "BEGIN", "START TRANSACTION", "COMMIT" or "ROLLBACK"
-	ReadOnly  bool
-	Isolation string // in lower case, if it is written
-}
-
-// Deallocate drops the named prepared statement or, if the name is empty, all of them.
-type Deallocate struct{ Name string }
-
-func (*Read) statement()        {}
-func (*Insert) statement()      {}
-func (*Update) statement()      {}
-func (*Delete) statement()      {}
-func (*Truncate) statement()    {}
-func (*CopyFrom) statement()    {}
-func (*Flush) statement()       {}
-func (*Set) statement()         {}
-func (*Show) statement()        {}
-func (*Explain) statement()     {}
-func (*Transaction) statement() {}
-func (*Deallocate) statement()  {}
+func (*Read) statement()     {}
+func (*Insert) statement()   {}
+func (*Update) statement()   {}
+func (*Delete) statement()   {}
+func (*Truncate) statement() {}
+func (*CopyFrom) statement() {}
+func (*Flush) statement()    {}
+func (*Explain) statement()  {}

@@ -30,16 +30,26 @@ func (l *lowerer) statement(n tidb.StmtNode) ast.Statement {
 		return l.show(n)
 	case *tidb.BeginStmt:
 		l.refuseIf(n.AsOf != nil, "AS OF")
+		if n.ReadOnly {
+			return &ast.Transaction{Action: "START TRANSACTION", Modes: []ast.Mode{{Setting: "transaction_read_only", Value: "on"}}}
+		}
 		if l.source.Has(0, "start") {
-			return &ast.Transaction{Action: "START TRANSACTION", ReadOnly: n.ReadOnly}
+			return &ast.Transaction{Action: "START TRANSACTION"}
 		}
 		return &ast.Transaction{Action: "BEGIN"}
 	case *tidb.CommitStmt:
 		l.refuseIf(n.CompletionType != tidb.CompletionTypeDefault, "CHAIN or RELEASE")
 		return &ast.Transaction{Action: "COMMIT"}
 	case *tidb.RollbackStmt:
-		l.refuseIf(n.CompletionType != tidb.CompletionTypeDefault || n.SavepointName != "", "SAVEPOINT, CHAIN or RELEASE")
+		l.refuseIf(n.CompletionType != tidb.CompletionTypeDefault, "CHAIN or RELEASE")
+		if n.SavepointName != "" {
+			return &ast.Savepoint{Action: "ROLLBACK", Name: strings.ToLower(n.SavepointName)}
+		}
 		return &ast.Transaction{Action: "ROLLBACK"}
+	case *tidb.SavepointStmt:
+		return &ast.Savepoint{Action: "SAVEPOINT", Name: strings.ToLower(n.Name)}
+	case *tidb.ReleaseSavepointStmt:
+		return &ast.Savepoint{Action: "RELEASE", Name: strings.ToLower(n.Name)}
 	}
 	return l.definition(n)
 }

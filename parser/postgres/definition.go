@@ -10,7 +10,7 @@ import (
 // relations, and fills them in afterwards.
 
 func (l *lowerer) createTable(n *node) *ast.CreateRelation {
-	create := &ast.CreateRelation{Kind: ast.Table, Name: l.relation(n.get("relation"))}
+	create := &ast.CreateRelation{Kind: ast.Table, Name: l.relation(n.get("relation")), OnCommit: onCommit(n.str("oncommit"))}
 	for element := range n.get("tableElts").items() {
 		switch element.kind {
 		case "ColumnDef":
@@ -44,12 +44,22 @@ func (l *lowerer) createTableAs(n *node) *ast.CreateQuery {
 		l.refuse(nil, "CREATE TABLE AS EXECUTE")
 		return nil
 	}
+	return l.tableOf(into, query)
+}
+
+// tableOf lowers CREATE TABLE AS, or SELECT INTO.
+func (l *lowerer) tableOf(into, query *node) *ast.CreateQuery {
 	return &ast.CreateQuery{
-		Kind:    ast.Table,
-		Name:    l.relation(into.get("rel")),
-		Columns: each(into.get("colNames"), name),
-		Query:   l.query(query),
+		Kind:     ast.Table,
+		OnCommit: onCommit(into.str("onCommit")),
+		Name:     l.relation(into.get("rel")),
+		Columns:  each(into.get("colNames"), name),
+		Query:    l.query(query),
 	}
+}
+
+func onCommit(action string) ast.OnCommit {
+	return ast.OnCommit(strings.TrimPrefix(strings.TrimPrefix(action, "ONCOMMIT_"), "NOOP"))
 }
 
 func (l *lowerer) createIndex(n *node) *ast.CreateIndex {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/jackc/pgerrcode"
+
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/parser/streaming"
 	"github.com/streamsql/streamsql/sqlerr"
@@ -108,13 +110,16 @@ const catalogSchema = "pg_catalog"
 // relation lowers the name in a RangeVar.
 func (l *lowerer) relation(n *node) ast.Name {
 	n.get("inh") // with no inheritance, ONLY changes nothing
-	switch n.str("relpersistence") {
-	case "t":
-		l.refuse(n, "TEMPORARY")
-	case "u":
+	name := ast.Name{At: l.at(n), Schema: n.str("schemaname"), Name: n.str("relname")}
+	switch persistence := n.str("relpersistence"); {
+	case persistence == "u":
 		l.refuse(n, "UNLOGGED")
+	case persistence == "t" && name.Schema == "":
+		name.Schema = ast.TemporarySchema
+	case persistence == "t" && !strings.HasPrefix(name.Schema, ast.TemporarySchema):
+		l.fail(n, pgerrcode.InvalidTableDefinition, "cannot create temporary relation in non-temporary schema")
 	}
-	return ast.Name{At: l.at(n), Schema: n.str("schemaname"), Name: n.str("relname")}
+	return name
 }
 
 // words turns a name of the C parser's, such as DropColumn, into DROP COLUMN.

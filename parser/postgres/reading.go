@@ -30,13 +30,9 @@ const (
 func (l *lowerer) declare(n *node) *ast.Declare {
 	n.get("query").accept()
 	options := n.integer("options")
-	switch {
-	case options&binaryCursor != 0:
-		l.refuse(nil, "a BINARY cursor")
-	case options&scrollCursor != 0:
-		l.refuse(nil, "a SCROLL cursor")
+	return &ast.Declare{
+		Cursor: n.str("portalname"), Hold: options&holdCursor != 0, Scroll: options&scrollCursor != 0, Binary: options&binaryCursor != 0,
 	}
-	return &ast.Declare{Cursor: n.str("portalname"), Hold: options&holdCursor != 0}
 }
 
 func (l *lowerer) fetch(n *node) *ast.Fetch {

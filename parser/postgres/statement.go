@@ -12,6 +12,9 @@ func (l *lowerer) statement(n *node) ast.Statement {
 	}
 	switch n.kind {
 	case "SelectStmt":
+		if into := n.get("intoClause"); into != nil {
+			return l.tableOf(into, n)
+		}
 		return &ast.Read{Query: l.query(n)}
 	case "InsertStmt":
 		return l.insert(n)
@@ -54,13 +57,22 @@ func (l *lowerer) statement(n *node) ast.Statement {
 	case "DropStmt":
 		return l.drop(n)
 	case "VariableSetStmt":
-		return l.set(n)
+		return l.setStatement(n)
 	case "VariableShowStmt":
 		return &ast.Show{Name: strings.ToLower(n.str("name"))}
 	case "ExplainStmt":
 		return l.explain(n)
 	case "TransactionStmt":
 		return l.transaction(n)
+	case "PrepareStmt":
+		return l.prepare(n)
+	case "ExecuteStmt":
+		return &ast.Execute{Name: n.str("name"), Args: l.exprs(n.get("params"))}
+	case "DiscardStmt":
+		return &ast.Discard{What: strings.TrimPrefix(n.str("target"), "DISCARD_")}
+	case "UnlistenStmt":
+		n.get("conditionname") // nobody can listen to it
+		return &ast.Unlisten{}
 	case "DeallocateStmt":
 		n.get("isall")
 		return &ast.Deallocate{Name: n.str("name")}

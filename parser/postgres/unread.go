@@ -26,8 +26,6 @@ func meaningless(n *node) bool {
 	case "location", "arg_location", "stmt_len", "stmt_location", "typemod", "funcformat", "row_format",
 		"is_local", "initially_valid", "defaction":
 		return true
-	case "oncommit", "onCommit":
-		return n.text == "ONCOMMIT_NOOP"
 	case "withCheckOption":
 		return n.text == "NO_CHECK_OPTION"
 	}
@@ -65,7 +63,6 @@ var kindConstructs = map[string]string{
 var fieldConstructs = map[string]string{
 	"accessMethod":         "USING an access method",
 	"catalogname":          "a cross-database reference",
-	"chain":                "AND CHAIN",
 	"collation":            "COLLATE in an index",
 	"concurrent":           "CONCURRENTLY",
 	"cycle_clause":         "CYCLE",
@@ -82,14 +79,12 @@ var fieldConstructs = map[string]string{
 	"indirection":          "assignment to a part of a column",
 	"inhRelations":         "INHERITS or PARTITION OF",
 	"initdeferred":         "INITIALLY DEFERRED",
-	"intoClause":           "SELECT INTO",
+	"intoClause":           "SELECT INTO in a subquery or set operation",
 	"is_no_inherit":        "NO INHERIT",
 	"is_rowsfrom":          "ROWS FROM",
 	"join_using_alias":     "an alias for USING",
 	"lockingClause":        "FOR UPDATE or FOR SHARE",
 	"ofTypename":           "CREATE TABLE OF",
-	"onCommit":             "ON COMMIT",
-	"oncommit":             "ON COMMIT",
 	"opclass":              "an operator class",
 	"options":              "an option of an index, constraint or sequence",
 	"partspec":             "PARTITION BY on a table",

@@ -80,11 +80,14 @@ func (p Parser) create(s *Source) (ast.Statement, error) {
 	return stmt, nil
 }
 
-// liftDefinition reads CREATE [OR REPLACE] kind [IF NOT EXISTS] name [(columns)] [WITH (options)] [AS query].
+// liftDefinition reads CREATE [OR REPLACE] [TEMPORARY] kind [IF NOT EXISTS] name [(columns)] [WITH (options)] [AS query].
 func (p Parser) liftDefinition(s *Source) (d definition, err error) {
 	i := 1
 	if s.Has(i, "or", "replace") {
 		i += 2
+	}
+	for s.At(i).IsAny("global", "local", "temp", "temporary") {
+		i++
 	}
 	if d.kind, i = liftKind(s, i); d.kind == "" {
 		return d, nil

@@ -55,6 +55,15 @@ func (p Parser) declare(span lexer.Span) (ast.Statement, error) {
 	return nil, span.At(start).Unexpected()
 }
 
+// prepare reads PREPARE ... AS statement.
+func (p Parser) prepare(span lexer.Span) (ast.Statement, error) {
+	outer, inner, err := p.around(span, span.Find(2, "as")+1, span.Len())
+	if prepare, ok := outer.(*ast.Prepare); ok && err == nil {
+		prepare.Statement = inner
+	}
+	return outer, err
+}
+
 // around parses the statement from token i up to j by itself, and the one around it with the shortest query in its place.
 func (p Parser) around(span lexer.Span, i, j int) (outer, inner ast.Statement, err error) {
 	if !span.At(i).IsAny("select", "with", "values", "table", "(", "subscribe", "insert", "update", "delete") {

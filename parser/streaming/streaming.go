@@ -42,6 +42,8 @@ func (p Parser) Statement(span lexer.Span) (ast.Statement, error) {
 		return p.copyQuery(span)
 	case span.Has(0, "declare"):
 		return p.declare(span)
+	case span.Has(0, "prepare") && span.At(2).IsAny("(", "as"):
+		return p.prepare(span)
 	}
 	span, emit, err := p.cutEmit(span)
 	if err != nil {

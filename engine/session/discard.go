@@ -1,0 +1,28 @@
+package session
+
+import (
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/parser/ast"
+	"github.com/streamsql/streamsql/sqlerr"
+)
+
+// discard has nothing to do for PLANS and SEQUENCES: a plan never outlasts what it was made from, and no number is held back.
+func (x *execution) discard(discard *ast.Discard) error {
+	switch {
+	case discard.What == "TEMP":
+		return x.dropTemporary()
+	case discard.What != "ALL":
+		return nil
+	case x.inBlock() || x.txn.statements > 1:
+		return sqlerr.New(pgerrcode.ActiveSQLTransaction, "DISCARD ALL cannot run inside a transaction block")
+	}
+	x.closePortals(anyPortal)
+	x.deallocateAll()
+	x.values.ResetAll()
+	if err := x.dropTemporary(); err != nil {
+		return err
+	}
+	x.release()
+	return x.commit(x.ctx, x.client)
+}
