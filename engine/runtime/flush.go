@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/connector/secret"
 	"github.com/streamsql/streamsql/engine/flow"
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/parser/ast"
@@ -52,7 +53,7 @@ func (r *Runtime) Settle(ctx context.Context, stored flow.Stored) error {
 
 // Blame says in which view or sink an error was met, unless the error has a more exact place.
 func Blame(err error, o *catalog.Object) *sqlerr.Error {
-	cause := sqlerr.From(err)
+	cause := secret.Scrub(sqlerr.From(err), o.Options)
 	if cause.Where == "" {
 		return cause.WithWhere("%s %q", o.Noun(), o.Name)
 	}
