@@ -127,6 +127,15 @@ func (c *Catalog) schemasFor(written string) []string {
 	return c.path
 }
 
+// Path returns the schemas of the search path and, with implicit, before them those that are searched anyway.
+func (c *Catalog) Path(implicit bool) []string {
+	path := slices.Clone(c.schemasFor(""))
+	if implicit && !slices.Contains(path, PostgresSchema) {
+		return slices.Insert(path, 0, PostgresSchema)
+	}
+	return path
+}
+
 // Schema returns one, or nil.
 func (c *Catalog) Schema(name string) *Object {
 	if name == ast.TemporarySchema && c.ownTemporary(name) != nil {

@@ -26,6 +26,7 @@ type Relation struct {
 //	oid oid, relname name, relpages int4 =0, relacl _aclitem =null
 //
 // with types by their names in pg_type, and after = the value of a column that is the same in every row.
+// That may be in quotes, or be null, or database for the name of the client's.
 func Declare(oid catalog.ID, qualifiedName, columns string) *Relation {
 	r := new(Relation)
 	var shape []vector.Column
@@ -39,17 +40,11 @@ func Declare(oid catalog.ID, qualifiedName, columns string) *Relation {
 }
 
 // standIns are the kinds that hold the values of PostgreSQL's types that we lack.
-var standIns = map[string]vector.Kind{
-	"oid": vector.Int8, "xid": vector.Int8, "regproc": vector.Text, "regtype": vector.Text, "name": vector.Text, "char": vector.Text,
-	"aclitem": vector.Text, "pg_node_tree": vector.Text, "anyarray": vector.Text, "inet": vector.Text, "pg_lsn": vector.Text,
-}
+var standIns = map[string]vector.Kind{"inet": vector.Text, "pg_lsn": vector.Text}
 
 func kindNamed(name string) vector.Kind {
 	if k, ok := vector.KindNamed(name); ok {
 		return k
-	}
-	if element, isArray := strings.CutPrefix(name, "_"); isArray {
-		return kindNamed(element).Array()
 	}
 	if k, ok := standIns[name]; ok {
 		return k

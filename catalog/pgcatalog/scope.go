@@ -2,14 +2,66 @@ package pgcatalog
 
 import (
 	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/catalog/ddl"
 	"github.com/streamsql/streamsql/exec/expr/kernel"
+	"github.com/streamsql/streamsql/parser/ast"
 )
 
 // A Scope is the catalog as one statement sees it. A function that ReadsCatalog gets it from Of.
 type Scope struct {
 	*catalog.Catalog
 	User, Database string
+	Storage        Storage
+}
+
+// Storage measures what the engine keeps.
+type Storage interface {
+	// Measure returns how many rows a relation has, and how many bytes its log takes.
+	Measure(*catalog.Object) (rows, bytes int64)
 }
 
 // Of returns the scope of a call.
 func Of(c *kernel.Call) *Scope { return c.Catalog.(*Scope) }
+
+func (s *Scope) writer() ddl.Writer { return ddl.Writer{Catalog: s.Catalog} }
+
+func (s *Scope) rights() catalog.Rights {
+	if role := s.Catalog.Role(s.User); role != nil {
+		return s.RightsOf(role.ID)
+	}
+	return s.RightsOf(catalog.GuestID)
+}
+
+func (s *Scope) ownerName(o *catalog.Object) string { return RoleName(s.Catalog, s.OwnerOf(o)) }
+
+func (s *Scope) acl(o *catalog.Object) []string { return ACLItems(s.Catalog, o.Access.Grants) }
+
+func (s *Scope) namespace(o *catalog.Object) uint32 { return s.Schema(o.Schema).OID() }
+
+// objects returns those of some kinds, oldest first.
+func (s *Scope) objects(kinds ...ast.ObjectKind) (found []*catalog.Object) {
+	for _, o := range catalog.Derived(s.Catalog, "objects", s.Objects) {
+		for _, kind := range kinds {
+			if o.Kind == kind {
+				found = append(found, o)
+			}
+		}
+	}
+	return found
+}
+
+// readable returns the relations that have rows. A sink is not one.
+func (s *Scope) readable() []*catalog.Object {
+	return s.objects(ast.Table, ast.Stream, ast.View, ast.MaterializedView)
+}
+
+// classes returns the objects of pg_class.
+func (s *Scope) classes() []*catalog.Object { return append(s.readable(), s.objects(ast.Index)...) }
+
+// class returns the object of pg_class that has an OID, or nil.
+func (s *Scope) class(oid uint32) *catalog.Object {
+	if o := s.ByOID(oid); o != nil && relkind(o) != "" {
+		return o
+	}
+	return nil
+}

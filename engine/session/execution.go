@@ -50,7 +50,7 @@ func (x *execution) refresh() error {
 	own, err := txn.catalogOver(x.state.Catalog)
 	if err == nil {
 		x.binder.Catalog = own.Searching(x.path)
-		x.scope = pgcatalog.Scope{Catalog: x.binder.Catalog, User: x.User(), Database: x.Database()}
+		x.scope = pgcatalog.Scope{Catalog: x.binder.Catalog, User: x.User(), Database: x.Database(), Storage: x}
 		x.binder.Scope = &x.scope
 	}
 	return err
@@ -69,6 +69,9 @@ func (x *execution) estimateRows(o *catalog.Object) float64 {
 	const unknown = 1e6
 	if o.IsConnected() {
 		return unknown
+	}
+	if o.IsBuiltIn() {
+		return float64(x.scope.Estimate(o))
 	}
 	var live int64
 	for _, layer := range x.layers(o) {

@@ -25,14 +25,30 @@ func declareLive(oid catalog.ID, qualifiedName, columns string, list func(*execu
 }
 
 func (x *execution) scanBuiltIn(o *catalog.Object, columns []int) ([]relation.Chunk, error) {
-	live := liveRelations[o.ID]
-	listed := live.NewRows()
-	if err := live.list(x, listed); err != nil {
-		return nil, err
+	var b *vector.Batch
+	if live, isLive := liveRelations[o.ID]; isLive {
+		rows := live.NewRows()
+		if err := live.list(x, rows); err != nil {
+			return nil, err
+		}
+		b = rows.Read(&x.scope, columns)
+	} else {
+		b = x.scope.Scan(o, columns)
 	}
-	b := listed.Batch()
-	rows := b.With(b.Pick(columns, nil))
-	return []relation.Chunk{{Len: b.Len, Read: func() (*vector.Batch, error) { return &rows, nil }}}, nil
+	return []relation.Chunk{{Len: b.Len, Read: func() (*vector.Batch, error) { return b, nil }}}, nil
+}
+
+// Measure implements pgcatalog.Storage.
+func (x *execution) Measure(o *catalog.Object) (rows, bytes int64) {
+	if o.IsConnected() || o.IsBuiltIn() {
+		return 0, 0
+	}
+	for _, layer := range x.layers(o) {
+		for _, segment := range layer.Log.Segments() {
+			bytes += segment.Bytes
+		}
+	}
+	return int64(x.estimateRows(o)), bytes
 }
 
 func init() {
