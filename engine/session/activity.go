@@ -125,7 +125,7 @@ func shownQuery(status activity.Status) string {
 }
 
 func init() {
-	declareLive(12226, "pg_catalog.pg_stat_activity", `datid oid =5, datname name, pid int4, leader_pid int4 =null, usesysid oid =10,
+	declareLive(12226, "pg_catalog.pg_stat_activity", `datid oid =99, datname name, pid int4, leader_pid int4 =null, usesysid oid =10,
 		usename name, application_name text, client_addr inet, client_hostname text =null, client_port int4,
 		backend_start timestamptz, xact_start timestamptz, query_start timestamptz, state_change timestamptz,
 		wait_event_type text =null, wait_event text =null, state text, backend_xid xid =null, backend_xmin xid =null,

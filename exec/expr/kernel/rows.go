@@ -1,5 +1,7 @@
 package kernel
 
+import "github.com/streamsql/streamsql/vector"
+
 // A Column is one of those of a function that ReturnsSet.
 type Column struct {
 	Name string
@@ -22,7 +24,7 @@ func (s *Set) DefineRows(signature, doc string, traits Traits, k Kernel) Set {
 func (s *Set) Column(of Set, name, result string, k Kernel) {
 	for _, f := range of.Functions {
 		values := *f
-		values.Name, values.Result, values.Kernel, values.Columns = f.Name+"."+name, parseKind(result, f.Params[0]), k, nil
+		values.Name, values.Result, values.Kernel, values.Columns = f.Name+"."+name, parseKind(result, vector.Unknown), k, nil
 		values.Traits = f.Traits&^ReturnsSet | Internal
 		s.Functions, f.Columns = append(s.Functions, &values), append(f.Columns, Column{name, &values})
 	}
