@@ -1,6 +1,6 @@
 // Package pattern matches text against PostgreSQL's three kinds of pattern: LIKE, SIMILAR TO and
-// regular expressions. The last two run on package regexp, so matching takes linear time, and what
-// would need backtracking (back references, lookaround) is refused.
+// regular expressions. The last two run on package regexp, after a bounded try at backtracking, so
+// matching takes linear time, and what would need more (back references, lookaround) is refused.
 package pattern
 
 import (

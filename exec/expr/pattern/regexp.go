@@ -58,9 +58,15 @@ type Regexp struct {
 	*translation
 	re       *regexp.Regexp
 	landmark landmark
+	locates  bool // the caller wants to know where matches are
 	// resumed matches one character and then re as group 1. It lets ^ and \y see what is before a search's start.
 	resumed *regexp.Regexp
+
+	quick    *backtracker // nil until searches have repaid it
+	searches int
 }
+
+const searchesToPrepare = 16
 
 // Compile compiles one of PostgreSQL's advanced regular expressions, to tell whether texts match.
 func Compile(pattern string, flags Flags) (*Regexp, error) {
@@ -86,6 +92,7 @@ func CompileToLocate(pattern string, flags Flags) (*Regexp, error) {
 	case r.looksBack:
 		r.resumed, err = r.compile(`(?s:.)(` + r.source + `)`)
 	}
+	r.locates = true
 	return r, err
 }
 
@@ -106,10 +113,16 @@ func (r *Regexp) Groups() int { return r.re.NumSubexp() }
 // Matches reports whether s has a match.
 func (r *Regexp) Matches(s []byte) bool {
 	start, ok := r.landmark.skip(s, 0)
+	if !ok {
+		return false
+	}
+	if m, finished := r.findQuickly(s, start); finished {
+		return m != nil
+	}
 	if r.looksBack {
 		start = 0
 	}
-	return ok && r.re.Match(s[start:])
+	return r.re.Match(s[start:])
 }
 
 // A Match is the offsets at which a match, and then each of its groups, starts and ends.
@@ -124,6 +137,7 @@ func (m Match) Group(n int) (start, end int, ok bool) {
 }
 
 // All yields the matches from an offset on. Unlike package regexp's, they include an empty one just after another.
+// Each lasts until the next.
 func (r *Regexp) All(s []byte, from int) iter.Seq[Match] {
 	return func(yield func(Match) bool) {
 		for from <= len(s) {
@@ -139,11 +153,28 @@ func (r *Regexp) All(s []byte, from int) iter.Seq[Match] {
 	}
 }
 
-func (r *Regexp) find(s []byte, from int) (m Match) {
+func (r *Regexp) find(s []byte, from int) Match {
 	from, ok := r.landmark.skip(s, from)
 	if !ok {
 		return nil
 	}
+	if m, finished := r.findQuickly(s, from); finished {
+		return m
+	}
+	return r.findSurely(s, from)
+}
+
+func (r *Regexp) findQuickly(s []byte, from int) (m Match, finished bool) {
+	if r.searches++; r.searches == searchesToPrepare {
+		r.quick = newBacktracker(r.source, r.locates && !r.shortest)
+	}
+	if r.quick == nil {
+		return nil, false
+	}
+	return r.quick.find(s, from)
+}
+
+func (r *Regexp) findSurely(s []byte, from int) (m Match) {
 	if from == 0 || r.resumed == nil {
 		m = r.re.FindSubmatchIndex(s[from:])
 	} else {
