@@ -29,6 +29,7 @@ type Table struct {
 
 	hashes          []uint64
 	added, suspects []int32
+	fetched         uint64 // only keeps the reads of fetch from being dropped
 }
 
 // New returns a table whose keys are told apart as GROUP BY does it.
@@ -57,6 +58,7 @@ func (t *Table) Reset() {
 func (t *Table) Insert(keys []*vector.Vector, n int, ids []int32) []int32 {
 	ids = t.prepare(keys, n, ids)
 	t.reserve(n)
+	t.fetch()
 	t.added = t.added[:0]
 	slots, shift, next := t.slots, t.shift&63, uint64(t.Len())
 	for row, hash := range t.hashes {
@@ -85,6 +87,7 @@ func (t *Table) Insert(keys []*vector.Vector, n int, ids []int32) []int32 {
 func (t *Table) Find(keys []*vector.Vector, n int, ids []int32) []int32 {
 	ids = t.prepare(keys, n, ids)
 	t.reserve(0)
+	t.fetch()
 	slots, shift := t.slots, t.shift&63
 	for row, hash := range t.hashes {
 		ids[row] = int32(slots[probe(slots, hash>>shift, hash)]) - 1
@@ -111,6 +114,19 @@ func (t *Table) prepare(keys []*vector.Vector, n int, ids []int32) []int32 {
 	return slices.Grow(ids[:0], n)[:n]
 }
 
+// fetch brings the slots that a batch will probe into the cache. With no branch between them, the misses overlap.
+func (t *Table) fetch() {
+	const cachedSlots = 32 << 10
+	if len(t.slots) <= cachedSlots {
+		return
+	}
+	slots, shift, sum := t.slots, t.shift&63, uint64(0)
+	for _, hash := range t.hashes {
+		sum += slots[hash>>shift]
+	}
+	t.fetched = sum
+}
+
 // probe returns the first slot from at that is empty or has hash's tag.
 func probe(slots []uint64, at, hash uint64) uint64 {
 	for slots[at] != 0 && (slots[at]^hash)&tagMask != 0 {
@@ -123,16 +139,14 @@ func probe(slots []uint64, at, hash uint64) uint64 {
 func (t *Table) verify(keys []*vector.Vector, ids []int32) []int32 {
 	suspects := t.suspects[:0]
 	for i, key := range keys {
-		stored := t.Keys.Columns[i]
-		byWord := len(key.Data)+len(stored.Data)+len(key.Nulls)+len(stored.Nulls) == 0
-		for row, id := range ids {
-			if id == Absent || byWord && stored.Words[id] == key.Words[row] {
-				continue
-			}
-			if !t.same(stored, int(id), key, row) {
-				suspects = append(suspects, int32(row))
-			}
+		stored, first := t.Keys.Columns[i], len(suspects)
+		if key.Kind.UsesData() && key.Kind != vector.Numeric {
+			suspects = appendOtherBytes(suspects, stored, ids, key)
+		} else {
+			suspects = appendOtherWords(suspects, stored, ids, key)
 		}
+		differing := slices.DeleteFunc(suspects[first:], func(row int32) bool { return t.same(stored, int(ids[row]), key, int(row)) })
+		suspects = suspects[:first+len(differing)]
 	}
 	t.suspects = suspects
 	return suspects
