@@ -257,3 +257,25 @@ func TestSketchesStayCloseAndAgreeUnderRetraction(t *testing.T) {
 		}
 	}
 }
+
+func TestDistinctCountsAgreeWithCountDistinct(t *testing.T) {
+	for kind := range edgeValues {
+		for seed := range uint64(20) {
+			r, spec, remaining := rand.New(rand.NewPCG(seed, 0)), DistinctCounts(kind, 3), make([][]row, 2)
+			got := result(spec, scatter(t, r, spec, history(r, spec, remaining), vector.Identity(2)), 1)
+			var counts []string
+			for filter := 1; filter < len(spec.Args); filter++ {
+				var passed []row
+				for _, r := range remaining[1] {
+					if r.args[filter] == "t" {
+						passed = append(passed, row{0, r.args[:1], 1})
+					}
+				}
+				counts = append(counts, compute(t, Spec{Name: "count", Args: spec.Args[:1], Distinct: true}, passed))
+			}
+			if want := "{" + strings.Join(counts, ",") + "}"; got != want {
+				t.Fatalf("%s, seed %d: got %s, want %s", kind, seed, got, want)
+			}
+		}
+	}
+}

@@ -55,8 +55,11 @@ func admits(param, arg vector.Kind) bool {
 }
 
 func (s Spec) function() *Function {
-	if s.Name == keepRows.Name {
+	switch s.Name {
+	case keepRows.Name:
 		return &keepRows
+	case countDistinct.Name:
+		return &countDistinct
 	}
 	for _, f := range byName[s.Name] {
 		if slices.EqualFunc(f.Args, s.Args, admits) {

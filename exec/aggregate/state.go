@@ -145,10 +145,14 @@ func exportBytes(groups []int32, column *vector.Vector, encode func(dst []byte, 
 	for i, group := range groups {
 		start := len(column.Data)
 		column.Data = encode(column.Data, group)
-		if len(column.Data)-start > vector.MaxValueSize {
-			panic(sqlerr.New(pgerrcode.ProgramLimitExceeded, "the state of an aggregate exceeds 1 GB for one group"))
-		}
+		checkStateSize(len(column.Data) - start)
 		words[i] = vector.Span(start, len(column.Data)-start)
+	}
+}
+
+func checkStateSize(size int) {
+	if size > vector.MaxValueSize {
+		panic(sqlerr.New(pgerrcode.ProgramLimitExceeded, "the state of an aggregate exceeds 1 GB for one group"))
 	}
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/streamsql/streamsql/vector"
 )
 
-func (b *Builder) aggregate(n *logical.Node, op *logical.Aggregate) Rows {
-	r := b.Lower(n.Inputs[0])
+// group aggregates r, the rows of n's input.
+func (b *Builder) group(n *logical.Node, op *logical.Aggregate, r Rows) Rows {
 	var results []logical.Column
 	for _, call := range op.Calls {
 		results = append(results, call.Result)
