@@ -131,7 +131,7 @@ func (c *Catalog) schemasFor(written string) []string {
 func (c *Catalog) Path(implicit bool) []string {
 	path := slices.Clone(c.schemasFor(""))
 	if implicit && !slices.Contains(path, PostgresSchema) {
-		return slices.Insert(path, 0, PostgresSchema)
+		return slices.Insert(path, slices.IndexFunc(path[:min(len(path), 1)], IsTemporary)+1, PostgresSchema)
 	}
 	return path
 }

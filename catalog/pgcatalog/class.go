@@ -2,7 +2,6 @@ package pgcatalog
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/catalog/ddl"
@@ -56,7 +55,7 @@ func init() {
 func listClasses(s *Scope, r *Rows) {
 	for _, o := range s.classes() {
 		kind := relkind(o)
-		r.Add(o.OID(), o.Name, s.namespace(o), s.OwnerOf(o), accessMethod(o), len(s.Indexes(o.ID)) > 0, either(isTemporary(o), "t", "p"), kind,
+		r.Add(o.OID(), o.Name, s.namespace(o), s.OwnerOf(o), accessMethod(o), len(s.Indexes(o.ID)) > 0, either(o.IsTemporary(), "t", "p"), kind,
 			len(s.columnsOf(o)), len(o.Checks), ruleName(o) != "", either(kind == "r" || kind == "m", "d", "n"), s.acl(o), relOptions(o))
 	}
 }
@@ -75,8 +74,6 @@ func relkind(o *catalog.Object) string {
 	}
 	return ""
 }
-
-func isTemporary(o *catalog.Object) bool { return strings.HasPrefix(o.Schema, "pg_temp") }
 
 // relOptions leaves out all of a connector's that could be secret.
 func relOptions(o *catalog.Object) (options []string) {

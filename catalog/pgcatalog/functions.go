@@ -10,6 +10,7 @@ import (
 	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/exec/expr/kernel"
 	"github.com/streamsql/streamsql/parser"
+	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/parser/postgres"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
@@ -179,9 +180,19 @@ func (f functions) defineVisibility() {
 	f.define("pg_table_is_visible(oid) bool", doc, ofClass(func(c call, o *catalog.Object) any { return c.IsVisible(o) }))
 	f.define("pg_function_is_visible(oid) bool", doc, ofRoutine(func(c call, p *routine) any { return p.IsBuiltIn() || c.IsVisible(p.Object) }))
 	f.define("pg_type_is_visible pg_collation_is_visible pg_operator_is_visible(oid) bool", doc, func(call) any { return true })
+	f.define("pg_my_temp_schema() oid", "The session's schema for temporary objects, or 0.", func(c call) any {
+		if o := c.Schema(ast.TemporarySchema); o != nil {
+			return o.OID()
+		}
+		return 0
+	})
+	f.define("pg_is_other_temp_schema(oid) bool", "Whether a schema has another session's temporary objects.", func(c call) any {
+		o := c.ByOID(c.oid(0))
+		return o != nil && o.Kind == ast.Schema && c.isOthersTemporary(o.Name)
+	})
 	f.define("current_schemas(bool) _name", "The schemas on the search path that exist and, if asked, those that are searched anyway.",
 		func(c call) any {
-			path := slices.DeleteFunc(c.Path(c.flag(0)), func(name string) bool { return c.Schema(name) == nil })
+			path := slices.DeleteFunc(c.Path(c.flag(0)), func(name string) bool { return c.Schema(name) == nil || catalog.IsTemporary(name) && !c.flag(0) })
 			return append([]string{}, path...)
 		})
 }
@@ -257,5 +268,6 @@ func (f functions) defineAbsent() {
 		}
 	}
 	noRows("pg_partition_ancestors(regclass) _regclass", "No rows: there are no partitions.", "relid _regclass")
+	noRows("pg_partition_tree(regclass) _regclass", "No rows: there are no partitions.", "relid _regclass", "parentrelid _regclass", "isleaf _bool", "level _int4")
 	noRows("pg_available_extensions() _text", "No rows: there are no extensions.", "name _name", "default_version _text", "comment _text")
 }

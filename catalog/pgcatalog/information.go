@@ -42,7 +42,7 @@ func init() {
 		", is_insertable_into varchar, is_typed varchar =NO, commit_action varchar =null", func(s *Scope, r *Rows) {
 		for _, o := range s.readable() {
 			kind := either(relkind(o) == "r", "BASE TABLE", "VIEW")
-			r.AddAbout(o, o.Schema, o.Name, either(isTemporary(o) && kind != "VIEW", "LOCAL TEMPORARY", kind), yesOrNo(o.IsWritable()))
+			r.AddAbout(o, o.Schema, o.Name, either(o.IsTemporary() && kind != "VIEW", "LOCAL TEMPORARY", kind), yesOrNo(o.IsWritable()))
 		}
 	})
 	define(13603, "information_schema.views", tableName+`, view_definition varchar, check_option varchar =NONE, is_updatable varchar =NO,

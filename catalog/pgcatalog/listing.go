@@ -9,7 +9,7 @@ import (
 type listing struct {
 	*Relation
 	list func(*Scope, *Rows)
-	// changing says that they also follow from what is stored, and so cannot be kept.
+	// changing says that they also follow from the user or from what is stored, and so cannot be kept.
 	changing bool
 }
 

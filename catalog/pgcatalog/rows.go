@@ -3,10 +3,12 @@ package pgcatalog
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/array"
 	"github.com/streamsql/streamsql/vector/datetime"
@@ -78,12 +80,12 @@ func (r *Rows) seenBy(s *Scope) (seen []int32, all bool) {
 		return nil, true
 	}
 	rights, sees := s.rights(), false
-	if rights.Superuser {
+	if rights.Superuser && !slices.ContainsFunc(s.objects(ast.Schema), (*catalog.Object).IsTemporary) {
 		return nil, true
 	}
 	for row, o := range r.subjects {
 		if row == 0 || o != r.subjects[row-1] {
-			sees = rights.Sees(o)
+			sees = rights.Sees(o) && (o.Kind == ast.Schema || !s.isOthersTemporary(o.Schema))
 		}
 		if sees {
 			seen = append(seen, int32(row))

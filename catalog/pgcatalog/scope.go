@@ -65,3 +65,8 @@ func (s *Scope) class(oid uint32) *catalog.Object {
 	}
 	return nil
 }
+
+// isOthersTemporary reports whether a schema has the temporary objects of another session.
+func (s *Scope) isOthersTemporary(schema string) bool {
+	return catalog.IsTemporary(schema) && s.Schema(schema) != s.Schema(ast.TemporarySchema)
+}

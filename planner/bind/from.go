@@ -6,6 +6,7 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/planner/logical"
 	"github.com/streamsql/streamsql/sqlerr"
@@ -100,6 +101,11 @@ func (b *Binder) scan(o *catalog.Object) source {
 	if o.Watermark != nil {
 		scan.Late = b.NewColumn(lateColumn, vector.Bool.Type())
 		s.fields = append(s.fields, field{name: lateColumn, column: scan.Late, hidden: true})
+	}
+	if o.Schema == catalog.PostgresSchema { // tools join on it to say which of these relations lists an object
+		var oid []logical.Column
+		s.node, oid = b.Compute(s.node, expr.Word(vector.OID, int64(o.OID())))
+		s.fields = append(s.fields, field{name: "tableoid", column: oid[0], hidden: true})
 	}
 	for _, key := range o.Order {
 		key.Column = scan.Columns[key.Column]
