@@ -82,5 +82,5 @@ func Identical(a *Vector, i int, b *Vector, j int) bool {
 
 // OrderedByBytes reports whether comparing spans, byte by byte, compares the kind's values.
 func (k Kind) OrderedByBytes() bool {
-	return k.IsText() || k == Bytea || k == UUID || k == JSON || k == InternalChar
+	return k.IsText() || k == Bytea || k == UUID || k == JSON || k == InternalChar || k == Inet || k == CIDR
 }

@@ -17,6 +17,7 @@
 //	InternalChar, Void      a span of at most one byte, and of none
 //	Int2Vector, OIDVector   a span, in the form of an array that starts at 0
 //	RegClass and its like   a span: see Reference
+//	Inet, CIDR              a span: see StoreAddress
 //	Record                  a span: see Field
 //	UUID, Interval          a span of 16 bytes
 //	Numeric                 a numeric.Value's word; if wide: offset (34) | length (24) | 111111

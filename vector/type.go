@@ -53,6 +53,8 @@ const (
 	RegNamespace
 	RegRole
 	RegCollation
+	Inet
+	CIDR
 )
 
 // arrayFlag is added to a kind to give that of its arrays. Numbers from three times this up are no kind.
@@ -103,6 +105,8 @@ var kinds = [...]struct {
 	ACLItem:      {"aclitem", "aclitem", 1033, 1034, 16, inData},
 	OpaqueArray:  {"anyarray", "anyarray", 2277, 0, -1, inData},
 	Void:         {"void", "void", 2278, 0, 4, inData},
+	Inet:         {"inet", "inet", 869, 1041, -1, inData},
+	CIDR:         {"cidr", "cidr", 650, 651, -1, inData},
 	Record:       {"record", "record", 2249, 2287, -1, inData},
 
 	RegProc:       {"regproc", "regproc", 24, 1008, 4, inData},

@@ -40,7 +40,7 @@ func Declare(oid catalog.ID, qualifiedName, columns string) *Relation {
 }
 
 // standIns are the kinds that hold the values of PostgreSQL's types that we lack.
-var standIns = map[string]vector.Kind{"inet": vector.Text, "pg_lsn": vector.Text}
+var standIns = map[string]vector.Kind{"pg_lsn": vector.Text}
 
 func kindNamed(name string) vector.Kind {
 	if k, ok := vector.KindNamed(name); ok {

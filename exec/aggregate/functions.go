@@ -13,7 +13,7 @@ var (
 	ordered   = slices.Concat(integers, []vector.Kind{
 		vector.Float4, vector.Float8, vector.Numeric, vector.Text,
 		vector.Date, vector.Timestamp, vector.TimestampTZ, vector.Interval,
-		vector.Time, vector.Bytea, vector.Char, AnyArray, vector.OID, vector.Record,
+		vector.Time, vector.Bytea, vector.Char, AnyArray, vector.OID, vector.Record, vector.Inet,
 	})
 )
 

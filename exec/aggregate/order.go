@@ -38,7 +38,7 @@ func appendValueOrder(dst []byte, v *vector.Vector, row int) []byte {
 	case k == vector.Interval:
 		days, micros := v.Interval(row).Span()
 		return appendWordOrder(appendWordOrder(dst, days), micros)
-	case k == vector.UUID:
+	case k == vector.UUID || k == vector.Inet || k == vector.CIDR:
 		return append(dst, v.Bytes(row)...)
 	case k == vector.Bytea || k.IsReference():
 		return appendByteaOrder(dst, v.Bytes(row))

@@ -26,6 +26,8 @@ var edgeValues = map[vector.Kind]string{
 	vector.Timestamp:       "2020-01-01,1999-01-01,infinity,-infinity",
 	vector.TimestampTZ:     "2020-01-01,1999-01-01,infinity,-infinity",
 	vector.Interval:        "1 day,24 hours,1 mon,30 days,-1 day,0,170000000 years,infinity,-infinity",
+	vector.OID:             "0,1,4294967295",
+	vector.Inet:            "1.2.3.4,1.2.3.4/8,0.0.0.0/0,::1",
 	vector.Time:            "00:00,12:00,24:00",
 	vector.UUID:            "00000000000000000000000000000000,00ff0000000000000000000000000001",
 	vector.Bytea:           `,\x00,\x0000,\x0001,\x01,\xff`,
@@ -58,6 +60,9 @@ func randomValues(r *rand.Rand, kind vector.Kind) func() string {
 func allSpecs() (specs []Spec) {
 	for _, f := range Functions() {
 		kinds := manyKinds[:1]
+		if slices.Contains(f.Args, vector.Record) { // it has no text to be read from
+			continue
+		}
 		if slices.Contains(f.Args, AnyKind) {
 			kinds = manyKinds
 		}

@@ -46,7 +46,7 @@ func TestFoldedForms(t *testing.T) {
 		"t < localtimestamp(2)":                              "t < '2000-01-02 12:00:00.12'::timestamp",
 		"now() - timestamptz 'yesterday'":                    "'1 day 12:00:00.123456'::interval",
 		"age(timestamp '1999-01-01')":                        "'1 year 1 day'::interval",
-		"pg_typeof(n * 1.5::real)":                           "'double precision'",
+		"pg_typeof(n * 1.5::real)":                           "'double precision'::regtype",
 		"n + 'x'":                                            "22P02 at 5",
 		"n + s":                                              "42883 at 3",
 		"n + lenght(s)":                                      "42883 at 5", //nolint:misspell // on purpose

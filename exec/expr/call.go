@@ -139,7 +139,9 @@ func (b *Builder) apply(f *kernel.Function, args []*Expr, pos sqlerr.Pos) (*Expr
 		b.Variables.Miss()
 	}
 	for i, arg := range args {
-		if e.Args[i], err = b.pass(arg, f.Param(i), common); err != nil {
+		if f.Name == nameNullIf { // its comparison types the arguments
+			e.Args[i] = arg
+		} else if e.Args[i], err = b.pass(arg, f.Param(i), common); err != nil {
 			return nil, err
 		}
 	}

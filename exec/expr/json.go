@@ -31,3 +31,32 @@ func isUnbuiltJSON(name string) bool {
 		slices.Contains([]string{"@?", "@@", "row_to_json", "jsonb_set_lax"}, name) ||
 		slices.ContainsFunc(withRecords, func(suffix string) bool { return name == "json"+suffix || name == "jsonb"+suffix })
 }
+
+// JSONColumn returns a field of a JSON object as the column of a function such as json_to_record.
+func (b *Builder) JSONColumn(object *Expr, function, name string, t vector.Type) (*Expr, error) {
+	read := vector.Text
+	if t.Kind.Element() == vector.JSON || t.Kind.Element() == vector.JSONB {
+		read = object.Type.Kind
+	}
+	if t.Kind.IsArray() {
+		read = read.Array()
+	}
+	args := []*Expr{object, textOfKind(vector.Text, name), textOfKind(vector.Text, function)}
+	value, err := b.Cast(&Expr{Op: OpCall, Type: read.Type(), Name: builtin.JSONColumn, Args: args, Pos: object.Pos}, t.Kind.Type(), Explicit, object.Pos)
+	if err != nil {
+		return nil, err
+	}
+	return b.Cast(value, t, Assignment, object.Pos)
+}
+
+// IsJSON returns e IS JSON, of a sort: "any", "object", "array" or "scalar".
+func (b *Builder) IsJSON(e *Expr, sort string) (*Expr, error) {
+	if k := e.Type.Kind; k != vector.Unknown && k != vector.JSON && k != vector.JSONB && builtin.CategoryOf(k) != builtin.Strings {
+		return nil, sqlerr.New(pgerrcode.DatatypeMismatch, "cannot use type %s in IS JSON predicate", k).At(e.Pos)
+	}
+	text, err := b.Cast(e, vector.Text.Type(), Explicit, e.Pos)
+	if err != nil {
+		return nil, err
+	}
+	return predicate(builtin.IsJSON, text, textOfKind(vector.Text, sort)), nil
+}

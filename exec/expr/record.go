@@ -44,23 +44,6 @@ func Fields(record *Expr) (names []string, values []*Expr, known bool) {
 	return names, values, true
 }
 
-// JSONColumn returns a field of a JSON object as the column of a function such as json_to_record.
-func (b *Builder) JSONColumn(object *Expr, function, name string, t vector.Type) (*Expr, error) {
-	read := vector.Text
-	if t.Kind.Element() == vector.JSON || t.Kind.Element() == vector.JSONB {
-		read = object.Type.Kind
-	}
-	if t.Kind.IsArray() {
-		read = read.Array()
-	}
-	args := []*Expr{object, textOfKind(vector.Text, name), textOfKind(vector.Text, function)}
-	value, err := b.Cast(&Expr{Op: OpCall, Type: read.Type(), Name: builtin.JSONColumn, Args: args, Pos: object.Pos}, t.Kind.Type(), Explicit, object.Pos)
-	if err != nil {
-		return nil, err
-	}
-	return b.Cast(value, t, Assignment, object.Pos)
-}
-
 // NullTest returns e IS NULL as SQL has it: true of a record whose fields are all NULL or, with anyField, one is.
 func NullTest(e *Expr, anyField bool) *Expr {
 	switch {

@@ -10,6 +10,8 @@ import (
 	"github.com/streamsql/streamsql/vector/datetime"
 )
 
+const nameNullIf = "nullif"
+
 // An expansion turns a resolved call into the nodes that compute it.
 type expansion func(b *Builder, call *Expr) (*Expr, error)
 
@@ -26,7 +28,7 @@ func defineShorthands() shorthands {
 			call.Op, call.Name = OpCoalesce, ""
 			return call, nil
 		})
-	s.define("nullif(any, any) any", "NULL if the arguments are equal, and otherwise the first.", expandNullIf)
+	s.define(nameNullIf+"(any, any) any", "NULL if the arguments are equal, and otherwise the first.", expandNullIf)
 	s.define("pg_typeof(any) regtype", "The argument's type.", func(_ *Builder, call *Expr) (*Expr, error) {
 		k, e := call.Args[0].Type.Kind, Word(vector.RegType, 0)
 		e.Value.Words[0] = e.Value.StoreReference(vector.Reference{OID: k.OID(), Name: []byte(k.String())})

@@ -147,11 +147,11 @@ type Logic struct {
 	Args []Expr
 }
 
-// An Is tests Arg: IS NULL, IS TRUE, IS FALSE or IS UNKNOWN.
+// An Is tests Arg: IS NULL, IS TRUE, IS FALSE, IS UNKNOWN or IS JSON.
 type Is struct {
 	At
 	Arg  Expr
-	What string // "null", "true", "false" or "unknown"
+	What string // "null", "true", "false", "unknown", or "json " and then "any", "object", "array" or "scalar"
 	// AnyField makes a row null if one of its fields is, and not only if all are. IS NOT NULL is Not over that.
 	AnyField bool
 }

@@ -58,6 +58,10 @@ func (l *lowerer) expr(n *node) ast.Expr {
 		return l.indirection(n)
 	case "RowExpr":
 		return &ast.Row{At: at, Fields: l.exprs(n.get("args"))}
+	case "JsonIsPredicate":
+		n.get("format").accept()
+		what := strings.ToLower(strings.TrimPrefix(n.str("item_type"), "JS_TYPE_"))
+		return &ast.Is{At: at, Arg: l.expr(n.get("expr")), What: "json " + what}
 	case "GroupingSet":
 		return l.groupingSet(at, n)
 	case "CollateClause":

@@ -3,6 +3,7 @@ package bind
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/jackc/pgerrcode"
 
@@ -150,6 +151,9 @@ func (b *block) logic(e *ast.Logic) *expr.Expr {
 
 func (b *block) is(e *ast.Is) *expr.Expr {
 	arg := b.expr(e.Arg)
+	if what, ok := strings.CutPrefix(e.What, "json "); ok {
+		return must(b.IsJSON(arg, what))
+	}
 	switch e.What {
 	case "true":
 		return expr.IsTrue(must(b.Condition("IS TRUE", arg)))

@@ -20,9 +20,9 @@ func (b *block) sessionCall(call *ast.Call, args []*expr.Expr) *expr.Expr {
 	var value func() *expr.Expr
 	switch call.Name {
 	case "current_user", "session_user", "current_role", "user":
-		value = func() *expr.Expr { return b.text(b.Session.User()) }
+		value = func() *expr.Expr { return b.name(b.Session.User()) }
 	case "current_database", "current_catalog":
-		value = func() *expr.Expr { return b.text(b.Session.Database()) }
+		value = func() *expr.Expr { return b.name(b.Session.Database()) }
 	case "current_schema":
 		value = b.currentSchema
 	case "current_setting":
@@ -42,11 +42,15 @@ func (b *block) sessionCall(call *ast.Call, args []*expr.Expr) *expr.Expr {
 
 func (b *Binder) text(value string) *expr.Expr { return b.typed(expr.String(value, 0)) }
 
+func (b *Binder) name(value string) *expr.Expr {
+	return must(b.Cast(expr.String(value, 0), vector.Name.Type(), expr.Implicit, 0))
+}
+
 func (b *Binder) currentSchema() *expr.Expr {
 	if schema := b.Catalog.CurrentSchema(); schema != nil {
-		return b.text(schema.Name)
+		return b.name(schema.Name)
 	}
-	return expr.Null(vector.Text.Type())
+	return expr.Null(vector.Name.Type())
 }
 
 func (b *Binder) currentSetting(call *ast.Call, args []*expr.Expr) *expr.Expr {

@@ -12,7 +12,7 @@ import (
 
 // missingTypes are PostgreSQL's that there is no kind for. They are refused as unsupported, not as unknown.
 var missingTypes = []string{
-	"bit", "box", "cidr", "circle", "daterange", "inet", "int4range", "int8range", "jsonpath", "line", "lseg",
+	"bit", "box", "circle", "daterange", "int4range", "int8range", "jsonpath", "line", "lseg",
 	"macaddr", "money", "numrange", "path", "point", "polygon",
 	"timetz", "tsquery", "tsrange", "tstzrange", "tsvector", "varbit", "xml",
 }

@@ -24,6 +24,9 @@ func TestFunctions(t *testing.T) {
 	c := caller{newChooser(setting(t, "SEED", 1)), newTally(t), startEngine(t, 1), connectPostgres(t), setting(t, "CALLS", 30)}
 	for f := range expr.Functions() {
 		for _, kinds := range c.argumentKinds(f) {
+			if f.Is(kernel.ReadsCatalog) || slices.ContainsFunc(kinds, func(k vector.Kind) bool { return !hasValues(k) }) {
+				continue
+			}
 			c.check(kinds, !f.Is(kernel.Volatile) && !unrepeatable.MatchString(f.Name), func(args []string) string { return callOf(f, args) })
 		}
 	}

@@ -26,7 +26,7 @@ func TestQueries(t *testing.T) {
 // createTables returns the kinds that it has used. They are few, so that columns often have one in common.
 func (r *round) createTables() []vector.Kind {
 	kinds := shuffled(r.chooser, kindsWhere(func(k vector.Kind) bool {
-		return k.Comparable() && (!k.IsArray() || k.Element() == vector.Int4 || k.Element() == vector.Text)
+		return k.Comparable() && k.Element() < vector.OID && (!k.IsArray() || k.Element() == vector.Int4 || k.Element() == vector.Text)
 	}))[:4]
 	indexed := r.percent(50)
 	for _, name := range []string{"r", "s", "t"} {

@@ -22,6 +22,10 @@ var plainValues = map[vector.Kind][]string{
 	vector.Text:        {"", "a", "b", "ab", "B", "a b", "é", "longer than any word"},
 	vector.Varchar:     {"", "a", "b", "ab", "é"},
 	vector.Char:        {"   ", "a  ", "b  ", "abc"},
+	vector.OID:         {"0", "1", "2", "4294967295"},
+	vector.Name:        {"", "a", "b", "é"},
+	vector.Inet:        {"10.1.2.3", "10.1.2.3/8", "10.0.0.0/9", "::1", "2001:db8::1/32"},
+	vector.CIDR:        {"10.1.2.3/32", "10.0.0.0/8", "::/0"},
 	vector.Date:        {"2024-02-29", "2024-03-01", "1969-12-31", "2000-01-01", "infinity", "-infinity"},
 	vector.Timestamp:   {"2024-02-29 00:00", "2024-02-29 23:59:59.999999", "2024-03-01 01:00", "1969-12-31 12:00", "infinity"},
 	vector.TimestampTZ: {"2024-02-29 00:00Z", "2024-03-01 01:00+02", "2024-03-10 07:30Z", "1969-12-31 12:00Z", "-infinity"},
@@ -77,9 +81,11 @@ func typeName(kind vector.Kind) string {
 
 func columnTypeName(kind vector.Kind) string { return cmp.Or(columnTypes[kind], typeName(kind)) }
 
-// kindsWhere leaves out those that have no values here, such as the catalog's.
+func hasValues(k vector.Kind) bool { return plainValues[k.Element()] != nil }
+
+// kindsWhere leaves out those that have no values here, such as records.
 func kindsWhere(wanted func(vector.Kind) bool) []vector.Kind {
-	return slices.DeleteFunc(slices.Collect(vector.AllKinds()), func(k vector.Kind) bool { return plainValues[k.Element()] == nil || !wanted(k) })
+	return slices.DeleteFunc(slices.Collect(vector.AllKinds()), func(k vector.Kind) bool { return !hasValues(k) || !wanted(k) })
 }
 
 // A chooser makes seeded choices.

@@ -42,6 +42,8 @@ var kinds = [...]forms{
 	vector.OpaqueArray:  opaqueCodec(vector.OpaqueArray),
 	vector.Void:         voidCodec,
 	vector.Record:       recordForms{},
+	vector.Inet:         addressCodec(vector.Inet),
+	vector.CIDR:         addressCodec(vector.CIDR),
 }
 
 func formsOf(k vector.Kind) forms {

@@ -21,7 +21,7 @@ func Functions() []*kernel.Function {
 		defineStrings, defineSubstrings, defineFormatting, defineNumberTemplates, defineLike, defineRegexps,
 		defineTimeArithmetic, defineTimeFields, defineTimeConstructors, defineTimePatterns, defineTimesOfDay,
 		defineChars, defineByteas, defineEncodings, defineUUIDs, defineArrays, defineArraySearches, defineArrayTexts,
-		defineRecords, defineReferences, defineSeries,
+		defineRecords, defineReferences, defineSeries, defineIdentifiers, defineSizes, defineUnicode, defineNetworks, defineJSONCheck,
 	} {
 		define(&s)
 	}

@@ -40,6 +40,7 @@ var casts = sync.OnceValue(func() castTable {
 	t.defineCharCasts()
 	t.defineByteaCasts()
 	t.defineSystemCasts()
+	t.defineNetworkCasts()
 	t.define(kinds{vector.Int4}, kinds{vector.Bool}, Explicit, kernel.Trivial, func(c *kernel.Call) error {
 		c.Singles(0).Map(func(x int64) int64 { return vector.BoolWord(x != 0) })
 		return nil

@@ -16,7 +16,7 @@ var (
 		vector.Bool, vector.Int2, vector.Int4, vector.Int8, vector.Float4, vector.Float8, vector.Numeric,
 		vector.Text, vector.Date, vector.Timestamp, vector.TimestampTZ, vector.Interval,
 		vector.Time, vector.UUID, vector.Bytea, vector.Char, kernel.AnyArray, vector.JSONB,
-		vector.OID, vector.XID, vector.Name, vector.InternalChar, vector.OIDVector, vector.ACLItem, vector.Record,
+		vector.OID, vector.XID, vector.Name, vector.InternalChar, vector.OIDVector, vector.ACLItem, vector.Record, vector.Inet,
 	}
 )
 
@@ -28,6 +28,7 @@ const (
 	Arrays    Category = 'A'
 	Booleans  Category = 'B'
 	DateTimes Category = 'D'
+	Networks  Category = 'I'
 	Numbers   Category = 'N'
 	Pseudo    Category = 'P'
 	Strings   Category = 'S'
@@ -52,6 +53,8 @@ func CategoryOf(k vector.Kind) Category {
 		return DateTimes
 	case vector.Interval:
 		return Timespans
+	case vector.Inet, vector.CIDR:
+		return Networks
 	case vector.InternalChar, vector.NodeTree:
 		return Internals
 	case vector.OpaqueArray, vector.Void, vector.Record, vector.Record.Array():
@@ -70,5 +73,5 @@ func CategoryOf(k vector.Kind) Category {
 
 // IsPreferred reports whether k wins ties within its category.
 func IsPreferred(k vector.Kind) bool {
-	return k == vector.Bool || k == vector.Float8 || k == vector.Text || k == vector.TimestampTZ || k == vector.Interval || k == vector.OID
+	return k == vector.Bool || k == vector.Float8 || k == vector.Text || k == vector.TimestampTZ || k == vector.Interval || k == vector.OID || k == vector.Inet
 }

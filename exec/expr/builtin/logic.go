@@ -25,6 +25,7 @@ const (
 	Zip              = "ZIP"         // arrays side by side, as an array of records
 	NullFields       = "NULL FIELDS" // whether a record is NULL, or all its fields are; if the second argument is true, any
 	JSONColumn       = "JSON COLUMN" // a field of an object, for the function that the third argument names
+	IsJSON           = "IS JSON"     // of the sort that the second argument names
 	LookUp           = "LOOK UP"     // fills in the OIDs or names of references
 	Series           = "SERIES"      // the values of generate_series, as an array
 	RestrictInterval = "INTERVAL FIELDS"

@@ -7,6 +7,7 @@ import (
 
 	"github.com/streamsql/streamsql/exec/expr/kernel"
 	"github.com/streamsql/streamsql/exec/expr/numberformat"
+	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/numeric"
 )
@@ -15,6 +16,26 @@ func defineNumberTemplates(s *kernel.Set) {
 	const signature, doc = "to_char(T, text) text", "The number as text, by a template such as 'FM999,990.00'."
 	s.DefineFor(kinds{vector.Int4, vector.Int8, vector.Numeric}, signature, doc, 0, formatNumbers(appendExactDigits))
 	s.DefineFor(floats, signature, doc, 0, formatNumbers(appendFloatDigits))
+	s.Define("to_number(text, text) numeric", "The number in a text, by a template such as '9,999.99'.", 0, kernel.Prepared(readNumbers, 1))
+}
+
+func readNumbers(c *kernel.Call) (kernel.Kernel, error) {
+	t, err := numberformat.Compile(string(c.Text(1)))
+	if err == nil && t.Shift > 0 {
+		err = sqlerr.Unsupported("the pattern V of to_number")
+	}
+	return kernel.Numerics(func(c *kernel.Call) (numeric.Value, error) {
+		if len(c.Text(1)) == 0 {
+			return unlessNull(c, numeric.Value{}, false), nil
+		}
+		text := t.Read(c.Text(0))
+		n, err := numeric.Parse(text)
+		if err != nil {
+			return n, err
+		}
+		_, fraction, _ := bytes.Cut(text, []byte("."))
+		return numeric.Fit(n, t.Whole+len(fraction), len(fraction))
+	}), err
 }
 
 func formatNumbers(appendDigits func(dst []byte, c *kernel.Call, t *numberformat.Template) ([]byte, error)) kernel.Kernel {

@@ -1,4 +1,4 @@
-// Package numberformat lays out numbers by the templates of to_char, such as 'FM9,999.00', in the locale "C".
+// Package numberformat lays out and reads numbers by the templates of to_char and to_number, such as 'FM9,999.00', in the locale "C".
 package numberformat
 
 import (
