@@ -35,6 +35,7 @@ type conn struct {
 	key     pgproto3.BackendKeyData
 	session *session.Session
 
+	calls    cancellation
 	running  atomic.Pointer[portal] // what a cancel request ends
 	source   string                 // the SQL that an error's position points into
 	skipping bool                   // an extended-protocol message failed, and Sync has yet to come

@@ -41,6 +41,7 @@ func copyFormats(columns int, binary bool) (format byte, each []uint16) {
 
 // sendCopied gives each row a message of its own, as clients expect.
 func (o *output) sendCopied(b *vector.Batch, w *pgcopy.Writer) (err error) {
+	w.Survey(b)
 	for row := 0; err == nil && row < b.Len; row++ {
 		o.end(w.AppendRow(o.begin(copyData), b, row))
 		err = o.flushIfFull()

@@ -20,7 +20,7 @@ const (
 
 // An output gathers whole messages for the client.
 type output struct {
-	socket net.Conn
+	socket net.Conn // with none, the messages only gather
 	buffer []byte
 	err    error // the first failure, after which nothing is written
 }
@@ -43,8 +43,20 @@ func (o *output) flush() error {
 	return o.err
 }
 
+// sendEncoded does not keep messages.
+func (o *output) sendEncoded(messages []byte) error {
+	if len(messages) < flushSize {
+		o.buffer = append(o.buffer, messages...)
+		return o.flushIfFull()
+	}
+	if o.flush() == nil {
+		_, o.err = o.socket.Write(messages)
+	}
+	return o.err
+}
+
 func (o *output) flushIfFull() error {
-	if len(o.buffer) < flushSize {
+	if len(o.buffer) < flushSize || o.socket == nil {
 		return o.err
 	}
 	return o.flush()

@@ -11,9 +11,8 @@ import (
 
 // A portal is the session's Client for one statement of a Query, one Execute or one commit.
 type portal struct {
-	conn     *conn
-	ctx      context.Context
-	cancel   context.CancelFunc
+	conn *conn
+	cancellation
 	prepared *session.Prepared // nil in the simple protocol
 	formats  formats
 
@@ -22,15 +21,21 @@ type portal struct {
 	tag     string // empty if rows are left
 }
 
+// A cancellation serves one portal after another, until it is used.
+type cancellation struct {
+	ctx    context.Context
+	cancel context.CancelFunc
+}
+
 func (c *conn) newPortal(prepared *session.Prepared, f formats) *portal {
-	p := &portal{conn: c, prepared: prepared, formats: f}
-	p.ctx, p.cancel = context.WithCancel(c.ctx)
-	return p
+	if c.calls.ctx == nil || c.calls.ctx.Err() != nil {
+		c.calls.ctx, c.calls.cancel = context.WithCancel(c.ctx)
+	}
+	return &portal{conn: c, cancellation: c.calls, prepared: prepared, formats: f}
 }
 
 // run makes a call to the session that a cancel request may end.
 func (p *portal) run(call func() (tag string, err error)) (err error) {
-	defer p.cancel()
 	p.conn.running.Store(p)
 	defer p.conn.running.Store(nil)
 	defer p.conn.in.unwatch()

@@ -1,12 +1,14 @@
 package pgwire
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/streamsql/streamsql/connector/pgcopy"
+	"github.com/streamsql/streamsql/engine/subscription"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/form"
@@ -17,6 +19,7 @@ type result struct {
 	columns    []vector.Column
 	formatters []form.Formatter
 	copyWriter *pgcopy.Writer // in place of those, for COPY TO
+	form       any            // a rowForm, once rows have been shared
 	continuous bool
 	sent       int // rows of this Execute, or of this piece
 
@@ -69,14 +72,54 @@ func (p *portal) startResult(continuous bool) error {
 
 // Rows implements session.Client.
 func (p *portal) Rows(b *vector.Batch) error {
-	out := &p.conn.out
+	p.count(b.Len)
+	return p.encode(b, &p.conn.out)
+}
+
+// SharedRows implements session.Sharer.
+func (p *portal) SharedRows(shared *subscription.Shared) error {
+	if p.form == nil {
+		p.form = p.describeForm()
+	}
+	if p.form == (rowForm{}) {
+		return p.Rows(shared.Rows)
+	}
+	p.count(shared.Rows.Len)
+	return p.conn.out.sendEncoded(shared.Encoded(p.form, func() []byte {
+		var gathered output
+		_ = p.encode(shared.Rows, &gathered) // only a socket can fail
+		return gathered.buffer
+	}))
+}
+
+// A rowForm is all that decides how rows of the same columns are encoded.
+type rowForm struct {
+	zone    string
+	options any
+}
+
+// describeForm returns the zero form for rows that cannot be shared.
+func (p *portal) describeForm() rowForm {
+	if p.copyWriter == nil {
+		return rowForm{p.conn.session.Zone().Name(), fmt.Sprint(p.formats)}
+	}
+	if options := p.copyWriter.Form(); options != nil {
+		return rowForm{p.conn.session.Zone().Name(), options}
+	}
+	return rowForm{}
+}
+
+func (p *portal) count(rows int) {
+	if p.piecewise && p.sent == 0 {
+		p.conn.out.send(rowDescription(p.columns, nil))
+	}
+	p.sent += rows
+}
+
+func (p *portal) encode(b *vector.Batch, out *output) error {
 	if p.copyWriter != nil {
 		return out.sendCopied(b, p.copyWriter)
 	}
-	if p.piecewise && p.sent == 0 {
-		out.send(rowDescription(p.columns, nil))
-	}
-	p.sent += b.Len
 	return out.sendRows(b, p.formatters)
 }
 

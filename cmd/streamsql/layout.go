@@ -45,6 +45,7 @@ func newCSVLayout(columns []vector.Column, zone *datetime.Zone) layout {
 
 func (l *copyLayout) appendRows(dst []byte, b *vector.Batch) []byte {
 	dst = l.appendHeld(dst, false)
+	l.writer.Survey(b)
 	for row := range b.Len {
 		dst = l.writer.AppendRow(dst, b, row)
 	}

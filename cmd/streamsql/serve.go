@@ -48,6 +48,7 @@ func (o *serverOptions) open(serve func(net.Listener, *engine.Engine) error) err
 		return err
 	}
 	defer listener.Close()
+	paceCollector()
 	return withEngine(o.config, func(e *engine.Engine) error {
 		fmt.Println("streamsql is listening on", listener.Addr())
 		return serve(listener, e)

@@ -80,6 +80,7 @@ func (s *sink) NewWriter() (exec.SinkWriter, error) {
 	} else {
 		asCSV := pgcopy.NewWriter(pgcopy.CSVWithHeader(), s.columns, s.zone)
 		w.extension, w.appendRow, w.header = ".csv", asCSV.AppendRow, asCSV.AppendHeader(nil)
+		w.survey = asCSV.Survey
 	}
 	s.writers = append(s.writers, w)
 	return w, errWrite(s.dir, s.access.makeDir(s.dir))

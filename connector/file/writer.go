@@ -30,6 +30,7 @@ type writer struct {
 	extension   string
 	header      []byte
 	appendRow   func(dst []byte, b *vector.Batch, row int) []byte
+	survey      func(*vector.Batch) // if set, it comes before the rows of each batch
 
 	parts    map[string]*part // by the partitioner's key
 	buffered int              // the capacity of their buffers
@@ -38,6 +39,9 @@ type writer struct {
 func (w *writer) Write(b *vector.Batch) error {
 	if len(b.Weights) > 0 {
 		b = b.Flattened()
+	}
+	if w.survey != nil {
+		w.survey(b)
 	}
 	for row := 0; row < b.Len; {
 		p, err := w.partOf(b, row)

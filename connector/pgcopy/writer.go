@@ -1,11 +1,14 @@
 package pgcopy
 
 import (
+	"bytes"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/jackc/pgerrcode"
 
+	"github.com/streamsql/streamsql/connector/csv"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
@@ -19,8 +22,9 @@ type Writer struct {
 
 	formatters []form.Formatter
 	quoted     []bool    // for each column, by FORCE_QUOTE
-	bare       []bool    // for each column, whether none of its values can need quotes or escapes
-	special    [256]bool // the bytes that a field may not hold as they are
+	bare       []bool    // for each column, whether none of its values, or of those last surveyed, needs quotes or escapes
+	specials   []byte    // the bytes that a field may not hold as they are
+	special    [256]bool // the same, as a set
 	field      []byte    // a copy of the one being escaped
 	preamble   string    // of the binary format. Drivers expect it in one message with what follows.
 }
@@ -40,7 +44,8 @@ func NewWriter(o Options, columns []vector.Column, zone *datetime.Zone) *Writer 
 	if o.dialect.Backslashes {
 		special = []byte(controls + `\`)
 	}
-	for _, c := range append(special, o.dialect.Delimiter) {
+	w.specials = append(special, o.dialect.Delimiter)
+	for _, c := range w.specials {
 		w.special[c] = true
 	}
 	for i, column := range columns {
@@ -54,9 +59,12 @@ func NewWriter(o Options, columns []vector.Column, zone *datetime.Zone) *Writer 
 
 // takesAsItIs spares looking through numbers and times, unless the dialect uses one of their characters.
 func (w *Writer) takesAsItIs(kind vector.Kind) bool {
-	const characters = "0123456789+-.: BCinfty"
-	return (kind.IsInteger() || kind.IsTimestamp()) &&
-		!w.hasSpecial([]byte(characters)) && !strings.ContainsAny(w.dialect.Null, characters)
+	const characters = "0123456789+-.: BCINabcdefinty"
+	isSpelled := func(c rune) bool { return strings.ContainsRune(characters, c) }
+	couldBeNull := w.dialect.Null != "" && strings.TrimFunc(w.dialect.Null, isSpelled) == ""
+	others := []vector.Kind{vector.Bool, vector.Numeric, vector.Date, vector.Time, vector.UUID}
+	return (kind.IsInteger() || kind.IsFloat() || kind.IsTimestamp() || slices.Contains(others, kind)) &&
+		!w.hasSpecial([]byte(characters)) && !couldBeNull
 }
 
 func (w *Writer) hasSpecial(field []byte) bool {
@@ -90,6 +98,54 @@ func (w *Writer) AppendHeader(dst []byte) []byte {
 		dst = w.protect(append(dst, column.Name...), len(dst), false)
 	}
 	return append(dst, '\n')
+}
+
+// Survey may come before the rows of a batch, and must then before those of every later one. It looks through
+// the text of each column at once, which is many times faster than a field at a time.
+func (w *Writer) Survey(b *vector.Batch) {
+	for i, column := range b.Columns {
+		if kind := column.Kind; !w.Binary && !w.quoted[i] && (kind == vector.Text || kind == vector.Varchar) {
+			w.bare[i] = w.isPlain(column)
+		}
+	}
+}
+
+func (w *Writer) isPlain(column *vector.Vector) bool {
+	const slack = 64
+	first, end, used := len(column.Data), 0, 0
+	for row, word := range column.Words {
+		offset, length := vector.SpanOf(word)
+		if length == len(w.dialect.Null) || len(w.Columns) == 1 {
+			if !column.IsNull(row) && w.isMistakable(column.Bytes(row)) {
+				return false
+			}
+		}
+		if length > 0 {
+			first, end, used = min(first, offset), max(end, offset+length), used+length
+		}
+	}
+	if used == 0 || end-first > 4*used+slack { // the rows are a small part of the text
+		return used == 0
+	}
+	return !slices.ContainsFunc(w.specials, func(c byte) bool { return bytes.IndexByte(column.Data[first:end], c) >= 0 })
+}
+
+// isMistakable reports whether a field of CSV would be read as a NULL or as the end.
+func (w *Writer) isMistakable(field []byte) bool {
+	return !w.dialect.Backslashes && (string(field) == w.dialect.Null || len(w.Columns) == 1 && string(field) == `\.`)
+}
+
+// Form returns a key that two writers of the same columns, in one zone, share if they write rows alike.
+// It is nil for the binary format, in which the first row is unlike the others.
+func (w *Writer) Form() any {
+	type key struct {
+		csv.Dialect
+		quoted string
+	}
+	if w.Binary {
+		return nil
+	}
+	return key{w.dialect, fmt.Sprint(w.quoted)}
 }
 
 // AppendRow adds one row of b.
@@ -129,8 +185,7 @@ func (w *Writer) appendPreamble(dst []byte) []byte {
 // protect escapes or quotes the field at text[start:], if it needs that.
 func (w *Writer) protect(text []byte, start int, force bool) []byte {
 	field := text[start:]
-	needed := force || w.hasSpecial(field)
-	if !needed && (w.dialect.Backslashes || string(field) != w.dialect.Null && (len(w.Columns) > 1 || string(field) != `\.`)) {
+	if !force && !w.hasSpecial(field) && !w.isMistakable(field) {
 		return text
 	}
 	w.field = append(w.field[:0], field...)

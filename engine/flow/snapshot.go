@@ -36,6 +36,12 @@ func (s *Snapshot) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if workers > 1 && inputs[0].source == nil && onlyCopies(s.Graph) {
+		var stop func()
+		inputs[0].chunks, stop = readAhead(inputs[0].chunks)
+		defer stop()
+		workers = 1
+	}
 	d, err := s.driver(inputs, workers)
 	if err != nil {
 		return err

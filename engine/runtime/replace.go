@@ -137,14 +137,14 @@ func (r *Runtime) endReaders(o *catalog.Object, e *entry, replaced bool) {
 
 // DropStandIns drops those of some stand-ins that are still there and have replaced nothing.
 func (r *Runtime) DropStandIns(standIns []*catalog.Object) error {
-	c := new(Commit)
+	var drops []catalog.Change
 	for _, o := range standIns {
 		if r.State().Catalog.ByID(o.ID) == o {
-			c.Changes = append(c.Changes, catalog.Change{Old: o})
+			drops = append(drops, catalog.Change{Old: o})
 		}
 	}
-	if len(c.Changes) == 0 {
+	if len(drops) == 0 {
 		return nil
 	}
-	return r.Commit(c)
+	return r.Commit(&Commit{Changes: drops})
 }

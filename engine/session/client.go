@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/streamsql/streamsql/connector/pgcopy"
+	"github.com/streamsql/streamsql/engine/subscription"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 )
@@ -25,6 +26,12 @@ type Client interface {
 	CopyIn(columns int, binary bool) (io.Reader, error)
 	// CopyOut takes the place of Columns in a COPY TO STDOUT. The rows are to be written by w.
 	CopyOut(w *pgcopy.Writer, continuous bool) error
+}
+
+// A Sharer is a Client that can take the rows of a subscription as another client has encoded them.
+type Sharer interface {
+	// SharedRows takes the place of a call to Rows.
+	SharedRows(*subscription.Shared) error
 }
 
 // ErrEnough is what Rows returns when the client wants no more of them. The statement then ends without

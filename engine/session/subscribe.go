@@ -115,3 +115,12 @@ func (c *rowCounter) Rows(b *vector.Batch) error {
 	c.rows += b.Len
 	return c.Client.Rows(b)
 }
+
+func (c *rowCounter) SharedRows(shared *subscription.Shared) error {
+	sharer, ok := c.Client.(Sharer)
+	if !ok {
+		return c.Rows(shared.Rows)
+	}
+	c.rows += shared.Rows.Len
+	return sharer.SharedRows(shared)
+}

@@ -111,6 +111,7 @@ type delta struct {
 	epoch            storage.Epoch // the last of them
 	netted           sync.Once
 	retracted, added []relation.Chunk
+	shared           []*Shared // in place of those, if they are few
 	failure, err     error
 }
 
@@ -118,6 +119,7 @@ func (f *feed) net(d *delta, after storage.Epoch) *delta {
 	d.netted.Do(func() {
 		if d.failure = f.failureAt(d.epoch); d.failure == nil {
 			d.retracted, d.added, d.err = f.Rows.Net(after, d.epoch)
+			d.share()
 		}
 	})
 	return d

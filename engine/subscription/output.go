@@ -22,13 +22,12 @@ var labels = []vector.Column{{Name: "_epoch", Type: vector.Int8.Type()}, {Name: 
 // Columns returns those of a subscription to a relation.
 func Columns(o *catalog.Object) []vector.Column { return slices.Concat(labels, o.Shape()) }
 
-// An output puts the labels before rows, and sends them.
+// An output sends labelled rows.
 type output struct {
-	ctx      context.Context
-	client   Client
-	labelled *vector.Batch
-	nulls    *vector.Batch // the rest of a progress row
-	unshown  bool          // rows have been sent since the last emission
+	ctx     context.Context
+	client  Client
+	nulls   *vector.Batch // the rest of a progress row
+	unshown bool          // rows have been sent since the last emission
 }
 
 func newOutput(ctx context.Context, client Client, kinds []vector.Kind) output {
@@ -37,14 +36,14 @@ func newOutput(ctx context.Context, client Client, kinds []vector.Kind) output {
 		column.AppendNull()
 	}
 	nulls.Len = 1
-	return output{ctx: ctx, client: client, labelled: vector.NewBatch(vector.Kinds(labels)), nulls: nulls}
+	return output{ctx: ctx, client: client, nulls: nulls}
 }
 
-func (o *output) send(epoch storage.Epoch, op string, chunks []relation.Chunk) error {
+func eachLabelled(epoch storage.Epoch, op string, chunks []relation.Chunk, visit func(*vector.Batch) error) error {
 	for _, chunk := range chunks {
 		b, err := chunk.Read()
 		if err == nil && b.Len > 0 {
-			err = o.sendRows(epoch, op, b)
+			err = visit(labelled(epoch, op, b))
 		}
 		if err != nil {
 			return err
@@ -53,24 +52,30 @@ func (o *output) send(epoch storage.Epoch, op string, chunks []relation.Chunk) e
 	return nil
 }
 
-func (o *output) sendProgress(epoch storage.Epoch) error { return o.sendRows(epoch, progress, o.nulls) }
+func labelled(epoch storage.Epoch, op string, b *vector.Batch) *vector.Batch {
+	epochs := &vector.Vector{Kind: vector.Int8, Words: slices.Repeat([]int64{int64(epoch)}, b.Len)}
+	ops := &vector.Vector{Kind: vector.Text, Words: slices.Repeat([]int64{vector.Span(0, len(op))}, b.Len), Data: []byte(op)}
+	return &vector.Batch{Columns: append([]*vector.Vector{epochs, ops}, b.Columns...), Len: b.Len}
+}
 
-func (o *output) sendRows(epoch storage.Epoch, op string, b *vector.Batch) error {
+func (o *output) sendProgress(epoch storage.Epoch) error {
+	return o.send(labelled(epoch, progress, o.nulls))
+}
+
+func (o *output) send(b *vector.Batch) error {
 	if o.ctx.Err() != nil {
 		return context.Cause(o.ctx)
 	}
-	out := o.labelled
-	out.Reset()
-	fill(out.Columns[0].Resize(b.Len), int64(epoch))
-	fill(out.Columns[1].Resize(b.Len), out.Columns[1].StoreBytes([]byte(op)))
 	o.unshown = true
-	return o.client.Rows(&vector.Batch{Columns: slices.Concat(out.Columns, b.Columns), Len: b.Len})
+	return o.client.Rows(b)
 }
 
-func fill(words []int64, word int64) {
-	for i := range words {
-		words[i] = word
+func (o *output) sendShared(shared *Shared) error {
+	if o.ctx.Err() != nil {
+		return context.Cause(o.ctx)
 	}
+	o.unshown = true
+	return o.client.SharedRows(shared)
 }
 
 func (o *output) emit() error {

@@ -31,6 +31,8 @@ type Request struct {
 type Client interface {
 	// Rows borrows b, which is not empty.
 	Rows(b *vector.Batch) error
+	// SharedRows is Rows for those that other clients are sent too.
+	SharedRows(*Shared) error
 	// Emitted says that there is no more for now.
 	Emitted() error
 }
@@ -103,7 +105,7 @@ func (s *Subscription) run(ctx context.Context, watchdog *flow.Watchdog, notify 
 
 // start brings the client to Now.
 func (s *Subscription) start() error {
-	err := s.out.send(s.Now, added, s.contents)
+	err := eachLabelled(s.Now, added, s.contents, s.out.send)
 	if s.contents = nil; err == nil {
 		err = s.advance(s.Now)
 	}
@@ -165,11 +167,11 @@ func (s *Subscription) pastFailure(epoch storage.Epoch) *delta {
 
 func (s *Subscription) send(d *delta) error {
 	err := cmp.Or(d.failure, d.err)
-	if err == nil {
-		err = s.out.send(d.epoch, retracted, d.retracted)
+	for i := 0; err == nil && i < len(d.shared); i++ {
+		err = s.out.sendShared(d.shared[i])
 	}
 	if err == nil {
-		err = s.out.send(d.epoch, added, d.added)
+		err = d.eachBatch(s.out.send)
 	}
 	if err != nil {
 		return err

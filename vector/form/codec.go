@@ -36,6 +36,8 @@ type codec[T any] struct {
 	fit func(value T, t vector.Type, explicit bool) (T, error)
 	// column, if set, is faster than calling parse for each row.
 	column func(t vector.Type, parse Parser) ColumnParser
+	// text and binary, if set, take the place of load and an append function, and save two calls for each value.
+	text, binary Formatter
 }
 
 func (c *codec[T]) textParser(t vector.Type, zone *datetime.Zone) Parser {
@@ -88,10 +90,16 @@ func (c *codec[T]) binaryParser(t vector.Type) Parser {
 }
 
 func (c *codec[T]) textFormatter(zone *datetime.Zone) Formatter {
+	if c.text != nil {
+		return c.text
+	}
 	return func(dst []byte, v *vector.Vector, row int) []byte { return c.appendText(dst, c.load(v, row), zone) }
 }
 
 func (c *codec[T]) binaryFormatter() Formatter {
+	if c.binary != nil {
+		return c.binary
+	}
 	return func(dst []byte, v *vector.Vector, row int) []byte { return c.appendBinary(dst, c.load(v, row)) }
 }
 

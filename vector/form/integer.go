@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
-	"strconv"
 
 	"github.com/jackc/pgerrcode"
 
@@ -18,12 +17,12 @@ func integerCodec(k vector.Kind) forms {
 	kind := integerKind{k, math.MaxInt64 >> (64 - 8*size)}
 	return &codec[int64]{
 		load: loadWord, store: storeWord,
-		parse:        func(text []byte, _ *datetime.Zone) (int64, error) { return kind.parseSpan(text, 0, len(text)) },
-		appendText:   func(dst []byte, n int64, _ *datetime.Zone) []byte { return strconv.AppendInt(dst, n, 10) },
-		binarySize:   size,
-		parseBinary:  func(b []byte) (int64, error) { return readSigned(b), nil },
-		appendBinary: func(dst []byte, n int64) []byte { return appendSigned(dst, n, size) },
-		column:       func(vector.Type, Parser) ColumnParser { return kind.parseColumn },
+		parse:       func(text []byte, _ *datetime.Zone) (int64, error) { return kind.parseSpan(text, 0, len(text)) },
+		text:        func(dst []byte, v *vector.Vector, row int) []byte { return appendInteger(dst, v.Words[row]) },
+		binarySize:  size,
+		parseBinary: func(b []byte) (int64, error) { return readSigned(b), nil },
+		binary:      func(dst []byte, v *vector.Vector, row int) []byte { return appendSigned(dst, v.Words[row], size) },
+		column:      func(vector.Type, Parser) ColumnParser { return kind.parseColumn },
 	}
 }
 

@@ -14,13 +14,14 @@ import (
 
 var textCodec = &codec[[]byte]{
 	load: (*vector.Vector).Bytes, store: (*vector.Vector).StoreBytes,
-	parse:        func(text []byte, _ *datetime.Zone) ([]byte, error) { return text, CheckEncoding(text) },
-	appendText:   func(dst, text []byte, _ *datetime.Zone) []byte { return append(dst, text...) },
-	parseBinary:  func(text []byte) ([]byte, error) { return text, CheckEncoding(text) },
-	appendBinary: func(dst, text []byte) []byte { return append(dst, text...) },
-	fit:          fitVarchar,
-	column:       textColumnParser,
+	parse:       func(text []byte, _ *datetime.Zone) ([]byte, error) { return text, CheckEncoding(text) },
+	parseBinary: func(text []byte) ([]byte, error) { return text, CheckEncoding(text) },
+	text:        appendBytes, binary: appendBytes,
+	fit:    fitVarchar,
+	column: textColumnParser,
 }
+
+func appendBytes(dst []byte, v *vector.Vector, row int) []byte { return append(dst, v.Bytes(row)...) }
 
 func textColumnParser(t vector.Type, _ Parser) ColumnParser {
 	return func(v *vector.Vector, data []byte) (int, error) {

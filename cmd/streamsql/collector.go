@@ -1,0 +1,30 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// leastGarbage is how much is allocated between collections, at least. By default a server with little data would
+// collect a hundred times a second under small statements. A memory limit still comes first.
+const leastGarbage = 32 << 20
+
+// paceCollector sets the garbage collector's percentage now and after every collection, unless the user has set one.
+func paceCollector() {
+	if os.Getenv("GOGC") == "" {
+		pace(0)
+	}
+}
+
+func pace(before int) {
+	const leastHeap = 4 << 20 // the runtime scales its own minimum by the percentage too
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	percent := 100 * int(max(leastGarbage/max(live[0].Value.Uint64(), leastHeap), 1))
+	if percent != before {
+		debug.SetGCPercent(percent)
+	}
+	runtime.AddCleanup(new(*byte), pace, percent)
+}
