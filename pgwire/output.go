@@ -96,11 +96,13 @@ func rowDescription(columns []vector.Column, f formats) *pgproto3.RowDescription
 	fields := make([]pgproto3.FieldDescription, len(columns))
 	for i, column := range columns {
 		fields[i] = pgproto3.FieldDescription{
-			Name:         []byte(column.Name),
-			DataTypeOID:  column.Type.Kind.OID(),
-			DataTypeSize: column.Type.Kind.Size(),
-			TypeModifier: column.Type.Typmod(),
-			Format:       f.at(i),
+			Name:                 []byte(column.Name),
+			TableOID:             column.Origin.Relation,
+			TableAttributeNumber: column.Origin.Number,
+			DataTypeOID:          column.Type.Kind.OID(),
+			DataTypeSize:         column.Type.Kind.Size(),
+			TypeModifier:         column.Type.Typmod(),
+			Format:               f.at(i),
 		}
 	}
 	return &pgproto3.RowDescription{Fields: fields}

@@ -305,6 +305,14 @@ func (t Type) Typmod() int32 {
 type Column struct {
 	Name string
 	Type Type
+	// Origin is set in a result's column that is a relation's own.
+	Origin Origin `json:"-"`
+}
+
+// An Origin is a relation's OID, and the number of one of its columns.
+type Origin struct {
+	Relation uint32
+	Number   uint16
 }
 
 // Kinds returns the kind of each column.

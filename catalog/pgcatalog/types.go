@@ -2,6 +2,7 @@ package pgcatalog
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -17,19 +18,23 @@ type pgType struct {
 	oid, element, array, collation uint32
 	name, spelling                 string
 	size                           int16
+	category                       builtin.Category
 	byValue                        bool
 	alignment, storage             string
 }
 
-// polymorphicTypes are those of parameters that take many kinds. That of kernel.AnyArray is a kind of its own.
-var polymorphicTypes = map[vector.Kind]pgType{
+// pseudoTypes are those of parameters that take many kinds, but for kernel.AnyArray, which has a kind of its own.
+// Clients name the rest, which get numbers that no kind has.
+var pseudoTypes = map[vector.Kind]pgType{
 	kernel.Any: {oid: 2276, name: "any", spelling: `"any"`}, kernel.AsText: {oid: 2776, name: "anynonarray"},
 	kernel.Same: {oid: 5077, name: "anycompatible"}, kernel.SameArray: {oid: 5078, name: "anycompatiblearray"},
+	200: {oid: 2275, name: "cstring"}, 201: {oid: 2279, name: "trigger"}, 202: {oid: 2281, name: "internal"},
+	203: {oid: 2283, name: "anyelement"}, 204: {oid: 3838, name: "event_trigger"},
 }
 
 // allKinds has those of pg_type.
 var allKinds = sync.OnceValue(func() []vector.Kind {
-	return append(slices.Collect(vector.AllKinds()), kernel.Any, kernel.AsText, kernel.Same, kernel.SameArray)
+	return append(slices.Collect(vector.AllKinds()), slices.Sorted(maps.Keys(pseudoTypes))...)
 })
 
 var pgTypes = sync.OnceValue(func() (types *[256]pgType) {
@@ -40,7 +45,8 @@ var pgTypes = sync.OnceValue(func() (types *[256]pgType) {
 			types[k.Element()].array = k.OID()
 		}
 	}
-	for k, t := range polymorphicTypes {
+	for k, t := range pseudoTypes {
+		t.category = builtin.Pseudo
 		t.spelling, t.size, t.byValue, t.alignment, t.storage = either(t.spelling == "", t.name, t.spelling), 4, true, "i", "p"
 		types[k] = t
 	}
@@ -60,9 +66,9 @@ func kindWithOID(oid uint32) (vector.Kind, bool) {
 }
 
 func describeKind(k vector.Kind) pgType {
-	t := pgType{oid: k.OID(), name: k.Name(), spelling: k.String(), size: k.Size(), alignment: alignmentOf(k), storage: "p"}
+	t := pgType{oid: k.OID(), name: k.Name(), spelling: k.String(), size: k.Size(), category: builtin.CategoryOf(k), alignment: alignmentOf(k), storage: "p"}
 	if t.byValue = t.size > 0 && t.size <= 8; t.size == -1 && k.AsArray() == k {
-		t.storage = either(k == vector.Numeric, "m", "x")
+		t.storage = either(k == vector.Numeric || k == vector.Inet || k == vector.CIDR, "m", "x")
 	}
 	switch {
 	case k.AsArray().IsArray():
@@ -104,7 +110,7 @@ func formatType(oid uint32, typmod int32, hasTypmod bool) string {
 	switch {
 	case !known:
 		return either(oid == 0, "-", "???")
-	case !hasTypmod || kernel.IsPolymorphic(k):
+	case !hasTypmod || typeOf(k).category == builtin.Pseudo:
 		return typeOf(k).spelling
 	}
 	t := vector.Type{Kind: k, Modified: typmod >= 0, Precision: typmod}
@@ -124,8 +130,8 @@ func ioName(k vector.Kind, suffix string) string {
 	if k.IsArray() {
 		return "array_" + suffix
 	}
-	name, category := typeOf(k).name, builtin.CategoryOf(k)
-	underscored := strings.ContainsRune("DTP", rune(category)) || slices.Contains([]string{"numeric", "json", "jsonb", "uuid", "pg_node_tree"}, name)
+	name, category := typeOf(k).name, typeOf(k).category
+	underscored := strings.ContainsRune("DTP", rune(category)) || slices.Contains([]string{"numeric", "json", "jsonb", "uuid", "inet", "cidr", "pg_node_tree"}, name)
 	return fmt.Sprint(name, either(underscored, "_", ""), suffix)
 }
 
@@ -143,7 +149,7 @@ func init() {
 
 func listTypes(_ *Scope, r *Rows) {
 	for _, k := range allKinds() {
-		t, category := typeOf(k), builtin.CategoryOf(k)
+		t, category := typeOf(k), typeOf(k).category
 		io := func(suffix string) vector.Reference { return routineReference(ioName(k, suffix)) }
 		r.Add(t.oid, t.name, t.size, t.byValue, either(category == builtin.Pseudo || category == builtin.Untyped, "p", "b"), string(category),
 			builtin.IsPreferred(k), ",", either(t.element != 0, routineReference(subscriptHandler), vector.Reference{}), t.element, t.array,

@@ -17,6 +17,7 @@ import (
 	"github.com/streamsql/streamsql/planner/bind"
 	"github.com/streamsql/streamsql/planner/logical"
 	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
 )
 
 // createQuery makes a view, materialized view or sink.
@@ -122,6 +123,7 @@ func (x *execution) bindDefinition(create *ast.CreateQuery) (d definition, err e
 		return d, err
 	}
 	for _, column := range d.query.Shape() {
+		column.Origin = vector.Origin{}
 		d.Columns = append(d.Columns, catalog.Column{Column: column})
 	}
 	if create.Kind == ast.Sink {

@@ -64,6 +64,7 @@ func (b *Binder) tableRef(name ast.Name, env environment) source {
 		f := &s.fields[i]
 		if f.schema, f.table = o.Schema, name.Name; i < len(columns) {
 			f.name = columns[i]
+			b.SetOrigin(f.column, vector.Origin{Relation: o.OID(), Number: uint16(i + 1)})
 		} else if !f.hidden {
 			f.name, f.hidden = "", true // it was added after the view that reads it
 		}

@@ -66,7 +66,7 @@ func (b *block) joinNodes(join *ast.Join, left, right *logical.Node, on *expr.Ex
 	}
 	op := &logical.Join{Kind: kind}
 	if lateral {
-		link := must(b.Decorrelate(left, right, nil, false))
+		link := b.Decorrelate(left, right, nil, false)
 		right, op.Conditions = link.Inner, link.On
 	}
 	if b.node = logical.New(op, left, right); kind == plan.Inner {

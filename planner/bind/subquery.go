@@ -123,7 +123,7 @@ func (b *block) semiJoin(condition *expr.Expr) bool {
 		return false
 	}
 	test := b.prepare(d, nil)
-	link := must(b.Decorrelate(b.node, d.subquery.node, nil, false))
+	link := b.Decorrelate(b.node, d.subquery.node, nil, false)
 	if test != nil {
 		link.On = append(link.On, test)
 	}
@@ -170,7 +170,7 @@ func (b *block) summarize(inner *logical.Node, guards []*expr.Expr, summaries ..
 }
 
 func (b *block) joinGroups(inner *logical.Node, calls []logical.Call, guards []*expr.Expr) {
-	b.joinLinked(must(b.Decorrelate(b.node, inner, guards, true)), calls)
+	b.joinLinked(b.Decorrelate(b.node, inner, guards, true), calls)
 }
 
 func (b *block) joinLinked(link logical.Link, calls []logical.Call) {
@@ -234,7 +234,7 @@ func (b *block) anyValue(inner *logical.Node, test *expr.Expr, guards []*expr.Ex
 // membership returns whether some row of inner meets an equality, and whether some row's side of it is NULL.
 // Both read one decorrelated inner, as decorrelating changes it.
 func (b *block) membership(inner *logical.Node, equality *expr.Expr, guards []*expr.Expr) (found, hasNull *expr.Expr) {
-	link := must(b.Decorrelate(b.node, inner, guards, true))
+	link := b.Decorrelate(b.node, inner, guards, true)
 	left, right := equality.Args[0], equality.Args[1]
 	if left.CanFail() && len(guards) > 0 {
 		left = logical.Case(expr.And(guards...), left, expr.Null(left.Type))

@@ -24,6 +24,9 @@ func (s *Space) NewColumn(name string, t vector.Type) Column {
 	return len(s.columns)
 }
 
+// SetOrigin says which relation's own a column is, for a client that is sent it.
+func (s *Space) SetOrigin(c Column, origin vector.Origin) { s.columns[c-1].Origin = origin }
+
 // Copies returns new columns like the given ones.
 func (s *Space) Copies(columns []Column) []Column {
 	copies := make([]Column, len(columns))

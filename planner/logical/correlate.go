@@ -5,7 +5,6 @@ import (
 
 	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/exec/plan"
-	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 )
 
@@ -23,25 +22,21 @@ type Link struct {
 //
 // A subquery that only filters by outer columns becomes a plain join. Any other is computed for all the distinct
 // values of those columns at once: the domain.
-func (s *Space) Decorrelate(outer, inner *Node, guards []*expr.Expr, byKeys bool) (Link, error) {
+func (s *Space) Decorrelate(outer, inner *Node, guards []*expr.Expr, byKeys bool) Link {
 	available := outer.Outputs()
 	free := inner.Free().Within(available)
 	if free.IsEmpty() {
-		return Link{Inner: inner}, nil
+		return Link{Inner: inner}
 	}
 	if link, ok := s.liftFilters(inner, free, byKeys); ok {
-		return link, nil
+		return link
 	}
 	columns := s.spellings(outer, free.List())
 	d := &domain{Space: s, columns: columns, set: SetOf(columns...), shared: map[*Shared]bool{}, free: map[*Shared]Set{}}
 	rows := Share(outer)
 	guarded := ColumnsIn(guards...).Within(available).With(d.set).List()
 	d.rows = Share(New(&Aggregate{Keys: columns}, Where(rows(guarded, guarded), guards...)))
-	inner, err := d.push(inner)
-	if err != nil {
-		return Link{}, err
-	}
-	return d.link(inner), nil
+	return d.link(d.push(inner))
 }
 
 // spellings adds the text of each column whose equal values can be told apart, as 1.0 and 1.00 can.
@@ -130,6 +125,8 @@ type domain struct {
 	rows    func(columns, sources []Column) *Node
 	shared  map[*Shared]bool // those that it has been pushed into
 	free    map[*Shared]Set
+	// recursions are those that it has been pushed into. Their working rows carry its values from round to round.
+	recursions []*Recursion
 }
 
 func (d *domain) values() *Node { return d.rows(d.columns, d.columns) }
@@ -146,12 +143,14 @@ func (d *domain) link(n *Node) Link {
 }
 
 // reaches reports whether n reads the domain's columns, as it did before any shared sub-plan was pushed into.
-func (d *domain) reaches(n *Node) bool { return n.free(d.free).Meets(d.set) }
+func (d *domain) reaches(n *Node) bool {
+	return n.free(d.free).Meets(d.set) || slices.ContainsFunc(d.recursions, n.ReadsRoundOf)
+}
 
 // push returns, for each value of the domain, that value with the rows that n has for it.
-func (d *domain) push(n *Node) (_ *Node, err error) {
+func (d *domain) push(n *Node) *Node {
 	if !d.reaches(n) {
-		return New(&Join{Kind: plan.Inner}, d.values(), n), nil
+		return New(&Join{Kind: plan.Inner}, d.values(), n)
 	}
 	switch op := n.Op.(type) {
 	case *Join:
@@ -160,16 +159,16 @@ func (d *domain) push(n *Node) (_ *Node, err error) {
 		op.Columns, op.Sources = append(op.Columns, d.columns...), append(op.Sources, d.columns...)
 		if !d.shared[op.Shared] {
 			d.shared[op.Shared] = true
-			op.Shared.Node, err = d.push(op.Shared.Node)
+			op.Shared.Node = d.push(op.Shared.Node)
 		}
-		return n, err
+		return n
 	case *Recursion:
-		return nil, sqlerr.Unsupported("WITH RECURSIVE that reads columns of an outer query").At(op.Pos)
+		d.recursions = append(d.recursions, op)
+	case *Working:
+		op.Columns = slices.Concat(op.Columns, d.columns)
 	}
 	for i, input := range n.Inputs {
-		if n.Inputs[i], err = d.push(input); err != nil {
-			return nil, err
-		}
+		n.Inputs[i] = d.push(input)
 	}
 	switch op := n.Op.(type) {
 	case *Aggregate:
@@ -188,32 +187,35 @@ func (d *domain) push(n *Node) (_ *Node, err error) {
 	case *Window:
 		op.Partition = d.extend(op.Partition)
 	case *Union:
-		op.Columns = slices.Concat(op.Columns, d.columns)
-		for i, sources := range op.Sources {
-			op.Sources[i] = slices.Concat(sources, d.columns)
-		}
+		d.widen(op)
+	case *Recursion:
+		d.widen(&op.Union)
 	}
-	return n, nil
+	return n
+}
+
+func (d *domain) widen(op *Union) {
+	op.Columns = slices.Concat(op.Columns, d.columns)
+	for i, sources := range op.Sources {
+		op.Sources[i] = slices.Concat(sources, d.columns)
+	}
 }
 
 func (d *domain) extend(columns []Column) []Column { return SetOf(columns...).With(d.set).List() }
 
-func (d *domain) pushJoin(n *Node, op *Join) (_ *Node, err error) {
+func (d *domain) pushJoin(n *Node, op *Join) *Node {
 	left, right := d.reaches(n.Inputs[0]), d.reaches(n.Inputs[1]) || op.Kind == plan.Full
 	if right && !left && op.Kind == plan.Inner && !op.IsOneWay() {
-		n.Inputs[1], err = d.push(n.Inputs[1])
-		return n, err
+		n.Inputs[1] = d.push(n.Inputs[1])
+		return n
 	}
-	if n.Inputs[0], err = d.push(n.Inputs[0]); err != nil || !right {
-		return n, err
+	if n.Inputs[0] = d.push(n.Inputs[0]); !right {
+		return n
 	}
-	if n.Inputs[1], err = d.push(n.Inputs[1]); err != nil {
-		return nil, err
-	}
-	link := d.link(n.Inputs[1])
+	link := d.link(d.push(n.Inputs[1]))
 	n.Inputs[1], op.Conditions = link.Inner, append(link.On, op.Conditions...)
 	if op.Kind != plan.Full {
-		return n, nil
+		return n
 	}
 	either := make([]*expr.Expr, len(d.columns))
 	for i, c := range d.columns {
@@ -221,7 +223,7 @@ func (d *domain) pushJoin(n *Node, op *Join) (_ *Node, err error) {
 	}
 	rest := n.Outputs().Without(d.set).List()
 	n, merged := d.Compute(n, either...)
-	return Rename(n, slices.Concat(d.columns, rest), slices.Concat(merged, rest)), nil
+	return Rename(n, slices.Concat(d.columns, rest), slices.Concat(merged, rest))
 }
 
 // keepEmptyGroups gives an aggregate with no keys a row, which every call filters out, for each value of the domain.

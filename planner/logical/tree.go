@@ -254,7 +254,7 @@ type Timing struct {
 func (q *Query) Shape() []vector.Column {
 	shape := make([]vector.Column, len(q.Columns))
 	for i, c := range q.Columns {
-		shape[i] = vector.Column{Name: q.Names[i], Type: q.Type(c)}
+		shape[i] = vector.Column{Name: q.Names[i], Type: q.Type(c), Origin: q.columns[c-1].Origin}
 	}
 	if q.Op != 0 {
 		return slices.Insert(shape, 0, vector.Column{Name: q.Name(q.Op), Type: q.Type(q.Op)})
@@ -268,4 +268,13 @@ func (q *Query) Constants() *vector.Batch {
 		return values.Rows
 	}
 	return nil
+}
+
+// ReadsRoundOf reports whether n reads the working rows of a recursion.
+func (n *Node) ReadsRoundOf(recursion *Recursion) (found bool) {
+	n.Walk(func(n *Node) {
+		working, ok := n.Op.(*Working)
+		found = found || ok && working.Of == recursion
+	})
+	return found
 }

@@ -57,7 +57,7 @@ func repeatsWork(q *logical.Query) (repeats bool) {
 
 // Lower adds the nodes that compute n, with at least its Needed columns.
 func (b *Builder) Lower(n *logical.Node) Rows {
-	if b.round != nil && !b.round.reaches(n) {
+	if b.round != nil && !n.ReadsRoundOf(b.round.of) {
 		return b.feed(n)
 	}
 	switch op := n.Op.(type) {

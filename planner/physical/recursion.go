@@ -14,14 +14,6 @@ type round struct {
 	inputs  []plan.Edge
 }
 
-func (r *round) reaches(n *logical.Node) (found bool) {
-	n.Walk(func(n *logical.Node) {
-		working, ok := n.Op.(*logical.Working)
-		found = found || ok && working.Of == r.of
-	})
-	return found
-}
-
 func (b *Builder) feed(n *logical.Node) Rows {
 	r, layout := b.round.outside.narrowed(n)
 	b.round.inputs = append(b.round.inputs, r.gathered())
