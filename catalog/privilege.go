@@ -196,7 +196,7 @@ func (o *Object) DefaultGrants(creator ID, kind ast.ObjectKind) ACL {
 
 // NewAccess returns that of an object which a role is creating.
 func (c *Catalog) NewAccess(o *Object, owner ID) Access {
-	if o.Index != nil || o.Role != nil {
+	if o.Index != nil || o.Role != nil || o.Kind == ast.Schema && o.IsTemporary() {
 		return Access{}
 	}
 	kind := PrivilegeKind(o.Kind)

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/jackc/pgerrcode"
@@ -83,11 +84,11 @@ func (r Rights) Grantable(o *Object) Privileges {
 	if r.Owns(o) {
 		return AllPrivileges(o.Kind)
 	}
-	return r.OptionsIn(o.ACL())
+	return r.optionsIn(o.ACL())
 }
 
-// OptionsIn returns the grant options that some grants give the role.
-func (r Rights) OptionsIn(acl ACL) (options Privileges) {
+// optionsIn returns the grant options that some grants give the role.
+func (r Rights) optionsIn(acl ACL) (options Privileges) {
 	for _, g := range acl {
 		if slices.Contains(r.inherited, g.Grantee) {
 			options |= g.Options
@@ -178,4 +179,53 @@ func (r Rights) ReadsAllBehind(o *Object) bool {
 		}
 	}
 	return true
+}
+
+// Grantor returns the role in whose name this one passes on privileges, and which of those wanted it can.
+func (r Rights) Grantor(o *Object, wanted Privileges) (grantor ID, options Privileges) {
+	if r.Owns(o) {
+		return r.catalog.OwnerOf(o), wanted
+	}
+	for _, role := range r.inherited {
+		own := Rights{inherited: []ID{role}}.optionsIn(o.ACL()) & wanted
+		if bits.OnesCount16(uint16(own)) > bits.OnesCount16(uint16(options)) {
+			grantor, options = role, own
+		}
+	}
+	return grantor, options
+}
+
+// Upheld returns what is left of some grants without those that no chain of grant options leads to from the owner.
+func (c *Catalog) Upheld(acl ACL, owner ID) ACL {
+	for upheld := (ACL{}); ; {
+		next := ACL{}
+		for _, g := range acl {
+			if g.Grantor != owner {
+				options := c.RightsOf(g.Grantor).optionsIn(upheld)
+				g.Privileges, g.Options = g.Privileges&options, g.Options&options
+			}
+			next = next.With(g)
+		}
+		if slices.Equal(next, upheld) {
+			return upheld
+		}
+		upheld = next
+	}
+}
+
+// WithoutGrantsTo returns a draft of an object whose grants and default grants no longer mention a role.
+func (c *Catalog) WithoutGrantsTo(o *Object, role ID) *Object {
+	without := func(acl ACL) ACL {
+		return slices.DeleteFunc(slices.Clone(acl), func(g Grant) bool { return g.Grantee == role || g.Grantor == role })
+	}
+	next := o.Draft()
+	if next.Access.Defaults = nil; o.Access.Grants != nil && c.OwnerOf(o) != role {
+		next.Access.Grants = c.Upheld(without(o.Access.Grants), c.OwnerOf(o))
+	}
+	for _, d := range o.Access.Defaults {
+		if d.Grants = without(d.Grants); d.Creator != role && (len(d.Grants) > 0 || o.Kind == ast.Database) {
+			next.Access.Defaults = append(next.Access.Defaults, d)
+		}
+	}
+	return next
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/connector"
 	"github.com/streamsql/streamsql/engine/flow"
 	"github.com/streamsql/streamsql/engine/runtime"
@@ -31,10 +32,15 @@ type Config struct {
 	Files connector.Files
 	// Clock is the time that SQL sees. Nil means the machine's.
 	Clock clockwork.Clock
+	// MaxConnections bounds the sessions that logins have open. Zero means DefaultMaxConnections.
+	MaxConnections int
 }
 
 // An Engine is safe for concurrent use.
-type Engine struct{ runtime *runtime.Runtime }
+type Engine struct {
+	runtime *runtime.Runtime
+	seats   seats
+}
 
 // Open recovers a data directory. Its views catch up in the background, and their readers wait for that.
 func Open(config Config) (*Engine, error) {
@@ -59,12 +65,7 @@ func openStore(store *storage.Store, config Config) (*Engine, error) {
 	if err := session.DropOrphans(r); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
-	return &Engine{r}, nil
-}
-
-// NewSession starts a session with the parameters of a PostgreSQL start-up message, which may be none.
-func (e *Engine) NewSession(startup map[string]string) (*session.Session, error) {
-	return session.New(e.runtime, startup)
+	return &Engine{runtime: r, seats: seats{limit: cmp.Or(config.MaxConnections, DefaultMaxConnections), byRole: map[catalog.ID]int{}}}, nil
 }
 
 // Close takes a checkpoint and closes the directory. Close the sessions first.

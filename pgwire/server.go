@@ -9,46 +9,86 @@
 package pgwire
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
+	"github.com/xdg-go/scram"
 
 	"github.com/streamsql/streamsql/engine"
 )
 
-const acceptRetryDelay = 100 * time.Millisecond
+const (
+	acceptRetryDelay = 100 * time.Millisecond
+	// DefaultStartupTimeout is used if a Config gives none.
+	DefaultStartupTimeout = time.Minute
+)
 
-// Listen opens a TCP address, which must be a loopback one because nobody is asked for a password.
+// ErrNotLoopback is Listen's refusal of an address that other hosts could reach.
+var ErrNotLoopback = errors.New("until a password is set, the address must be a loopback one")
+
+// Listen opens a loopback TCP address. No other should be opened before the engine NeedsPassword.
 func Listen(address string) (net.Listener, error) {
 	resolved, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil {
 		return nil, err
 	}
-	if !resolved.IP.IsLoopback() {
-		return nil, fmt.Errorf("cannot listen on %s: connections need no password, so the address must be a loopback one, such as 127.0.0.1:%d", address, resolved.Port)
+	if !isLoopback(resolved) {
+		return nil, fmt.Errorf("cannot listen on %s: %w, such as 127.0.0.1:%d", address, ErrNotLoopback, resolved.Port)
 	}
 	return net.Listen("tcp", resolved.String())
 }
 
+func isLoopback(address net.Addr) bool {
+	tcp, ok := address.(*net.TCPAddr)
+	return ok && tcp.IP.IsLoopback()
+}
+
+// Config says how clients connect. The zero Config is a safe one.
+type Config struct {
+	// Certificate is for TLS. Without one, a server on loopback has no TLS, and any other signs its own.
+	Certificate *tls.Certificate
+	// AllowCleartext lets other hosts connect without TLS.
+	AllowCleartext bool
+	// StartupTimeout is how long a client has to log in.
+	StartupTimeout time.Duration
+}
+
 type server struct {
-	engine *engine.Engine
+	Config
+	engine  *engine.Engine
+	tls     *tls.Config // nil for none
+	binding scram.ChannelBinding
+	// starting counts the connections that have yet to log in.
+	starting atomic.Int32
 
 	mu    sync.Mutex
 	conns map[uint32]*conn // by the process ID that the client was given
 }
 
+// Serve is that of the zero Config, for a listener from Listen.
+func Serve(ctx context.Context, listener net.Listener, e *engine.Engine) {
+	_ = Config{}.Serve(ctx, listener, e) // only a certificate can fail it
+}
+
 // Serve takes connections until ctx ends. It then closes the listener, ends every connection with
 // 57P01, and returns once their sessions are closed.
-func Serve(ctx context.Context, listener net.Listener, e *engine.Engine) {
-	s := &server{engine: e, conns: map[uint32]*conn{}}
+func (c Config) Serve(ctx context.Context, listener net.Listener, e *engine.Engine) error {
+	c.StartupTimeout = cmp.Or(c.StartupTimeout, DefaultStartupTimeout)
+	s := &server{Config: c, engine: e, conns: map[uint32]*conn{}}
+	if err := s.prepareTLS(listener.Addr()); err != nil {
+		return err
+	}
 	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -56,7 +96,7 @@ func Serve(ctx context.Context, listener net.Listener, e *engine.Engine) {
 		socket, err := listener.Accept()
 		switch {
 		case errors.Is(err, net.ErrClosed):
-			return
+			return nil
 		case err != nil: // such as too many open files, which passes
 			slog.Warn("cannot accept a connection", "error", err)
 			time.Sleep(acceptRetryDelay)

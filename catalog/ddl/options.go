@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/connector/secret"
 	"github.com/streamsql/streamsql/parser/ast"
 )
 
@@ -31,7 +32,7 @@ func Options(o *catalog.Object) (options []ast.Option) {
 
 func (w Writer) with(o *catalog.Object) string {
 	var items []string
-	for _, option := range slices.Concat(o.Options, Options(o)) {
+	for _, option := range slices.Concat(secret.Options(o.Options), Options(o)) {
 		name := option.Name
 		if strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_") != "" {
 			name = w.literal(name)

@@ -16,12 +16,7 @@ func init() {
 		r.Add(o.Name, role.Superuser, role.Inherit, role.CreateRole, role.CreateDB, role.Login, role.Replication,
 			valueOr(role.ConnectionLimit, -1), valueOr(role.ValidUntil, nil), role.BypassRLS, settingsOf(role), o.OID())
 	})).changing = true
-	define(12014, "pg_catalog.pg_user", `usename name, usesysid oid, usecreatedb bool, usesuper bool, userepl bool, usebypassrls bool,
-		passwd text =********, valuntil timestamptz, useconfig _text`, eachRole(func(r *Rows, o *catalog.Object, role *catalog.Role) {
-		if role.Login {
-			r.Add(o.Name, o.OID(), role.CreateDB, role.Superuser, role.Replication, role.BypassRLS, valueOr(role.ValidUntil, nil), settingsOf(role))
-		}
-	})).changing = true
+	define(12014, "pg_catalog.pg_user", userColumns, eachRole(addUser)).changing = true
 	define(12010, "pg_catalog.pg_group", "groname name, grosysid oid, grolist _oid", listGroups)
 	define(1261, "pg_catalog.pg_auth_members", `oid oid, roleid oid, member oid, grantor oid =10, admin_option bool, inherit_option bool,
 		set_option bool`, func(s *Scope, r *Rows) {
@@ -39,9 +34,25 @@ func init() {
 		}
 	})
 	define(826, "pg_catalog.pg_default_acl", "oid oid, defaclrole oid, defaclnamespace oid, defaclobjtype char, defaclacl _aclitem", listDefaultGrants)
-	const privileges = "grantor name, grantee name, " + tableName + ", privilege_type varchar, is_grantable varchar, with_hierarchy varchar"
-	define(13536, "information_schema.table_privileges", privileges, listGrants(true)).changing = true
-	define(13541, "information_schema.role_table_grants", privileges, listGrants(false)).changing = true
+	authID := define(1260, "pg_catalog.pg_authid", `oid oid, rolname name, rolsuper bool, rolinherit bool, rolcreaterole bool, rolcreatedb bool,
+		rolcanlogin bool, rolreplication bool, rolbypassrls bool, rolconnlimit int4, rolpassword text =********, rolvaliduntil timestamptz`,
+		eachRole(func(r *Rows, o *catalog.Object, role *catalog.Role) {
+			r.Add(o.OID(), o.Name, role.Superuser, role.Inherit, role.CreateRole, role.CreateDB, role.Login, role.Replication, role.BypassRLS,
+				valueOr(role.ConnectionLimit, -1), valueOr(role.ValidUntil, nil))
+		}))
+	shadow := define(12005, "pg_catalog.pg_shadow", userColumns, eachRole(addUser))
+	for _, l := range []*listing{authID, shadow} {
+		l.changing, l.Access.Grants = true, catalog.InitialACL(ast.Table, catalog.FounderID)
+	}
+}
+
+const userColumns = `usename name, usesysid oid, usecreatedb bool, usesuper bool, userepl bool, usebypassrls bool,
+	passwd text =********, valuntil timestamptz, useconfig _text`
+
+func addUser(r *Rows, o *catalog.Object, role *catalog.Role) {
+	if role.Login {
+		r.Add(o.Name, o.OID(), role.CreateDB, role.Superuser, role.Replication, role.BypassRLS, valueOr(role.ValidUntil, nil), settingsOf(role))
+	}
 }
 
 // eachRole lists the roles, and with them a user who has none.
@@ -91,25 +102,6 @@ func listDefaultGrants(s *Scope, r *Rows) {
 	for _, o := range append(s.objects(ast.Schema), s.ByID(catalog.DatabaseID)) {
 		for i, d := range o.Access.Defaults {
 			r.Add(partOID(o, i), d.Creator, either(o.Kind == ast.Schema, o.OID(), 0), defaultGrantCodes[d.Kind], ACLItems(s.Catalog, d.Grants))
-		}
-	}
-}
-
-// listGrants lists those on relations that the user's roles have given or got and, if asked, that all roles have got.
-func listGrants(public bool) func(*Scope, *Rows) {
-	return func(s *Scope, r *Rows) {
-		rights := s.rights()
-		for _, o := range s.readable() {
-			for _, g := range o.ACL() {
-				toAll := g.Grantee == catalog.PublicID
-				if !rights.Inherits(g.Grantor) && !rights.Inherits(g.Grantee) && (!public || !toAll) {
-					continue
-				}
-				for privilege, word := range (g.Privileges &^ catalog.Maintain).Each() { // which is not in the standard
-					r.Add(RoleName(s.Catalog, g.Grantor), either(toAll, "PUBLIC", RoleName(s.Catalog, g.Grantee)), o.Schema, o.Name, word,
-						yesOrNo(g.Options&privilege != 0 || g.Grantee == s.OwnerOf(o)), yesOrNo(privilege == catalog.Select))
-				}
-			}
 		}
 	}
 }

@@ -61,7 +61,9 @@ func demoCommand() *cobra.Command {
 		Short: "Serve a built-in live stream, and print its windows as they close",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return options.open(func(listener net.Listener, e *engine.Engine) error { return demo(cmd.Context(), listener, e) })
+			return options.open(func(listener net.Listener, e *engine.Engine) error {
+				return demo(cmd.Context(), listener, e, options.access.wire)
+			})
 		},
 	}
 	options.addFlags(cmd)
@@ -69,7 +71,7 @@ func demoCommand() *cobra.Command {
 }
 
 // demo serves until ctx ends, even if a user drops what it feeds or prints.
-func demo(ctx context.Context, listener net.Listener, e *engine.Engine) error {
+func demo(ctx context.Context, listener net.Listener, e *engine.Engine, wire pgwire.Config) error {
 	setup := demoStream
 	for _, view := range demoViews {
 		setup += ";\nCREATE MATERIALIZED VIEW " + view.name + " AS" + view.query
@@ -95,8 +97,7 @@ func demo(ctx context.Context, listener net.Listener, e *engine.Engine) error {
 		follow := script{view.name, "SELECT * FROM " + view.name + " EMIT ON WINDOW CLOSE"}
 		start(titled(view.title), func(c *console) error { return c.run(ctx, follow) })
 	}
-	pgwire.Serve(ctx, listener, e)
-	return nil
+	return wire.Serve(ctx, listener, e)
 }
 
 // titled prints each table under a title, in one write so that those of different views do not mix.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"net"
 
@@ -18,8 +19,7 @@ func serveCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return options.open(func(listener net.Listener, e *engine.Engine) error {
-				pgwire.Serve(cmd.Context(), listener, e)
-				return nil
+				return options.access.wire.Serve(cmd.Context(), listener, e)
 			})
 		},
 	}
@@ -32,24 +32,44 @@ func serveCommand() *cobra.Command {
 type serverOptions struct {
 	address string
 	config  engine.Config
+	access  accessOptions
 }
 
 func (o *serverOptions) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&o.address, "listen", "127.0.0.1:7432", "a loopback address; port 0 takes a free one")
+	cmd.Flags().StringVar(&o.address, "listen", "127.0.0.1:7432", "an address, which must be a loopback one until a password is set; port 0 takes a free one")
 	cmd.Flags().StringVar(&o.config.Files.Dir, "files", "", "the one directory whose files SQL may reach (default: none)")
+	o.access.addFlags(cmd, &o.config)
 	addTuningFlags(cmd, &o.config)
 }
 
-// open listens first, so that a bad address leaves no data directory behind, and a client that comes
-// during recovery waits.
+// open listens on loopback first, so that a bad address leaves no data directory behind, and a client that
+// comes during recovery waits. Any other address must wait until the engine is known to have a password.
 func (o *serverOptions) open(serve func(net.Listener, *engine.Engine) error) error {
-	listener, err := pgwire.Listen(o.address)
-	if err != nil {
+	if err := o.access.load(o.config); err != nil {
 		return err
 	}
-	defer listener.Close()
+	listener, refusal := pgwire.Listen(o.address)
+	if refusal != nil && !errors.Is(refusal, pgwire.ErrNotLoopback) {
+		return refusal
+	}
+	defer func() {
+		if listener != nil {
+			_ = listener.Close() // serving has usually closed it
+		}
+	}()
 	paceCollector()
 	return withEngine(o.config, func(e *engine.Engine) error {
+		err := o.access.setPassword(e)
+		switch {
+		case err != nil || listener != nil:
+		case e.NeedsPassword():
+			listener, err = net.Listen("tcp", o.address)
+		default:
+			err = fmt.Errorf("%w. Give a password by --password-file or $%s", refusal, passwordVariable)
+		}
+		if err != nil {
+			return err
+		}
 		fmt.Println("streamsql is listening on", listener.Addr())
 		return serve(listener, e)
 	})

@@ -21,13 +21,12 @@ type Connection interface {
 
 // A Status is what a session last said of itself.
 type Status struct {
-	ID                          uint32
-	User, Database, Application string
-	Connection                  Connection // nil if the session is embedded
-	State                       string     // as pg_stat_activity spells it
-	Query                       string
-	// Confidential says that the strings in Query may be secrets.
-	Confidential                                            bool
+	ID                                                      uint32
+	Role                                                    uint64 // the ID of the one that logged in
+	User, Database, Application                             string
+	Connection                                              Connection // nil if the session is embedded
+	State                                                   string     // as pg_stat_activity spells it
+	Query                                                   string     // which may hold secrets
 	Started, TransactionStarted, QueryStarted, StateChanged time.Time
 }
 

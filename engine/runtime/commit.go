@@ -250,6 +250,9 @@ func (r *Runtime) publish(g *group) (err error) {
 	r.counters.journaled(n.Counters)
 	next.add(record.Additions)
 	replaced := r.endService(g.before, g.changes)
+	if len(g.changes) > 0 {
+		r.observers.announce(next.Catalog)
+	}
 	r.state.Store(next)
 	for _, w := range g.writes {
 		if e := next.entry(w.Object.ID); e != nil {

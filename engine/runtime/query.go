@@ -24,7 +24,13 @@ func (r *Runtime) Follow(ctx context.Context, graph *plan.Graph, deliver func([]
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	q, err := r.register(graph, deliver, cancel)
+	untilEnded := func(emission []*vector.Batch) error { // a slow reader may be many epochs into a step
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		return deliver(emission)
+	}
+	q, err := r.register(graph, untilEnded, cancel)
 	if err != nil {
 		return err
 	}

@@ -39,6 +39,7 @@ type Runtime struct {
 	lastID   atomic.Uint64
 	counters counters
 	commits
+	observers     observers
 	subscriptions *subscription.Hub
 	switching     sync.Mutex // held while sinks hand over to their stand-ins
 

@@ -9,10 +9,10 @@ import (
 
 	"github.com/jackc/pgerrcode"
 
+	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/catalog/pgcatalog"
+	"github.com/streamsql/streamsql/connector/secret"
 	"github.com/streamsql/streamsql/engine/activity"
-	"github.com/streamsql/streamsql/parser/ast"
-	"github.com/streamsql/streamsql/parser/lexer"
 	"github.com/streamsql/streamsql/sqlerr"
 )
 
@@ -63,7 +63,7 @@ func (p *presence) Wake() { stop(&p.idleTimer) }
 func (s *Session) announce(st *Statement) {
 	began, now := s.transaction().began, s.runtime.Clock.Now()
 	s.backend.Update(func(status *activity.Status) {
-		status.State, status.Query, status.Confidential = "active", st.text, st.confidential
+		status.State, status.Query = "active", st.text
 		status.StateChanged, status.QueryStarted, status.TransactionStarted = now, now, began
 	})
 }
@@ -101,31 +101,15 @@ func within(ctx context.Context, length time.Duration, cause error, do func(cont
 	return err
 }
 
-// mayHoldSecrets is true of definitions, which may have passwords and connectors' options.
-func mayHoldSecrets(tree ast.Statement) bool {
-	switch tree.(type) {
-	case *ast.Read, *ast.Insert, *ast.Update, *ast.Delete, *ast.CopyFrom, *ast.CopyTo, *ast.Subscribe, *ast.Declare, *ast.Fetch,
-		*ast.Prepare, *ast.Execute, *ast.Transaction, *ast.Savepoint, *ast.Set, *ast.Flush:
-		return false
-	}
-	return true
-}
-
-// shownQuery is the start of a session's SQL. Where that may hold secrets, it ends before its options or first string.
+// shownQuery is the start of a session's SQL, without its secrets.
 func shownQuery(status activity.Status) string {
 	const mostBytes = 1023
-	query := strings.ToValidUTF8(status.Query[:min(len(status.Query), mostBytes)], "")
-	scanner := lexer.NewScanner(query, 0)
-	for t := scanner.Next(); status.Confidential && t.Kind != lexer.EOF; t = scanner.Next() {
-		if t.Kind == lexer.String || t.Kind == lexer.Other || t.Is("with") || t.Is("password") {
-			return query[:t.Pos] + "..."
-		}
-	}
-	return query
+	query := secret.SQL(status.Query)
+	return strings.ToValidUTF8(query[:min(len(query), mostBytes)], "")
 }
 
 func init() {
-	declareLive(12226, "pg_catalog.pg_stat_activity", `datid oid =99, datname name, pid int4, leader_pid int4 =null, usesysid oid =10,
+	declareLive(12226, "pg_catalog.pg_stat_activity", `datid oid =99, datname name, pid int4, leader_pid int4 =null, usesysid oid,
 		usename name, application_name text, client_addr inet, client_hostname text =null, client_port int4,
 		backend_start timestamptz, xact_start timestamptz, query_start timestamptz, state_change timestamptz,
 		wait_event_type text =null, wait_event text =null, state text, backend_xid xid =null, backend_xmin xid =null,
@@ -134,13 +118,17 @@ func init() {
 
 func (x *execution) listActivity(rows *pgcatalog.Rows) error {
 	for _, s := range x.runtime.Activity.List() {
+		if rights := x.began.rights; !rights.Inherits(s.Role) && !rights.Inherits(catalog.ReadAllStatsID) {
+			rows.Add(s.Database, s.ID, s.Role, s.User, s.Application, nil, nil, nil, nil, nil, nil, nil, "<insufficient privilege>")
+			continue
+		}
 		var host, port any
 		if s.Connection != nil {
 			if address, isTCP := s.Connection.RemoteAddr().(*net.TCPAddr); isTCP {
 				host, port = address.IP.String(), address.Port
 			}
 		}
-		rows.Add(s.Database, s.ID, s.User, s.Application, host, port,
+		rows.Add(s.Database, s.ID, s.Role, s.User, s.Application, host, port,
 			s.Started, s.TransactionStarted, s.QueryStarted, s.StateChanged, s.State, shownQuery(s))
 	}
 	return nil

@@ -76,6 +76,7 @@ func (x *execution) completeRows(o *catalog.Object, computed bool) error {
 	case o.Kind == ast.Stream:
 		return sqlerr.Unsupported("adding a column that must be computed or checked for each row to a stream with rows")
 	}
+	defer x.onlyNaming()()
 	_, err = x.changeRows(&ast.Update{
 		Write: ast.Write{Table: ast.Name{Schema: o.Schema, Name: o.Name}},
 		Set:   []ast.Assignment{{Column: ast.Ident{Name: column.Name}, Value: &ast.Default{}}},

@@ -1,6 +1,8 @@
 package session
 
 import (
+	"cmp"
+
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/catalog"
@@ -22,7 +24,7 @@ func (x *execution) alterObject(alter *ast.Alter) error {
 	if alter.NewName != nil && kind == ast.Table { // as in PostgreSQL, ALTER TABLE renames anything
 		kind = o.Kind
 	}
-	if err := checkTarget(o, kind, "ALTER"); err != nil {
+	if err := cmp.Or(checkTarget(o, kind, "ALTER"), x.requireOwner(o)); err != nil {
 		return err
 	}
 	switch {

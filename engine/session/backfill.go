@@ -46,8 +46,11 @@ func (s *Session) awaitBackfill(ctx context.Context, client Client, stored flow.
 		patience, cancel := context.WithTimeout(ctx, progressEvery)
 		err := s.runtime.Settle(patience, stored)
 		cancel()
-		if ctx.Err() != nil || !errors.Is(err, context.DeadlineExceeded) {
+		if err == nil || ctx.Err() != nil {
 			return err
+		}
+		if !errors.Is(err, context.DeadlineExceeded) {
+			return failureSeenBy(newPermits(s.identity(), s.runtime.State().Catalog).rights, stored.Object, err)
 		}
 		notice := sqlerr.Notice("%s %q is still reading its history, after %s",
 			stored.Object.Noun(), stored.Object.Name, time.Since(began).Round(time.Second))

@@ -95,8 +95,25 @@ func join(left, right *vector.Batch) *vector.Batch {
 	return &vector.Batch{Columns: slices.Concat(left.Columns, right.Columns), Len: left.Len}
 }
 
+func (x *execution) truncateIfPermitted(truncate *ast.Truncate) error {
+	for _, name := range truncate.Tables {
+		o, err := x.binder.Catalog.Relation(name)
+		if err == nil {
+			err = x.permit(o, catalog.Truncate)
+		}
+		if err == nil && truncate.RestartIdentity {
+			err = x.requireOwner(o)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return x.truncate(truncate)
+}
+
 // truncate retracts every row, as views need it to.
 func (x *execution) truncate(truncate *ast.Truncate) error {
+	defer x.onlyNaming()()
 	for _, name := range truncate.Tables {
 		if _, err := x.changeRows(&ast.Delete{Write: ast.Write{Table: name}}); err != nil {
 			return err

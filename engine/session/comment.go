@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/jackc/pgerrcode"
@@ -19,7 +20,7 @@ func (x *execution) comment(comment *ast.Comment) error {
 	if comment.Column != "" || comment.Constraint != "" {
 		kind = o.Kind
 	}
-	if err := checkTarget(o, kind, "COMMENT ON"); err != nil {
+	if err := cmp.Or(checkTarget(o, kind, "COMMENT ON"), x.requireOwner(o)); err != nil {
 		return err
 	}
 	next := o.Draft()

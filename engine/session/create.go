@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 // create gives an object its ID, and adds it to the transaction.
 func (x *execution) create(o *catalog.Object) error {
 	o.ID, o.Options = x.runtime.NewID(), unplaced(o.Options)
+	o.Access = x.txn.catalog.NewAccess(o, cmp.Or(o.Access.Owner, x.creator()))
 	return x.alter(catalog.Change{New: o, Inlined: x.binder.Inlined})
 }
 
@@ -28,6 +30,9 @@ func unplaced(options []ast.Option) []ast.Option {
 }
 
 func (x *execution) createRelation(create *ast.CreateRelation) error {
+	if err := x.permitOptions(create.Options); err != nil {
+		return err
+	}
 	schema, err := x.claim(create.Name, create.IfNotExists)
 	if schema == "" {
 		return err

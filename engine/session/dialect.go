@@ -44,7 +44,7 @@ func (x *execution) showTables(show *ast.ShowTables) error {
 	columns, schema := x.tablesColumns(show), x.listedSchema()
 	var rows [][]string
 	for _, o := range x.binder.Catalog.Objects() {
-		if o.Schema != schema || !slices.Contains([]ast.ObjectKind{ast.Table, ast.Stream, ast.View, ast.MaterializedView}, o.Kind) {
+		if o.Schema != schema || !x.rights().Sees(o) || !slices.Contains([]ast.ObjectKind{ast.Table, ast.Stream, ast.View, ast.MaterializedView}, o.Kind) {
 			continue
 		}
 		kind := string(o.Kind)

@@ -3,6 +3,7 @@ package session
 import (
 	"github.com/jackc/pgerrcode"
 
+	"github.com/streamsql/streamsql/engine/setting"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/sqlerr"
 )
@@ -16,6 +17,9 @@ func (x *execution) discard(discard *ast.Discard) error {
 		return nil
 	case x.inBlock() || x.txn.statements > 1:
 		return sqlerr.New(pgerrcode.ActiveSQLTransaction, "DISCARD ALL cannot run inside a transaction block")
+	}
+	if err := x.reset(setting.User, false); err != nil {
+		return err
 	}
 	x.closePortals(anyPortal)
 	x.deallocateAll()

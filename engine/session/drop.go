@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -66,16 +67,23 @@ func (r *removal) changes() (changes []catalog.Change, err error) {
 	return changes, nil
 }
 
-func (x *execution) drop(drop *ast.Drop) error {
-	r := removal{has: map[catalog.ID]bool{}}
-	for i := range drop.Names {
-		o, err := x.dropTarget(drop, i)
-		if err != nil {
+func (x *execution) drop(drop *ast.Drop) (err error) {
+	objects := make([]*catalog.Object, len(drop.Names))
+	for i := range objects {
+		if objects[i], err = x.dropTarget(drop, i); err != nil {
 			return err
 		}
+	}
+	return x.remove(objects, drop.Cascade)
+}
+
+// remove drops some objects, leaving out those that are nil.
+func (x *execution) remove(objects []*catalog.Object, cascade bool) error {
+	r := removal{has: map[catalog.ID]bool{}}
+	for _, o := range objects {
 		r.add(o)
 	}
-	if r.addDependents(x.binder.Catalog); len(r.reasons) > 0 && !drop.Cascade {
+	if r.addDependents(x.binder.Catalog); len(r.reasons) > 0 && !cascade {
 		return sqlerr.New(pgerrcode.DependentObjectsStillExist, "cannot drop %s because other objects depend on it", r.objects[0]).
 			WithDetail("%s", strings.Join(r.reasons, "\n")).WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
 	}
@@ -107,7 +115,7 @@ func (x *execution) dropTarget(drop *ast.Drop, i int) (*catalog.Object, error) {
 	case o.Index != nil && o.Index.Constraint && drop.Kind == ast.Index:
 		return nil, sqlerr.New(pgerrcode.DependentObjectsStillExist, "cannot drop %s because a constraint requires it", o)
 	}
-	return o, checkTarget(o, drop.Kind, "DROP")
+	return o, cmp.Or(checkTarget(o, drop.Kind, "DROP"), x.requireDropper(o))
 }
 
 func (x *execution) findDropped(drop *ast.Drop, i int) (*catalog.Object, error) {

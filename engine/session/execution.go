@@ -7,6 +7,7 @@ import (
 	"github.com/streamsql/streamsql/catalog/pgcatalog"
 	"github.com/streamsql/streamsql/engine/runtime"
 	"github.com/streamsql/streamsql/engine/setting"
+	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/planner/bind"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector/datetime"
@@ -25,6 +26,9 @@ type execution struct {
 	state   *runtime.State
 	pinned  bool
 	isQuery bool
+	// began has its rights as of the last refresh, and uses the objects that it has been permitted.
+	began *permits
+	uses  []use
 }
 
 func (s *Session) begin(ctx context.Context, st *Statement, client Client) (*execution, error) {
@@ -33,7 +37,7 @@ func (s *Session) begin(ctx context.Context, st *Statement, client Client) (*exe
 	}
 	x := &execution{Session: s, statement: st, ctx: ctx, client: client, binder: new(bind.Binder), isQuery: isQuery(st.tree)}
 	x.binder.Zone, x.binder.Rows, x.binder.Session = s.zone, x.estimateRows, s
-	x.binder.Draw = x.draw
+	x.binder.Draw, x.binder.Permit = x.draw, x.permit
 	if err := x.refresh(); err != nil && !recovers(st.tree) {
 		x.release()
 		return nil, err
@@ -49,7 +53,11 @@ func (x *execution) refresh() error {
 	x.binder.Now = datetime.FromTime(txn.began)
 	own, err := txn.catalogOver(x.state.Catalog)
 	if err == nil {
-		x.binder.Catalog = own.Searching(x.path)
+		_, resets := x.statement.tree.(*ast.Discard)
+		if x.began = x.permits(); x.isQuery && !resets {
+			err = x.began.lapsed
+		}
+		x.binder.Catalog = own.Searching(x.usable(x.path))
 		x.scope = pgcatalog.Scope{Catalog: x.binder.Catalog, User: x.User(), Database: x.Database(), Storage: x}
 		x.binder.Scope = &x.scope
 	}

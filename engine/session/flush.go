@@ -38,6 +38,9 @@ func (x *execution) bindFlush(flush *ast.Flush) (stream *catalog.Object, to *vec
 
 func (x *execution) flush(flush *ast.Flush) error {
 	stream, to, err := x.bindFlush(flush)
+	if err == nil && stream != nil {
+		err = x.permit(stream, catalog.Maintain)
+	}
 	if err != nil {
 		return err
 	}

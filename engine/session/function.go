@@ -1,6 +1,8 @@
 package session
 
 import (
+	"cmp"
+
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/catalog"
@@ -19,7 +21,7 @@ func (x *execution) createFunction(create *ast.CreateFunction) error {
 	}
 	old := catalog.WithParams(x.binder.Catalog.Functions(f.Schema, f.Name), f.Function.Params)
 	if old != nil && create.OrReplace {
-		f.ID, err = old.ID, checkSameSignature(old, f)
+		f.ID, f.Access, err = old.ID, old.Access, cmp.Or(x.requireOwner(old), checkSameSignature(old, f))
 		f.KeepComments(old)
 	} else { // with no body yet, so that a call of itself is found, and refused
 		old, err = f, x.create(f)
@@ -27,6 +29,7 @@ func (x *execution) createFunction(create *ast.CreateFunction) error {
 	if err != nil {
 		return err
 	}
+	defer x.onlyNaming()()
 	if f, err = x.binder.Body(*f, create.Body); err != nil {
 		return err
 	}

@@ -12,6 +12,9 @@ import (
 // createIndex keeps no directions: an index finds rows, and does not sort them.
 func (x *execution) createIndex(create *ast.CreateIndex) error {
 	table, err := x.binder.Catalog.Relation(create.Table)
+	if err == nil {
+		err = x.requireOwner(table)
+	}
 	if err != nil {
 		return err
 	}

@@ -17,19 +17,21 @@ import (
 // mostScanned is the size of relation beside whose scan planning costs nothing, so it may as well know the arguments.
 const mostScanned = 4 * vector.BatchRows
 
-// A basis is all that planning reads of a session. Any change of a definition or privilege makes another catalog.
+// A basis is all that planning reads of a session. Privileges are checked in planning, so a plan is tied to its permits too.
 type basis struct {
 	catalog  *catalog.Catalog
+	permits  *permits
 	settings string
 }
 
-func (x *execution) basis() basis { return basis{x.txn.catalog, x.planning} }
+func (x *execution) basis() basis { return basis{x.txn.catalog, x.began, x.planning} }
 
 // A keptPlan serves the executions of one statement, whatever their arguments, for as long as its basis holds.
 type keptPlan struct {
 	basis
 	sizes     map[*catalog.Object]float64 // as estimated for it
 	variables *expr.Variables
+	uses      []use
 	// usable is false if the statement is better planned each time, and while an execution is paused in the plan.
 	usable bool
 
@@ -65,7 +67,7 @@ func (x *execution) borrowPlan(st *Statement) bool {
 	if !st.kept.usable || !st.kept.variables.Assign(x.binder.Args, x.binder.Now, x.zone) {
 		return false
 	}
-	x.kept, st.kept.usable = st.kept, false
+	x.kept, x.uses, st.kept.usable = st.kept, st.kept.uses, false
 	return true
 }
 
@@ -103,6 +105,7 @@ func (x *execution) keep(tree ast.Statement) *keptPlan {
 	} else {
 		err = k.planChange(&b, tree)
 	}
+	k.uses = slices.Clip(x.uses)
 	k.usable = err == nil && !k.variables.Missed() && (k.variables.IsEmpty() || !k.scansMuch())
 	return k
 }

@@ -101,7 +101,7 @@ func (x *execution) prepare(prepare *ast.Prepare) error {
 	if err != nil {
 		return err
 	}
-	st := &Statement{tree: prepare.Statement, text: x.statement.text, confidential: x.statement.confidential}
+	st := &Statement{tree: prepare.Statement, text: x.statement.text}
 	return x.addPrepared(prepare.Name, &Prepared{SQL: st.text, Statement: st, Description: Description{Params: declared}, fromSQL: true})
 }
 

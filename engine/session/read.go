@@ -68,14 +68,15 @@ func (x *execution) follow(graph *plan.Graph, send func(*vector.Batch) error) er
 		}
 	}
 	x.release()
-	return x.runContinuous(graph, func(emission []*vector.Batch) error {
+	deliver := func(emission []*vector.Batch) error {
 		for _, b := range emission {
 			if err := send(b); err != nil {
 				return err
 			}
 		}
 		return x.client.Emitted()
-	})
+	}
+	return x.whilePermitted(func() error { return x.runContinuous(graph, deliver) })
 }
 
 func (x *execution) scanned(graph *plan.Graph) (objects []*catalog.Object) {

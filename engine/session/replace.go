@@ -33,7 +33,7 @@ func (x *execution) replaceFlow(old *catalog.Object, create *ast.CreateQuery) er
 	if err := x.checkReplaceable(olds, o); err != nil {
 		return err
 	}
-	o.Schema = old.Schema
+	o.Schema, o.Access = old.Schema, old.Access
 	o.KeepComments(old)
 	standIns, err := x.switchTo(o, olds, others)
 	if err != nil {

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/jackc/pgerrcode"
@@ -11,7 +12,14 @@ import (
 )
 
 func (x *execution) createSchema(create *ast.CreateSchema) error {
-	name := create.Name.Name
+	owner, err := x.holder(cmp.Or(create.Owner, ast.CurrentUser))
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(x.requireOnDatabase(catalog.Create), x.requireBecoming(owner)); err != nil {
+		return err
+	}
+	name := cmp.Or(create.Name.Name, x.nameOf(create.Owner))
 	switch {
 	case strings.HasPrefix(name, "pg_"):
 		return sqlerr.New(pgerrcode.ReservedName, "unacceptable schema name %q", name).
@@ -19,7 +27,7 @@ func (x *execution) createSchema(create *ast.CreateSchema) error {
 	case create.IfNotExists && x.binder.Catalog.Schema(name) != nil:
 		return x.notice(sqlerr.New(pgerrcode.DuplicateSchema, "schema %q already exists, skipping", name))
 	}
-	return x.create(&catalog.Object{Kind: ast.Schema, Name: name})
+	return x.create(&catalog.Object{Kind: ast.Schema, Name: name, Access: catalog.Access{Owner: owner}})
 }
 
 // schemaFor returns the schema in which an object of some name is to be created.
@@ -27,19 +35,31 @@ func (x *execution) schemaFor(name ast.Name) (string, error) {
 	if x.namesTemporary(name) {
 		return x.temporarySchema(name)
 	}
+	schema, err := x.schemaToChange(name)
+	if err != nil {
+		return "", err
+	}
+	if x.rights().Holds(cmp.Or(x.authority().ByID(schema.ID), schema))&catalog.Create == 0 {
+		return "", schema.ErrDenied().At(name.Pos)
+	}
+	return schema.Name, nil
+}
+
+// schemaToChange returns the lasting schema that a new name is in.
+func (x *execution) schemaToChange(name ast.Name) (*catalog.Object, error) {
 	schema := x.binder.Catalog.Schema(name.Schema)
 	if name.Schema == "" {
 		schema = x.binder.Catalog.CurrentSchema()
 	}
 	switch {
 	case schema == nil && name.Schema == "":
-		return "", sqlerr.New(pgerrcode.InvalidSchemaName, "no schema has been selected to create in").At(name.Pos)
+		return nil, sqlerr.New(pgerrcode.InvalidSchemaName, "no schema has been selected to create in").At(name.Pos)
 	case schema == nil:
-		return "", errNoSchema(name.Schema).At(name.Pos)
+		return nil, errNoSchema(name.Schema).At(name.Pos)
 	case schema.IsBuiltIn():
-		return "", sqlerr.New(pgerrcode.InsufficientPrivilege, "permission denied for schema %s", schema.Name).At(name.Pos)
+		return nil, schema.ErrDenied().At(name.Pos)
 	}
-	return schema.Name, nil
+	return schema, nil
 }
 
 func errNoSchema(name string) *sqlerr.Error {

@@ -21,7 +21,12 @@ import (
 
 // A Session is used by one goroutine at a time.
 type Session struct {
-	runtime *runtime.Runtime
+	// AfterClose, if set, is the last thing that Close calls.
+	AfterClose func()
+
+	runtime   *runtime.Runtime
+	login     *catalog.Object // its role, as that was at the start
+	permitted *permits        // nil until needed, and when its identity changes
 	settings
 	presence
 	txn       *transaction // nil between transactions
@@ -34,9 +39,9 @@ type Session struct {
 // A Statement is parsed, and may be described and executed any number of times by its session.
 type Statement struct {
 	tree ast.Statement
-	// text is what it came in. grouped says that others did too, and confidential that any of them may hold a secret.
-	text                  string
-	grouped, confidential bool
+	// text is what it came in. grouped says that others did too.
+	text    string
+	grouped bool
 	// instance, if set, says that tree is only of the same shape.
 	instance *instance
 
@@ -45,10 +50,10 @@ type Statement struct {
 	described *keptDescription
 }
 
-// New starts a session with the parameters of a start-up message.
-func New(r *runtime.Runtime, startup map[string]string) (*Session, error) {
+// New starts a session as a role, with the parameters of a start-up message.
+func New(r *runtime.Runtime, login *catalog.Object, startup map[string]string) (*Session, error) {
 	s := &Session{
-		runtime: r, prepared: map[string]*Prepared{},
+		runtime: r, login: login, prepared: map[string]*Prepared{},
 		portals: portals{byName: map[string]*Portal{}}, temporary: temporary{onCommit: map[catalog.ID]ast.OnCommit{}},
 	}
 	s.backend = r.Activity.Add(r.Clock.Now())
@@ -62,6 +67,9 @@ func New(r *runtime.Runtime, startup map[string]string) (*Session, error) {
 
 // Close rolls back what has not been committed, and drops what is temporary.
 func (s *Session) Close() {
+	if s.AfterClose != nil {
+		defer s.AfterClose()
+	}
 	defer s.runtime.Activity.Remove(s.id)
 	s.Wake()
 	s.closePortals(anyPortal)
@@ -73,6 +81,7 @@ func (s *Session) Close() {
 
 // Parse returns the statements of a text, which share one transaction unless they say otherwise.
 func (s *Session) Parse(sql string) (statements []*Statement, err error) {
+	defer concealIn(sql, &err)
 	defer s.abortOn(&err)
 	defer sqlerr.Recover(&err)
 	if s.dialect() == lexer.Postgres {
@@ -82,15 +91,15 @@ func (s *Session) Parse(sql string) (statements []*Statement, err error) {
 		}
 	}
 	trees, err := parser.ParseScript(sql, s.dialect(), lexer.Dialect(s.values.Initial(setting.Dialect)))
-	confidential := slices.ContainsFunc(trees, mayHoldSecrets)
 	for _, tree := range trees {
-		statements = append(statements, &Statement{tree: tree, text: sql, grouped: len(trees) > 1, confidential: confidential})
+		statements = append(statements, &Statement{tree: tree, text: sql, grouped: len(trees) > 1})
 	}
 	return statements, err
 }
 
 // Describe says what a statement takes and returns. declared has the kinds of some parameters, or Unknown.
 func (s *Session) Describe(st *Statement, declared []vector.Kind) (d Description, err error) {
+	defer concealIn(st.text, &err)
 	defer s.abortOn(&err)
 	defer sqlerr.Recover(&err)
 	x, err := s.begin(context.Background(), st, nil)
@@ -132,6 +141,7 @@ func (x *execution) description(st *Statement, declared []vector.Kind) (d Descri
 // Execute runs a statement with one row for each parameter, and returns its command tag.
 // Outside a transaction block, what it changes is committed by the next Sync.
 func (s *Session) Execute(ctx context.Context, st *Statement, args []*vector.Vector, client Client) (tag string, err error) {
+	defer concealIn(st.text, &err)
 	defer s.abortOn(&err)
 	s.announce(st)
 	err = within(ctx, s.timeouts.statement, errTimeout, func(ctx context.Context) (err error) {
@@ -156,7 +166,8 @@ func (s *Session) run(ctx context.Context, st *Statement, args []*vector.Vector,
 		return "", err
 	}
 	defer x.returnPlan()
-	return x.execute(st.tree)
+	tag, err = x.execute(st.tree)
+	return tag, x.censor(err)
 }
 
 func (x *execution) describe(tree ast.Statement) (columns []vector.Column, returnsRows bool, err error) {
@@ -221,7 +232,7 @@ func (x *execution) execute(tree ast.Statement) (tag string, err error) {
 	case *ast.Explain:
 		return "EXPLAIN", x.explain(tree)
 	case *ast.Flush:
-		return "FLUSH", x.flush(tree)
+		return "FLUSH", x.censorFlush(x.flush(tree))
 	case *ast.Set:
 		return x.set(tree)
 	case *ast.Show:
@@ -269,7 +280,7 @@ func (x *execution) change(tree ast.Statement) (tag string, err error) {
 		rows, err := x.changeRows(tree)
 		return fmt.Sprintf("DELETE %d", rows), err
 	case *ast.Truncate:
-		return "TRUNCATE TABLE", x.truncate(tree)
+		return "TRUNCATE TABLE", x.truncateIfPermitted(tree)
 	case *ast.CopyFrom:
 		rows, err := x.copyFrom(tree)
 		return fmt.Sprintf("COPY %d", rows), err
@@ -290,6 +301,8 @@ func (x *execution) change(tree ast.Statement) (tag string, err error) {
 		return "ALTER " + string(tree.Kind), x.alterObject(tree)
 	case *ast.Comment:
 		return "COMMENT", x.comment(tree)
+	case *ast.Access:
+		return tree.Tag, x.changeAccess(tree)
 	case *ast.Drop:
 		return "DROP " + string(tree.Kind), x.drop(tree)
 	}

@@ -33,12 +33,15 @@ type timeouts struct{ statement, lock, transaction, idle, idleInTransaction time
 
 func (s *Session) start(startup map[string]string) error {
 	s.values, s.database = setting.New(s.settingsChanged), cmp.Or(startup["database"], startup["user"])
-	return s.values.Start(startup)
+	return cmp.Or(s.startAs(s.login.Role), s.values.Start(startup))
 }
 
 func (s *Session) settingsChanged() {
 	s.zone, _ = datetime.LoadZone(s.Setting(setting.TimeZone)) // it has been accepted
 	s.path = s.searchPath()
+	if s.permitted != nil && s.permitted.identity != s.identity() {
+		s.permitted = nil
+	}
 	s.planning = strings.Join(append([]string{s.Setting(setting.TimeZone), s.User()}, s.path...), "\x00")
 	length := func(name string) time.Duration { return setting.Timeout(s.Setting(name)) }
 	s.timeouts = timeouts{
@@ -46,6 +49,7 @@ func (s *Session) settingsChanged() {
 		idle: length(setting.IdleSessionTimeout), idleInTransaction: length(setting.IdleInTransactionTimeout),
 	}
 	s.backend.Update(func(status *activity.Status) {
+		status.Role = s.login.ID
 		status.User, status.Database, status.Application = s.Setting(setting.User), s.database, s.Setting(setting.ApplicationName)
 	})
 }
@@ -82,9 +86,6 @@ func (s *settings) Reports() iter.Seq2[string, string] { return s.values.Reports
 // Zone returns the session's TimeZone.
 func (s *settings) Zone() *datetime.Zone { return s.zone }
 
-// User returns the name under which the client connected.
-func (s *settings) User() string { return s.Setting(setting.User) }
-
 // Database returns the name that the client asked for. All names mean the same objects.
 func (s *settings) Database() string { return s.database }
 
@@ -95,6 +96,9 @@ func (s *Session) assign(name, value string, local bool) error {
 	p, err := setting.Find(name)
 	if err != nil {
 		return err
+	}
+	if p.Name == setting.User || p.Name == setting.Role {
+		return s.setIdentity(p.Name, value, local)
 	}
 	if setting.IsMode(p.Name) {
 		return s.setMode(p, value)

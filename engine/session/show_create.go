@@ -30,6 +30,9 @@ func (x *execution) showCreate(show *ast.ShowCreate) error {
 	writer := ddl.Writer{Catalog: x.binder.Catalog, MySQL: x.dialect() == lexer.MySQL}
 	var rows [][]string
 	for _, o := range objects {
+		if err := x.requireSight(o); err != nil {
+			return err
+		}
 		rows = append(rows, []string{o.Name, writer.Create(o)})
 	}
 	return x.sendText(x.createColumns(), rows)

@@ -48,6 +48,9 @@ func (x *execution) subscribe(subscribe *ast.Subscribe) (tag string, err error) 
 		return "", err
 	}
 	o, after, err := x.bindSubscribe(subscribe)
+	if err == nil {
+		err = x.permit(o, catalog.Select)
+	}
 	if err != nil {
 		return "", err
 	}
@@ -68,10 +71,13 @@ func (x *execution) subscribe(subscribe *ast.Subscribe) (tag string, err error) 
 		return "", err
 	}
 	counter := &rowCounter{Client: x.client}
-	err = unlessEnough(sub.Run(x.ctx, counter, x.runtime.Clock, x.notice))
-	if err != nil && o.Plan != nil && x.ctx.Err() == nil {
-		err = runtime.Blame(err, o)
-	}
+	err = x.whilePermitted(func() error {
+		err := unlessEnough(sub.Run(x.ctx, counter, x.runtime.Clock, x.notice))
+		if err != nil && o.Plan != nil && x.ctx.Err() == nil {
+			return runtime.Blame(err, o)
+		}
+		return err
+	})
 	return fmt.Sprintf("SELECT %d", counter.rows), err
 }
 

@@ -58,9 +58,12 @@ func init() {
 // listViews waits for each view to catch up.
 func (x *execution) listViews(rows *pgcatalog.Rows) error {
 	for _, stored := range x.state.Flows() {
+		if !x.began.rights.Sees(stored.Object) {
+			continue
+		}
 		var watermark, failure any
 		if err := x.awaitView(stored.Flow); err != nil {
-			failure = summarize(sqlerr.From(err))
+			failure = summarize(failureSeenBy(x.began.rights, stored.Object, err))
 		}
 		if err := x.ctx.Err(); err != nil {
 			return err

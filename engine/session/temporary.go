@@ -34,6 +34,9 @@ func (x *execution) temporarySchema(name ast.Name) (string, error) {
 	if !slices.Contains([]string{"", ast.TemporarySchema, own}, name.Schema) {
 		return "", sqlerr.New(pgerrcode.InvalidTableDefinition, "cannot create relations in temporary schemas of other sessions").At(name.Pos)
 	}
+	if x.requireOnDatabase(catalog.Temporary) != nil {
+		return "", errDenied("permission denied to create temporary tables in database %q", x.Database()).At(name.Pos)
+	}
 	if x.binder.Catalog.Schema(own) != nil {
 		return own, nil
 	}

@@ -50,7 +50,9 @@ func (x *execution) createQuery(create *ast.CreateQuery) error {
 }
 
 func (x *execution) replace(old *catalog.Object, create *ast.CreateQuery) error {
-	switch {
+	switch err := x.requireOwner(old); {
+	case err != nil:
+		return err
 	case old.Kind != create.Kind:
 		return sqlerr.New(pgerrcode.WrongObjectType, "%q is not a %s", old.Name, strings.ToLower(string(create.Kind)))
 	case old.Kind == ast.View:
@@ -73,7 +75,7 @@ func (x *execution) replaceView(old *catalog.Object, create *ast.CreateQuery) er
 	if slices.Contains(x.binder.Inlined, old) {
 		return errRecursive(old)
 	}
-	d.ID, d.Schema = old.ID, old.Schema
+	d.ID, d.Schema, d.Access = old.ID, old.Schema, old.Access
 	d.KeepComments(old)
 	return x.alter(catalog.Change{Old: old, New: d.Object, Inlined: x.binder.Inlined})
 }
@@ -106,6 +108,12 @@ type definition struct {
 
 // bindDefinition returns the query of a CREATE ... AS, and an object with its columns.
 func (x *execution) bindDefinition(create *ast.CreateQuery) (d definition, err error) {
+	if err := x.permitOptions(create.Options); err != nil {
+		return d, err
+	}
+	if create.Kind == ast.View { // its owner's rights are checked when it is read
+		defer x.onlyNaming()()
+	}
 	x.binder.Continuous = create.Kind == ast.MaterializedView || create.Kind == ast.Sink
 	if !x.binder.Continuous && create.Emit.Mode != ast.NoEmit {
 		return d, sqlerr.Unsupported("EMIT in a %s", strings.ToLower(string(create.Kind))).At(create.Emit.Pos).

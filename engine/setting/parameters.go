@@ -20,9 +20,11 @@ const (
 	IdleInTransactionTimeout = "idle_in_transaction_session_timeout"
 	IdleSessionTimeout       = "idle_session_timeout"
 	Isolation                = "transaction_isolation"
+	IsSuperuser              = "is_superuser"
 	LockTimeout              = "lock_timeout"
 	MinMessages              = "client_min_messages"
 	ReadOnly                 = "transaction_read_only"
+	Role                     = "role"
 	SearchPath               = "search_path"
 	StatementTimeout         = "statement_timeout"
 	TimeZone                 = "TimeZone"
@@ -34,6 +36,9 @@ const (
 
 // RepeatableRead is a value of Isolation.
 const RepeatableRead = "repeatable read"
+
+// NoRole is the value of Role until it is set.
+const NoRole = "none"
 
 // Modes last for one transaction. Each starts from the parameter that has DefaultPrefix before its name.
 var Modes = []string{Isolation, ReadOnly, Deferrable}
@@ -84,7 +89,7 @@ var parameters = []*Parameter{
 	{"in_hot_standby", "off", fixed("bool"), reported, "Whether the server is a replica."},
 	{"integer_datetimes", "on", fixed("bool"), reported, "Whether times are whole microseconds."},
 	{"IntervalStyle", "postgres", choice("postgres").lacking("postgres_verbose", "sql_standard", "iso_8601"), reported, "The text form of intervals."},
-	{"is_superuser", "on", fixed("bool"), reported, "Whether the user is an administrator."},
+	{IsSuperuser, "on", fixed("bool"), reported, "Whether the user is an administrator."},
 	{"jit", "off", boolean, quiet, noEffect},
 	{"lc_collate", "C", fixed("string"), quiet, "The order of text."},
 	{"lc_ctype", "C", fixed("string"), quiet, "The classes of characters."},
@@ -95,6 +100,7 @@ var parameters = []*Parameter{
 	{LockTimeout, "0", timeout, quiet, "Fails a statement that has waited this long for rows or for an advisory lock."},
 	{"max_identifier_length", "63", fixed("integer"), quiet, "The most bytes in a name."},
 	{"max_index_keys", "32", fixed("integer"), quiet, "How many columns of an index a client should expect."},
+	{Role, NoRole, fixed("string"), quiet, "The role that SET ROLE has chosen."},
 	{"row_security", "on", boolean, quiet, noEffect},
 	{SearchPath, `"$user", public`, textBy(acceptSearchPath), reported, "The schemas in which a name with none is looked for."},
 	{"server_encoding", "UTF8", fixed("string"), reported, "The encoding of stored text."},

@@ -83,6 +83,9 @@ func (s *Subscription) run(ctx context.Context, watchdog *flow.Watchdog, notify 
 	}
 	for {
 		latest := s.feed.latest.Load()
+		if ctx.Err() != nil { // after the load, so that nothing later than a REVOKE is sent
+			return context.Cause(ctx)
+		}
 		if latest.whole > s.position {
 			if err := s.follow(latest); err != nil {
 				return err

@@ -98,6 +98,8 @@ func grammarErrorCode(message string) string {
 		return pgerrcode.InvalidEscapeSequence
 	case strings.HasPrefix(message, "invalid byte sequence"):
 		return pgerrcode.CharacterNotInRepertoire
+	case strings.HasPrefix(message, "role name "), strings.Contains(message, " as a role name"):
+		return pgerrcode.ReservedName
 	case strings.HasPrefix(message, "frame "):
 		return pgerrcode.WindowingError
 	case strings.HasPrefix(message, "precision for type float"):

@@ -25,6 +25,8 @@ type Binder struct {
 	Describing bool
 	// Rows guesses the size of a relation.
 	Rows func(*catalog.Object) float64
+	// Permit, if set, refuses the use of an object that the statement names. What is behind that is for it to check.
+	Permit func(o *catalog.Object, wanted catalog.Privileges) error
 	// Draw returns the next n numbers of a serial or identity column.
 	Draw func(o *catalog.Object, column, n int) (*vector.Vector, error)
 

@@ -74,10 +74,15 @@ func (b *Binder) Change(statement ast.Statement) (c *Change, err error) {
 
 // modify binds an UPDATE or, with no assignments, a DELETE.
 func (b *Binder) modify(w ast.Write, set []ast.Assignment, from ast.FromItem, where ast.Expr) *Change {
-	c := &Change{Target: Target{Object: b.writable(w.Table)}, Retracts: true, Adds: len(set) > 0}
+	wanted := catalog.Delete
+	if len(set) > 0 {
+		wanted = catalog.Update
+	}
+	c := &Change{Target: Target{Object: b.writable(w.Table, wanted)}, Retracts: true, Adds: len(set) > 0}
 	requireTable(c.Object, w.Table.Pos)
-	rows := b.newBlock(b.with(w.With, environment{}), aliased(b.tableRef(w.Table, environment{}), ast.Alias{Name: w.Alias}))
+	rows := b.newBlock(b.with(w.With, environment{}), b.changedRows(w))
 	old := rows.star(&ast.Star{})
+	rows.guard(c.Object)
 	var joined source
 	var identity []logical.Column
 	if from != nil {
@@ -210,6 +215,7 @@ func (b *Binder) sequel(w ast.Write, s source) (*block, *Sequel) {
 
 func (b *Binder) returning(w ast.Write, o *catalog.Object, carried source) *Sequel {
 	row, _ := b.rowOf(o, cmp.Or(w.Alias, w.Table.Name))
+	row.guard(o)
 	rows, s := b.sequel(w, beside(row, carried))
 	rows.clause = "RETURNING"
 	r, _ := rows.project(rows.targets(w.Returning), nil, true)

@@ -24,6 +24,11 @@ type Conflict struct {
 
 func (b *Binder) conflict(insert *ast.Insert, inserted Target) *Conflict {
 	clause, o := insert.OnConflict, inserted.Object
+	if len(clause.Set) > 0 {
+		b.use(o, catalog.Update|catalog.Select)
+	} else if clause.Columns != nil || clause.Constraint != "" {
+		b.use(o, catalog.Select)
+	}
 	c := &Conflict{Arbiters: b.arbiters(clause, o), Target: Target{Object: o}}
 	if clause.Columns == nil && clause.Constraint == "" && len(clause.Set) > 0 {
 		// ON DUPLICATE KEY UPDATE names no key. It is about the first that a fresh number does not keep unique.

@@ -36,18 +36,19 @@ func (b *Binder) Target(name ast.Name, columns []ast.Ident) (_ Target, err error
 	return t, nil
 }
 
-func (b *Binder) writable(name ast.Name) *catalog.Object {
+func (b *Binder) writable(name ast.Name, wanted catalog.Privileges) *catalog.Object {
 	o := must(b.Catalog.Relation(name))
 	if o.IsConnected() {
 		panic(errorAt(name.Pos, pgerrcode.WrongObjectType, "cannot change %s %q, whose rows come from a connector", o.Noun(), o.Name))
 	} else if !o.IsWritable() {
 		panic(errorAt(name.Pos, pgerrcode.WrongObjectType, "cannot change %s %q", o.Noun(), o.Name))
 	}
+	b.use(o, wanted)
 	return o
 }
 
 func (b *Binder) target(name ast.Name, columns []ast.Ident) Target {
-	t := Target{Object: b.writable(name)}
+	t := Target{Object: b.writable(name, catalog.Insert)}
 	for _, column := range columns {
 		position := columnOf(t.Object, column)
 		if slices.Contains(t.Given, position) {

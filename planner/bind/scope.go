@@ -5,6 +5,7 @@ import (
 
 	"github.com/jackc/pgerrcode"
 
+	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/planner/logical"
@@ -34,6 +35,8 @@ type field struct {
 	merged              bool // USING has merged it with another, so only a qualified name finds it
 	// key is its table's primary key: grouping by that groups by the field.
 	key []logical.Column
+	// guarded is the relation on which reading it needs SELECT, if that has yet to be asked for.
+	guarded *catalog.Object
 	// padding is set if an outer join may leave its table out.
 	padding *padding
 }
@@ -80,6 +83,7 @@ func (b *block) within(clause string, e ast.Expr) *expr.Expr {
 func (b *block) columnRef(ref *ast.ColumnRef) *expr.Expr {
 	for level := b; level != nil; level = level.outer {
 		if f := level.find(ref); f != nil {
+			b.useField(f)
 			return b.readAt(f.column, ref.Pos)
 		}
 		if slices.Contains(level.tables, ref.Table) {
@@ -189,6 +193,7 @@ func (b *block) star(star *ast.Star) (outputs []output) {
 	}
 	for _, f := range level.fields {
 		if !f.hidden && (star.Table == "" && !f.merged || star.Table != "" && f.table == star.Table) && (star.Schema == "" || f.schema == star.Schema) {
+			b.useField(&f)
 			outputs = append(outputs, output{f.name, b.readAt(f.column, star.Pos)})
 		}
 	}

@@ -10,6 +10,7 @@ import (
 // A Session is what a statement can ask about its connection.
 type Session interface {
 	User() string
+	SessionUser() string
 	Database() string
 	// CurrentSetting returns a parameter's value, or an error if it has none.
 	CurrentSetting(name string) (string, error)
@@ -19,7 +20,9 @@ type Session interface {
 func (b *block) sessionCall(call *ast.Call, args []*expr.Expr) *expr.Expr {
 	var value func() *expr.Expr
 	switch call.Name {
-	case "current_user", "session_user", "current_role", "user":
+	case "session_user":
+		value = func() *expr.Expr { return b.name(b.Session.SessionUser()) }
+	case "current_user", "current_role", "user":
 		value = func() *expr.Expr { return b.name(b.Session.User()) }
 	case "current_database", "current_catalog":
 		value = func() *expr.Expr { return b.name(b.Session.Database()) }

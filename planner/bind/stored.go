@@ -111,6 +111,7 @@ func (b *Binder) lookup(name ast.Name) (*catalog.Object, []string) {
 		return b.Catalog.ByID(names[written].ID), names[written].Columns
 	}
 	o := must(b.Catalog.Relation(name))
+	b.use(o, catalog.Select)
 	columns := o.ColumnNames()
 	b.gathered()[written] = catalog.Binding{ID: o.ID, Columns: columns}
 	b.need(o)
@@ -133,7 +134,11 @@ func (b *Binder) overloads(call *ast.Call) (functions []*catalog.Object) {
 
 // chose records which function a call means.
 func (b *Binder) chose(call *ast.Call, f *catalog.Object) {
-	if _, stored := b.recalled(); stored {
+	_, stored := b.recalled()
+	if !stored || b.inside.object == nil { // a default or check is run by the writer
+		b.use(f, catalog.Execute)
+	}
+	if stored {
 		return
 	}
 	if known := b.gathered()[functionKey(call)].Functions; !slices.Contains(known, f.ID) {

@@ -1,0 +1,59 @@
+package session
+
+import (
+	"slices"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/connector/secret"
+	"github.com/streamsql/streamsql/sqlerr"
+)
+
+// censor takes the detail, which may quote a whole row, from an error that data caused,
+// unless the session may read every relation behind the statement.
+func (x *execution) censor(err error) error {
+	if err == nil {
+		return nil
+	}
+	cause := sqlerr.From(err)
+	byData := pgerrcode.IsDataException(cause.Code) || pgerrcode.IsIntegrityConstraintViolation(cause.Code) || pgerrcode.IsCardinalityViolation(cause.Code)
+	if !byData || !slices.ContainsFunc(x.uses, func(u use) bool { return !x.began.rights.ReadsAllBehind(u.object) }) {
+		return err
+	}
+	return cause.WithDetail("")
+}
+
+// concealIn is deferred to keep the secrets of some SQL out of its error.
+func concealIn(sql string, err *error) {
+	if *err == nil {
+		return
+	}
+	cause := sqlerr.From(*err)
+	if concealed := secret.Conceal(cause, sql); concealed != cause {
+		*err = concealed
+	}
+}
+
+// censorFlush hides the error of a view or sink, which may be anyone's, from those who may not read everything.
+func (x *execution) censorFlush(err error) error {
+	if err == nil || sqlerr.From(err).Where == "" || x.began.rights.Inherits(catalog.ReadAllDataID) {
+		return err
+	}
+	return errOthers(err).WithHint("streamsql.views has the errors of those that you may read.")
+}
+
+func errOthers(err error) *sqlerr.Error {
+	return sqlerr.New(sqlerr.From(err).Code, "a view or sink that you may not read is failing")
+}
+
+// failureSeenBy returns what a role may know of the error of a view or sink.
+func failureSeenBy(rights catalog.Rights, o *catalog.Object, err error) *sqlerr.Error {
+	switch cause := secret.Scrub(sqlerr.From(err), o.Options); {
+	case rights.ReadsAllBehind(o):
+		return cause
+	case rights.RequireUse(o, catalog.Select) == nil:
+		return cause.WithDetail("")
+	}
+	return errOthers(err)
+}
