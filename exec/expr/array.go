@@ -6,6 +6,7 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/exec/expr/builtin"
+	"github.com/streamsql/streamsql/exec/expr/kernel"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/array"
@@ -87,4 +88,41 @@ func (b *Builder) subscripted(name string, result vector.Type, pos sqlerr.Pos, a
 		}
 	}
 	return &Expr{Op: OpCall, Type: result, Name: name, Args: args, Pos: pos}, nil
+}
+
+// IsVariadic reports whether a built-in function's last parameter repeats.
+func IsVariadic(name string) bool {
+	return slices.ContainsFunc(functionsByName()[name], func(f *kernel.Function) bool { return f.Variadic })
+}
+
+// Spread returns the elements of the array after VARIADIC. Their number must be known now.
+func (b *Builder) Spread(array *Expr) ([]*Expr, error) {
+	if !array.Type.Kind.IsArray() {
+		return nil, sqlerr.New(pgerrcode.DatatypeMismatch, "VARIADIC argument must be an array").At(array.Pos)
+	}
+	if array.Name == builtin.Array {
+		return array.Args, nil
+	}
+	if elements := b.constantElements(array); elements != nil {
+		return elements, nil
+	}
+	return nil, sqlerr.Unsupported("VARIADIC before an array that is empty, or is neither a constant nor ARRAY[...],").At(array.Pos)
+}
+
+// constantElements returns nil unless an array has elements that are known now.
+func (b *Builder) constantElements(array *Expr) (items []*Expr) {
+	array, err := Fold(array, b.Zone)
+	if err != nil {
+		return nil
+	}
+	if array.MissValue(); array.Op != OpConstant {
+		return nil
+	}
+	elements := array.Value.Elements(0)
+	for i := range elements.Len() {
+		item := vector.New(elements.Kind)
+		item.AppendRow(&elements, i)
+		items = append(items, Constant(item))
+	}
+	return items
 }

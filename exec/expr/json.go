@@ -1,9 +1,6 @@
 package expr
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/exec/expr/builtin"
@@ -22,14 +19,6 @@ func (b *Builder) subscriptJSONB(document, index *Expr, pos sqlerr.Pos) (*Expr, 
 		return nil, err
 	}
 	return b.Call(builtin.JSONBPath, false, []*Expr{document, step}, pos)
-}
-
-// isUnbuiltJSON reports whether PostgreSQL has a JSON function or operator of this name, and we do not.
-func isUnbuiltJSON(name string) bool {
-	withRecords := []string{"_to_record", "_to_recordset", "_populate_record", "_populate_recordset"}
-	return strings.HasPrefix(name, "jsonb_path_") ||
-		slices.Contains([]string{"@?", "@@", "row_to_json", "jsonb_set_lax"}, name) ||
-		slices.ContainsFunc(withRecords, func(suffix string) bool { return name == "json"+suffix || name == "jsonb"+suffix })
 }
 
 // JSONColumn returns a field of a JSON object as the column of a function such as json_to_record.

@@ -142,8 +142,8 @@ func (c *contest) assumeKnownKind() {
 
 func errOverload(name string, operator bool, args []vector.Kind, matches int) *sqlerr.Error {
 	const advice = "You might need to add explicit type casts."
-	if isUnbuiltJSON(name) {
-		return sqlerr.Unsupported("%s", name).WithHint("To reach into JSON, use ->, #>, @> or jsonb_array_elements.")
+	if err := errUnbuilt(name); err != nil {
+		return err
 	}
 	names := make([]string, len(args))
 	for i, arg := range args {

@@ -50,23 +50,11 @@ func (b *Builder) Quantified(operator string, all bool, left, array *Expr, pos s
 
 // asIn returns left IN (the elements), which hashes and indexes serve. It is nil unless some are known now.
 func (b *Builder) asIn(left, array *Expr) *Expr {
-	array, err := Fold(array, b.Zone)
-	if err != nil {
+	items := b.constantElements(array)
+	if items == nil {
 		return nil
 	}
-	if array.MissValue(); array.Op != OpConstant {
-		return nil
-	}
-	elements, args := array.Value.Elements(0), []*Expr{left}
-	if elements.Len() == 0 {
-		return nil
-	}
-	for i := range elements.Len() {
-		item := vector.New(elements.Kind)
-		item.AppendRow(&elements, i)
-		args = append(args, Constant(item))
-	}
-	return predicate(NameIn, args...)
+	return predicate(NameIn, append([]*Expr{left}, items...)...)
 }
 
 // quantifiedFunction returns what computes e, if Quantified made it.

@@ -27,6 +27,7 @@ type Name struct {
 // A TypeName is a type as written, by its name in pg_type ("int4" for INTEGER).
 type TypeName struct {
 	At
+	Schema    string // empty if none was written, or pg_catalog
 	Name      string
 	Modifiers []int // for an interval, only the precision
 	// FirstField and LastField are an interval's qualifier: "day" and "second" for DAY TO SECOND,
@@ -99,6 +100,12 @@ type Call struct {
 	OrderBy     []Order
 	WithinGroup bool
 	Over        *Over
+}
+
+// A Variadic is the last argument of a Call, when that is an array whose elements are to be the arguments.
+type Variadic struct {
+	At
+	Array Expr
 }
 
 // An Over is the window of a window function, with any named window already merged in.

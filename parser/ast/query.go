@@ -111,6 +111,7 @@ type Join struct {
 // A TableFunction is a function in FROM, such as generate_series.
 type TableFunction struct {
 	Call       *Call
+	Others     []*Call // the rest of ROWS FROM (...)
 	Alias      Alias
 	Ordinality bool
 	// Types, for a function that returns records, are those of the alias's columns.

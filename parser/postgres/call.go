@@ -20,6 +20,9 @@ func (l *lowerer) call(at ast.At, n *node) *ast.Call {
 		call.Schema = ""
 	}
 	l.arguments(call, n.get("args"))
+	if last := len(call.Args) - 1; n.flag("func_variadic") {
+		call.Args[last] = &ast.Variadic{At: ast.At{Pos: call.Args[last].Position()}, Array: call.Args[last]}
+	}
 	call.OrderBy = each(n.get("agg_order"), l.order)
 	call.Filter = l.expr(n.get("agg_filter"))
 	if over := n.get("over"); over != nil {

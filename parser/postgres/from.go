@@ -51,16 +51,25 @@ func (l *lowerer) fromItem(n *node) ast.FromItem {
 
 func (l *lowerer) tableFunction(n *node, alias ast.Alias) *ast.TableFunction {
 	n.get("lateral") // a function always is
-	// The first entry pairs the call with the column definitions that only ROWS FROM can give it.
-	function := n.get("functions").first().get("items").first()
-	function.next.mark()
-	call, ok := l.expr(function).(*ast.Call)
-	if !ok {
-		l.refuse(function, "this expression in FROM")
-	}
-	item := &ast.TableFunction{Call: call, Alias: alias, Ordinality: n.flag("ordinality")}
+	n.get("is_rowsfrom")
+	calls := each(n.get("functions"), l.fromCall)
+	item := &ast.TableFunction{Call: calls[0], Alias: alias, Ordinality: n.flag("ordinality")}
+	item.Others = append(item.Others, calls[1:]...)
 	for column := range n.get("coldeflist").items() {
 		item.Alias.Columns, item.Types = append(item.Alias.Columns, column.str("colname")), append(item.Types, l.typeName(column.get("typeName")))
 	}
 	return item
+}
+
+// fromCall lowers a pair of a call and the column definitions that ROWS FROM may give it.
+func (l *lowerer) fromCall(pair *node) *ast.Call {
+	function := pair.get("items").first()
+	if definitions := function.next.mark(); definitions.is("List") {
+		l.refuse(function, "a column definition list inside ROWS FROM")
+	}
+	call, ok := l.expr(function).(*ast.Call)
+	if !ok {
+		l.refuse(function, "this expression in FROM")
+	}
+	return call
 }

@@ -54,7 +54,14 @@ func (l *lowerer) target(n *node) ast.Target {
 
 func (l *lowerer) order(n *node) ast.Order {
 	order := ast.Order{Expr: l.expr(n.get("node"))}
-	order.Descending, order.NullsFirst = direction(n.str("sortby_dir"), n.str("sortby_nulls"))
+	written := n.str("sortby_dir")
+	if using := n.get("useOp"); using != nil {
+		operator := l.builtIn(n, using)
+		if written = map[string]string{"<": "SORTBY_ASC", ">": "SORTBY_DESC"}[operator]; written == "" {
+			l.refuse(n, "ORDER BY USING %s", operator)
+		}
+	}
+	order.Descending, order.NullsFirst = direction(written, n.str("sortby_nulls"))
 	return order
 }
 

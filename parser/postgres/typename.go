@@ -10,7 +10,8 @@ import (
 )
 
 func (l *lowerer) typeName(n *node) ast.TypeName {
-	t := ast.TypeName{At: l.at(n), Name: l.baseType(n), Modifiers: each(n.get("typmods"), l.modifier)}
+	t := ast.TypeName{At: l.at(n), Modifiers: each(n.get("typmods"), l.modifier)}
+	t.Schema, t.Name = l.baseType(n)
 	if bounds := n.get("arrayBounds"); bounds != nil {
 		bounds.accept() // PostgreSQL enforces neither sizes nor dimensions
 		t.Array = true
@@ -26,15 +27,15 @@ var domains = map[string]string{
 	"cardinal_number": "int4", "character_data": "varchar", "sql_identifier": "name", "time_stamp": "timestamptz", "yes_or_no": "varchar",
 }
 
-func (l *lowerer) baseType(n *node) string {
-	schema, name := l.qualified(n, n.get("names"))
+func (l *lowerer) baseType(n *node) (schema, name string) {
+	schema, name = l.qualified(n, n.get("names"))
 	switch {
-	case schema == "" || schema == catalogSchema:
-		return name
+	case schema == catalogSchema:
+		return "", name
 	case schema == "information_schema" && domains[name] != "":
-		return domains[name]
+		return "", domains[name]
 	}
-	return schema + "." + name // which no type is called
+	return schema, name
 }
 
 func (l *lowerer) modifier(n *node) int {

@@ -69,7 +69,6 @@ var fieldConstructs = map[string]string{
 	"defexpr":              "a parameter's default",
 	"expr":                 "an index on an expression",
 	"fdwoptions":           "OPTIONS on a column",
-	"func_variadic":        "VARIADIC",
 	"grantor":              "GRANTED BY",
 	"groupDistinct":        "GROUP BY DISTINCT",
 	"including":            "INCLUDE",
@@ -81,7 +80,6 @@ var fieldConstructs = map[string]string{
 	"initdeferred":         "INITIALLY DEFERRED",
 	"intoClause":           "SELECT INTO in a subquery or set operation",
 	"is_no_inherit":        "NO INHERIT",
-	"is_rowsfrom":          "ROWS FROM",
 	"join_using_alias":     "an alias for USING",
 	"lockingClause":        "FOR UPDATE or FOR SHARE",
 	"ofTypename":           "CREATE TABLE OF",
@@ -96,6 +94,5 @@ var fieldConstructs = map[string]string{
 	"tableSpace":           "TABLESPACE",
 	"tableSpaceName":       "TABLESPACE",
 	"tablespacename":       "TABLESPACE",
-	"useOp":                "ORDER BY USING",
 	"whereClause":          "WHERE in COPY, an index or a conflict target",
 }

@@ -34,7 +34,7 @@ func (b *block) call(call *ast.Call) *expr.Expr {
 }
 
 func (b *block) scalarCall(call *ast.Call) *expr.Expr {
-	args := b.exprs(call.Args)
+	args := b.arguments(call)
 	if value := b.functionCall(call, args); value != nil {
 		return value
 	}
@@ -55,6 +55,17 @@ func (b *block) scalarCall(call *ast.Call) *expr.Expr {
 	must(result, err)
 	requirePlain(call)
 	return result
+}
+
+// arguments binds those of a scalar function.
+func (b *block) arguments(call *ast.Call) (args []*expr.Expr) {
+	for _, arg := range call.Args {
+		if v, ok := arg.(*ast.Variadic); ok && expr.IsVariadic(call.Name) {
+			return append(args, must(b.Spread(b.expr(v.Array)))...)
+		}
+		args = append(args, b.expr(arg))
+	}
+	return args
 }
 
 // requirePlain refuses what only an aggregate's call may have.

@@ -64,6 +64,8 @@ func (b *block) expr(e ast.Expr) *expr.Expr {
 		return b.row(e)
 	case *ast.Star:
 		return b.wholeRow(e)
+	case *ast.Variadic:
+		panic(sqlerr.Unsupported("VARIADIC in this call").At(e.Pos))
 	case *ast.Field:
 		return b.field(e)
 	}

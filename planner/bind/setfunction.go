@@ -62,14 +62,6 @@ func (f *setFunction) valueType(i int) vector.Type {
 	return f.args[i].Type.Element()
 }
 
-// asArray returns the values of a function of one column.
-func (f *setFunction) asArray() *expr.Expr {
-	if f.series {
-		return expr.SeriesArray(f.args)
-	}
-	return f.args[0]
-}
-
 // setCall binds a set function in a select list.
 func (b *block) setCall(call *ast.Call) *expr.Expr {
 	d := &deferred{pos: call.Pos, set: b.setFunction(call)}
@@ -103,31 +95,42 @@ func (b *block) expand(f *setFunction) *logical.Expand {
 	return op
 }
 
-// applySetFunctions runs those of the select list side by side, unless one is an argument of another.
+// sideBySide returns the function whose columns are those of several. The shorter are padded with NULLs.
+func sideBySide(functions []*setFunction) *setFunction {
+	if len(functions) == 1 {
+		return functions[0]
+	}
+	together := &setFunction{}
+	for _, f := range functions {
+		if together.names = append(together.names, f.names...); f.series {
+			together.args = append(together.args, expr.SeriesArray(f.args))
+		} else {
+			together.args = append(together.args, f.args...)
+		}
+	}
+	return together
+}
+
+// applySetFunctions runs those of the select list side by side. One that takes another's values runs in a later round.
 func (b *block) applySetFunctions() {
-	var nested logical.Set
-	for _, d := range b.deferred {
-		if d.set != nil {
-			nested = nested.With(logical.ColumnsIn(d.set.args...))
+	for {
+		var waiting logical.Set
+		var ready []*deferred
+		var functions []*setFunction
+		for _, d := range b.deferred { // each comes after those in its arguments
+			if d.set == nil || d.value != nil {
+				continue
+			}
+			if !logical.ColumnsIn(d.set.args...).Meets(waiting) {
+				ready, functions = append(ready, d), append(functions, d.set)
+			}
+			waiting.Add(d.column)
 		}
-	}
-	var outermost []*deferred
-	for _, d := range b.deferred {
-		if d.set != nil && d.value == nil && !nested.Has(d.column) {
-			outermost = append(outermost, d)
+		if len(ready) == 0 {
+			return
 		}
-	}
-	if len(outermost) == 0 {
-		return
-	}
-	together := outermost[0].set
-	if len(outermost) > 1 {
-		together = &setFunction{names: make([]string, len(outermost))}
-		for _, d := range outermost {
-			together.args = append(together.args, d.set.asArray())
+		for i, c := range b.expand(sideBySide(functions)).Values {
+			ready[i].value = b.Read(c)
 		}
-	}
-	for i, c := range b.expand(together).Values {
-		outermost[i].value = b.Read(c)
 	}
 }

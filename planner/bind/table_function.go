@@ -2,14 +2,12 @@ package bind
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/planner/logical"
-	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 )
 
@@ -21,12 +19,13 @@ func (b *Binder) tableFunction(item *ast.TableFunction, env environment, input *
 	block.clause = "functions in FROM"
 	var outputs []output
 	var ordinal *expr.Expr
-	if jsonRecordFunctions[qualifiedName(item.Call)] != "" {
+	readsRecords := jsonRecordFunctions[qualifiedName(item.Call)] != "" && item.Others == nil
+	if readsRecords {
 		outputs, ordinal = block.jsonRecords(item)
-	} else if outputs, ordinal = block.functionRows(item.Call, item.Ordinality); item.Types != nil {
+	} else if outputs, ordinal = block.functionRows(item.Ordinality, append([]*ast.Call{item.Call}, item.Others...)...); item.Types != nil {
 		panic(errorAt(item.Call.Pos, pgerrcode.SyntaxError, `a column definition list is only allowed for functions returning "record"`))
 	}
-	isScalar := len(outputs) == 1 && item.Types == nil
+	isScalar := len(outputs) == 1 && !readsRecords
 	if isScalar && outputs[0].value.Type.Kind == vector.Record {
 		outputs, isScalar = fieldOutputs(outputs[0].value), false
 	}
@@ -45,12 +44,24 @@ func (b *Binder) tableFunction(item *ast.TableFunction, env environment, input *
 	return s
 }
 
-// functionRows returns the columns of a function's rows and, if asked, their numbers.
-func (b *block) functionRows(call *ast.Call, numbered bool) (outputs []output, ordinal *expr.Expr) {
-	if !isSetFunction(call) {
+// functionRows returns the columns of some functions' rows, side by side, and if asked their numbers.
+func (b *block) functionRows(numbered bool, calls ...*ast.Call) (outputs []output, ordinal *expr.Expr) {
+	call := calls[0]
+	if len(calls) == 1 && !isSetFunction(call) {
 		return []output{{value: b.Read(b.columns(b.typed(b.expr(call)))[0])}}, expr.Word(vector.Int8, 1)
 	}
-	f := b.setFunction(call)
+	functions := make([]*setFunction, len(calls))
+	for i, call := range calls {
+		if isSetFunction(call) {
+			functions[i] = b.setFunction(call)
+		} else {
+			functions[i] = &setFunction{args: []*expr.Expr{must(b.Array([]*expr.Expr{b.expr(call)}, call.Pos))}, names: []string{""}}
+		}
+		if len(calls) > 1 {
+			functions[i].names[0] = cmp.Or(functions[i].names[0], call.Name)
+		}
+	}
+	f := sideBySide(functions)
 	expand := b.expand(f)
 	for i, c := range expand.Values {
 		outputs = append(outputs, output{f.names[i], b.readAt(c, call.Pos)})
@@ -58,28 +69,6 @@ func (b *block) functionRows(call *ast.Call, numbered bool) (outputs []output, o
 	if numbered {
 		expand.Ordinal = b.NewColumn("ordinality", vector.Int8.Type())
 		ordinal = b.Read(expand.Ordinal)
-	}
-	return outputs, ordinal
-}
-
-// jsonRecordFunctions read the fields of JSON objects as columns. Each is given with what yields its objects.
-var jsonRecordFunctions = map[string]string{
-	"json_to_record": "json", "json_to_recordset": "json_array_elements",
-	"jsonb_to_record": "jsonb", "jsonb_to_recordset": "jsonb_array_elements",
-}
-
-func (b *block) jsonRecords(item *ast.TableFunction) (outputs []output, ordinal *expr.Expr) {
-	call := *item.Call
-	if item.Types == nil {
-		panic(errorAt(call.Pos, pgerrcode.SyntaxError, `a column definition list is required for functions returning "record"`))
-	}
-	call.Name = jsonRecordFunctions[call.Name]
-	objects, ordinal := b.functionRows(&call, item.Ordinality)
-	for i, name := range item.Alias.Columns {
-		if slices.Contains(item.Alias.Columns[:i], name) {
-			panic(sqlerr.New(pgerrcode.DuplicateColumn, "column name %q specified more than once", name))
-		}
-		outputs = append(outputs, output{name, must(b.JSONColumn(objects[0].value, item.Call.Name, name, typeNamed(item.Types[i])))})
 	}
 	return outputs, ordinal
 }

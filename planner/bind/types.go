@@ -18,6 +18,9 @@ var missingTypes = []string{
 }
 
 func typeNamed(name ast.TypeName) vector.Type {
+	if name.Schema != "" {
+		name.Name = name.Schema + "." + name.Name // which no type is called
+	}
 	kind, ok := vector.KindNamed(name.Name)
 	if slices.Contains(missingTypes, name.Name) {
 		panic(sqlerr.Unsupported("the type %s", name.Name).At(name.Pos))
