@@ -11,10 +11,9 @@ import (
 
 var jsonCodec = &codec[[]byte]{
 	load: (*vector.Vector).Bytes, store: (*vector.Vector).StoreBytes,
-	parse:        func(text []byte, _ *datetime.Zone) ([]byte, error) { return checkJSON(text) },
-	appendText:   textCodec.appendText,
-	parseBinary:  checkJSON,
-	appendBinary: textCodec.appendBinary,
+	parse:       func(text []byte, _ *datetime.Zone) ([]byte, error) { return checkJSON(text) },
+	parseBinary: checkJSON,
+	text:        appendBytes, binary: appendBytes,
 }
 
 func checkJSON(text []byte) ([]byte, error) {

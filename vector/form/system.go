@@ -40,8 +40,8 @@ func parseUnsigned(k vector.Kind, text []byte) (int64, error) {
 func bytesCodec(read func(text []byte) ([]byte, error)) forms {
 	return &codec[[]byte]{
 		load: (*vector.Vector).Bytes, store: (*vector.Vector).StoreBytes,
-		parse:      func(text []byte, _ *datetime.Zone) ([]byte, error) { return read(text) },
-		appendText: textCodec.appendText, parseBinary: read, appendBinary: textCodec.appendBinary,
+		parse:       func(text []byte, _ *datetime.Zone) ([]byte, error) { return read(text) },
+		parseBinary: read, text: appendBytes, binary: appendBytes,
 	}
 }
 
