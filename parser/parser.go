@@ -32,6 +32,10 @@ func Parse(sql string) ([]ast.Statement, error) {
 // ParseScript returns the statements of a script, leaving out empty ones. Positions are into sql, and the trees
 // share memory with it. A SET of the dialect applies to the statements after it; a RESET brings back initial.
 func ParseScript(sql string, dialect, initial lexer.Dialect) ([]ast.Statement, error) {
+	return parseAll(sql, dialect, initial, next)
+}
+
+func parseAll(sql string, dialect, initial lexer.Dialect, next func(*lexer.Scanner, string, lexer.Dialect) (ast.Statement, error)) ([]ast.Statement, error) {
 	var statements []ast.Statement
 	for scanner := lexer.NewScanner(sql, 1); scanner.Offset() < len(sql); {
 		scanner.Use(dialect)

@@ -46,8 +46,9 @@ func startServer(t testing.TB) (address string, stop func()) {
 // A client speaks through pgproto3/v2, so that the server is not checked against its own codec.
 type client struct {
 	*pgproto3.Frontend
-	socket net.Conn
-	key    pgproto3.BackendKeyData
+	socket  net.Conn
+	key     pgproto3.BackendKeyData
+	wording bool // it shows the text of errors and notices too
 }
 
 func dial(t *testing.T, address string) *client {
@@ -62,7 +63,7 @@ func dial(t *testing.T, address string) *client {
 func (c *client) start(t *testing.T, application string) string {
 	c.send(t, &pgproto3.StartupMessage{
 		ProtocolVersion: pgproto3.ProtocolVersionNumber,
-		Parameters:      map[string]string{"user": "postgres", "database": "pgwire_test", "application_name": application},
+		Parameters:      map[string]string{"user": "postgres", "database": *database, "application_name": application},
 	})
 	return c.readUntil("ReadyForQuery", 1)
 }
@@ -84,12 +85,26 @@ func (c *client) readUntil(last string, n int) string {
 		if key, ok := message.(*pgproto3.BackendKeyData); ok {
 			c.key = *key
 		}
-		lines.WriteString(strings.TrimSpace(typeName(message)+" "+content(message)) + "\n")
+		lines.WriteString(strings.TrimSpace(typeName(message)+" "+content(message)+c.text(message)) + "\n")
 		if typeName(message) == last {
 			n--
 		}
 	}
 	return lines.String()
+}
+
+func (c *client) text(message pgproto3.BackendMessage) string {
+	if notice, ok := message.(*pgproto3.NoticeResponse); ok {
+		message = (*pgproto3.ErrorResponse)(notice)
+	}
+	e, ok := message.(*pgproto3.ErrorResponse)
+	if !ok || !c.wording {
+		return ""
+	}
+	if subject := []string{e.SchemaName, e.TableName, e.ColumnName, e.ConstraintName}; e.TableName != "" {
+		return fmt.Sprintf(": %s %q", e.Message, subject)
+	}
+	return ": " + e.Message
 }
 
 func typeName(message pgproto3.Message) string { return reflect.TypeOf(message).Elem().Name() }

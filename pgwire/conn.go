@@ -22,8 +22,6 @@ const (
 	farewellTime   = time.Second // for a last message to a client that may not be reading
 )
 
-var errShutdown = sqlerr.New(pgerrcode.AdminShutdown, "terminating connection due to administrator command")
-
 type conn struct {
 	ctx     context.Context // ends when the server stops, or the session is terminated
 	stop    context.CancelCauseFunc
@@ -64,7 +62,7 @@ func (c *conn) serve() {
 		err = c.next()
 	}
 	if c.ctx.Err() != nil {
-		err = errShutdown
+		err = session.ErrTerminated
 		if cause, isTold := errors.AsType[*sqlerr.Error](context.Cause(c.ctx)); isTold {
 			err = cause
 		}

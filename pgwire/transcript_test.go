@@ -10,13 +10,17 @@ import (
 	"github.com/jackc/pgproto3/v2"
 )
 
-var postgres = flag.String("postgres", "", "the address of a PostgreSQL, with a database pgwire_test, to run testdata/postgres against")
+var (
+	postgres = flag.String("postgres", "", "the address of a PostgreSQL to run testdata/postgres against")
+	database = flag.String("database", "pgwire_test", "an empty database there")
+)
 
 // The transcripts in testdata/postgres are what PostgreSQL 18 answers, and those in testdata/own
 // what only we do. Their commands take conn=NAME; the name is also the application_name.
 //
 //	send [until=Type] [count=N]  sends a message for each line, and shows the answers, by default
-//	                             up to the ReadyForQuery of each Query and Sync
+//	                             up to the ReadyForQuery of each Query and Sync; with the argument
+//	                             wording, the messages of errors too
 //	cancel [wrong-key]           sends a cancel request
 func TestTranscripts(t *testing.T) {
 	folder := "testdata"
@@ -51,6 +55,7 @@ func TestTranscripts(t *testing.T) {
 
 func exchange(t *testing.T, c *client, d *datadriven.TestData) string {
 	last, count := "ReadyForQuery", 0
+	c.wording = d.HasArg("wording")
 	for line := range strings.Lines(d.Input) {
 		message := parseMessage(t, strings.TrimSpace(line))
 		c.send(t, message)

@@ -12,6 +12,8 @@ type Scope struct {
 	*catalog.Catalog
 	User, Database string
 	Storage        Storage
+	// Statement is for the functions that the engine defines.
+	Statement any
 }
 
 // Storage measures what the engine keeps.

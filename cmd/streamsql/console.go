@@ -40,7 +40,7 @@ func withConsole(e *engine.Engine, newLayout layoutMaker, out io.Writer, use fun
 
 // run commits each statement by itself, as psql does, and stops at the first error.
 func (c *console) run(ctx context.Context, s script) error {
-	statements, err := c.session.Parse(s.sql)
+	statements, err := c.session.ParseFile(s.sql)
 	for i := 0; err == nil && i < len(statements); i++ {
 		err = c.execute(ctx, statements[i])
 	}

@@ -57,7 +57,7 @@ func (d *Decoder) Decode(data []byte, layout Layout) (*vector.Batch, *record.Fau
 	d.aim(layout)
 	d.restart(data)
 	var fault *record.Fault
-	if valid := form.ValidPrefix(data); valid < len(data) || len(layout) == 0 || !d.cutQuickly() {
+	if valid := form.ValidPrefix(data); valid < len(data) || len(layout) == 0 || d.Forced != nil || !d.cutQuickly() {
 		d.restart(data)
 		fault = d.cutCarefully(valid)
 	}

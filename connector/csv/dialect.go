@@ -27,10 +27,19 @@ type Dialect struct {
 	Backslashes   bool
 	Quote, Escape byte
 
+	// Forced, unless it is nil, says for each field how it departs from Null.
+	Forced []Forcing
+
 	// WholeQuotes refuses a quote inside a field. To COPY, 5" opens a quote and takes in the lines that follow.
 	WholeQuotes bool
 	// SkipBlankLines does not apply to records of one field, where a blank line is a value.
 	SkipBlankLines bool
+}
+
+// A Forcing is COPY's FORCE_NOT_NULL and FORCE_NULL for one field.
+type Forcing struct {
+	NotNull bool // it is text even if it is unquoted
+	Null    bool // it is NULL even if it is quoted
 }
 
 // CSV returns the usual dialect.

@@ -57,13 +57,15 @@ func (s *splitter) record(at int) (next int, err error) {
 		span := vector.Span(start, at-start)
 		switch {
 		case at == len(data) || data[at] != special:
-			if s.isNull(start, at) {
+			if s.isNull(start, at) && !s.forcing().NotNull {
 				span = nullField
 			}
 		case s.Backslashes:
 			span, at, err = s.escapedField(start)
 		default:
-			span, at, err = s.quotedField(start)
+			if span, at, err = s.quotedField(start); err == nil && s.forcing().Null && string(s.spanned(span)) == s.Null {
+				span = nullField
+			}
 		}
 		if err != nil {
 			return 0, err
@@ -73,6 +75,14 @@ func (s *splitter) record(at int) (next int, err error) {
 			return s.skipLineEnd(at)
 		}
 	}
+}
+
+// forcing returns that of the field being cut.
+func (s *splitter) forcing() Forcing {
+	if len(s.fields) < len(s.Forced) {
+		return s.Forced[len(s.fields)]
+	}
+	return Forcing{}
 }
 
 func (s *splitter) isNull(start, end int) bool { return string(s.data[start:end]) == s.Null }

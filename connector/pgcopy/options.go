@@ -1,7 +1,10 @@
 package pgcopy
 
 import (
+	"cmp"
 	"maps"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/jackc/pgerrcode"
@@ -9,6 +12,7 @@ import (
 	"github.com/streamsql/streamsql/connector/csv"
 	"github.com/streamsql/streamsql/connector/option"
 	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
 )
 
 // Options say how COPY's data is written.
@@ -16,8 +20,30 @@ type Options struct {
 	Binary              bool
 	dialect             csv.Dialect
 	header, matchHeader bool
-	forceQuote          []string
-	quoteAll            bool
+	skipping            skipping
+	notify              func(*sqlerr.Error) error
+
+	forceQuote, forceNull, forceNotNull columnList
+}
+
+// A columnList is an option's value: some names, or * for all.
+type columnList []string
+
+func (l *columnList) set(given option.Option) *sqlerr.Error {
+	*l = strings.Split(given.Value, ",")
+	return nil
+}
+
+func (l columnList) has(name string) bool { return slices.Contains(l, name) || slices.Contains(l, "*") }
+
+// check refuses a name that is not among the columns that are copied.
+func (l columnList) check(optionName string, columns []vector.Column) error {
+	for _, name := range l {
+		if name != "*" && !slices.ContainsFunc(columns, func(c vector.Column) bool { return c.Name == name }) {
+			return sqlerr.New(pgerrcode.InvalidColumnReference, "%s column %q not referenced by COPY", optionName, name)
+		}
+	}
+	return nil
 }
 
 // CSVWithHeader returns the options FORMAT csv, HEADER.
@@ -26,12 +52,35 @@ func CSVWithHeader() Options { return Options{dialect: csv.CSV(), header: true} 
 // ParseOptions checks the options of COPY FROM, before any data is asked for.
 func ParseOptions(options []option.Option) (Options, error) {
 	var o Options
-	setters := map[string]option.Setter{"force_quote": ofCopy(o.inCSV(wrongWay(pgerrcode.FeatureNotSupported, "FROM")))}
-	for _, name := range []string{"default", "force_not_null", "force_null", "freeze", "log_verbosity", "on_error", "reject_limit"} {
-		setters[name] = ofCopy(option.Unsupported)
+	var freeze bool // rows have no marks of visibility to leave out
+	err := o.parse(options, map[string]option.Setter{
+		"force_quote":    ofCopy(o.inCSV(wrongWay(pgerrcode.FeatureNotSupported, "FROM"))),
+		"force_not_null": ofCopy(o.inCSV(o.forceNotNull.set)),
+		"force_null":     ofCopy(o.inCSV(o.forceNull.set)),
+		"freeze":         option.Flag(&freeze),
+		"on_error":       ofCopy(o.setOnError),
+		"reject_limit":   o.setRejectLimit,
+		"default":        ofCopy(option.Unsupported),
+	})
+	switch {
+	case err != nil:
+	case o.skipping.enabled && o.Binary:
+		err = sqlerr.New(pgerrcode.SyntaxError, "only ON_ERROR STOP is allowed in BINARY mode")
+	case o.skipping.limit > 0 && !o.skipping.enabled:
+		err = sqlerr.New(pgerrcode.InvalidParameterValue, "COPY REJECT_LIMIT requires ON_ERROR to be set to IGNORE")
 	}
-	err := o.parse(options, setters)
 	return o, err
+}
+
+// Aim gives the options of COPY FROM the columns that are read, and a way to tell the client of skipped rows.
+func (o *Options) Aim(columns []vector.Column, notify func(*sqlerr.Error) error) error {
+	if o.notify = notify; o.forceNull == nil && o.forceNotNull == nil {
+		return nil
+	}
+	for _, column := range columns {
+		o.dialect.Forced = append(o.dialect.Forced, csv.Forcing{NotNull: o.forceNotNull.has(column.Name), Null: o.forceNull.has(column.Name)})
+	}
+	return cmp.Or(o.forceNotNull.check("FORCE_NOT_NULL", columns), o.forceNull.check("FORCE_NULL", columns))
 }
 
 // ParseWriteOptions checks the options of COPY TO.
@@ -39,14 +88,13 @@ func ParseWriteOptions(options []option.Option) (Options, error) {
 	var o Options
 	readOnly := wrongWay(pgerrcode.InvalidParameterValue, "TO")
 	err := o.parse(options, map[string]option.Setter{
-		"force_quote":    ofCopy(o.inCSV(o.setForceQuote)),
+		"force_quote":    ofCopy(o.inCSV(o.forceQuote.set)),
 		"force_not_null": ofCopy(o.inCSV(readOnly)),
 		"force_null":     ofCopy(o.inCSV(readOnly)),
 		"freeze":         ofCopy(readOnly),
 		"on_error":       ofCopy(readOnly),
 		"reject_limit":   ofCopy(readOnly),
 		"default":        ofCopy(wrongWay(pgerrcode.FeatureNotSupported, "TO")),
-		"log_verbosity":  ofCopy(option.Unsupported),
 	})
 	if err == nil && o.matchHeader {
 		err = sqlerr.New(pgerrcode.FeatureNotSupported, `cannot use "match" with HEADER in COPY TO`)
@@ -61,13 +109,14 @@ func (o *Options) parse(options []option.Option, setters map[string]option.Sette
 		o.dialect = csv.CSV()
 	}
 	maps.Copy(setters, map[string]option.Setter{
-		"format":    ofCopy(checkFormat),
-		"delimiter": o.notInBinary(ofCopy(option.Byte(&o.dialect.Delimiter))),
-		"quote":     ofCopy(o.inCSV(option.Byte(&o.dialect.Quote))),
-		"escape":    ofCopy(o.inCSV(option.Byte(&o.dialect.Escape))),
-		"null":      o.notInBinary(option.String(&o.dialect.Null)),
-		"header":    o.setHeader,
-		"encoding":  ofCopy(checkEncoding),
+		"format":        ofCopy(checkFormat),
+		"delimiter":     o.notInBinary(ofCopy(option.Byte(&o.dialect.Delimiter))),
+		"quote":         ofCopy(o.inCSV(option.Byte(&o.dialect.Quote))),
+		"escape":        ofCopy(o.inCSV(option.Byte(&o.dialect.Escape))),
+		"null":          o.notInBinary(option.String(&o.dialect.Null)),
+		"header":        o.setHeader,
+		"encoding":      ofCopy(checkEncoding),
+		"log_verbosity": ofCopy(o.setVerbosity),
 	})
 	if err := option.Apply(options, setters); err != nil {
 		return err
@@ -122,11 +171,24 @@ func (o *Options) notInBinary(set option.Setter) option.Setter {
 	}
 }
 
-func (o *Options) setForceQuote(columns option.Option) *sqlerr.Error {
-	if o.quoteAll = columns.Value == "*"; !o.quoteAll {
-		o.forceQuote = strings.Split(columns.Value, ",")
+func (o *Options) setOnError(action option.Option) *sqlerr.Error {
+	action.Value = strings.ToLower(action.Value)
+	o.skipping.enabled = action.Value == "ignore"
+	return action.Choose([]string{"stop", "ignore"}, nil)
+}
+
+func (o *Options) setRejectLimit(limit option.Option) *sqlerr.Error {
+	var err error
+	if o.skipping.limit, err = strconv.ParseInt(limit.Value, 10, 64); err != nil || o.skipping.limit <= 0 {
+		return sqlerr.New(pgerrcode.InvalidParameterValue, "REJECT_LIMIT (%s) must be greater than zero", limit.Value)
 	}
 	return nil
+}
+
+func (o *Options) setVerbosity(level option.Option) *sqlerr.Error {
+	level.Value = strings.ToLower(level.Value)
+	o.skipping.verbosity = level.Value
+	return level.Choose([]string{"default", "verbose", "silent"}, nil)
 }
 
 // wrongWay is the setter of an option that only the other direction has.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 
 	"github.com/jackc/pgerrcode"
 
@@ -36,9 +37,12 @@ type textReader struct {
 	layout  csv.Layout
 	decoder *csv.Decoder
 
-	buf            []byte
-	end            int    // buf[end:] is read, but belongs to the next chunk
-	records        []byte // the last batch's
+	buf     []byte
+	end     int    // buf[end:] is read, but belongs to the next chunk
+	chunk   []byte // the records of buf, from the last batch's on
+	records []byte // the last batch's
+	// stride is how much of the chunk is decoded at once. A skipped row shortens it, as what follows is decoded again.
+	stride         int
 	linesBefore    int
 	started, ended bool
 }
@@ -50,38 +54,58 @@ func NewReader(r io.Reader, o Options, table string, columns []vector.Column, zo
 	}
 	layout := csv.InOrder(len(columns))
 	return &textReader{
-		Options: o, input: r, table: table, columns: columns, layout: layout,
+		Options: o, input: r, table: table, columns: columns, layout: layout, stride: math.MaxInt32,
 		decoder: csv.NewDecoder(o.dialect, columns, layout, zone),
 	}
 }
 
 func (r *textReader) Next() (*vector.Batch, error) {
-	for !r.ended {
-		if err := r.load(); err != nil {
+	for !r.ended || len(r.chunk) > len(r.records) {
+		r.linesBefore += r.countLines(r.records)
+		if r.chunk = r.chunk[len(r.records):]; len(r.chunk) > 0 {
+			r.records = r.chunk
+		} else if err := r.load(); err != nil {
 			return nil, err
+		} else {
+			r.chunk = r.records
 		}
-		batch, fault := r.decoder.Decode(r.records, r.layout)
-		if fault != nil {
-			return nil, r.explain(fault)
-		}
-		if r.decoder.Ended() && !r.ended {
-			// The client may yet cancel the COPY.
-			if _, err := io.Copy(io.Discard, r.input); err != nil {
-				return nil, err
-			}
-			r.ended = true
-		}
-		if batch.Len > 0 {
-			return batch, nil
+		if batch, err := r.decode(); err != nil || batch != nil && batch.Len > 0 {
+			return batch, err
 		}
 	}
+	if err := r.skipping.report(r.notify); err != nil {
+		return nil, err
+	}
 	return nil, io.EOF
+}
+
+// decode takes some of the records from the start, and returns the rows that they give, if any.
+func (r *textReader) decode() (*vector.Batch, error) {
+	r.records, r.stride = r.firstRecords(r.records, r.stride), min(2*r.stride, math.MaxInt32)
+	batch, fault := r.decoder.Decode(r.records, r.layout)
+	switch {
+	case fault == nil:
+	case fault.Value == nil || !r.skipping.enabled:
+		return nil, r.explain(fault)
+	case fault.Start == 0:
+		r.stride = 1
+		return nil, r.skip(fault)
+	default:
+		r.stride = fault.Start
+		return r.decode()
+	}
+	if r.decoder.Ended() { // the client may yet cancel the COPY
+		r.ended, r.records = true, r.chunk
+		if _, err := io.Copy(io.Discard, r.input); err != nil {
+			return nil, err
+		}
+	}
+	return batch, nil
 }
 
 func (r *textReader) Locate(row int) string { return r.locate(r.decoder.Start(row)) }
 
 func (r *textReader) load() (err error) {
-	r.linesBefore += r.countLines(r.records)
 	r.buf, r.end, err = record.Load(&r.dialect, append(r.buf[:0], r.buf[r.end:]...), r.input, chunkSize)
 	r.records, r.ended = r.buf[:r.end], r.end == len(r.buf)
 	if errors.Is(err, record.ErrTooLong) {
@@ -183,8 +207,12 @@ func shorten(text []byte) string {
 
 // locate names the last line of the record at start, as PostgreSQL does.
 func (r *textReader) locate(start int) string {
+	return fmt.Sprintf("COPY %s, line %d", r.table, r.lineOf(start))
+}
+
+func (r *textReader) lineOf(start int) int {
 	end := start + len(trimLineEnd(r.record(start)))
-	return fmt.Sprintf("COPY %s, line %d", r.table, r.linesBefore+r.countLines(r.records[:end])+1)
+	return r.linesBefore + r.countLines(r.records[:end]) + 1
 }
 
 // countLines counts a newline in quotes, but not one after a backslash.

@@ -3,13 +3,9 @@ package pgcopy
 import (
 	"bytes"
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/jackc/pgerrcode"
-
 	"github.com/streamsql/streamsql/connector/csv"
-	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
 	"github.com/streamsql/streamsql/vector/form"
@@ -38,7 +34,7 @@ func NewWriter(o Options, columns []vector.Column, zone *datetime.Zone) *Writer 
 			formatter = form.BinaryFormatter(column.Type.Kind)
 		}
 		w.formatters = append(w.formatters, formatter)
-		w.quoted = append(w.quoted, o.quoteAll || slices.Contains(o.forceQuote, column.Name))
+		w.quoted = append(w.quoted, o.forceQuote.has(column.Name))
 	}
 	special := []byte{'\n', '\r', o.dialect.Quote}
 	if o.dialect.Backslashes {
@@ -77,14 +73,7 @@ func (w *Writer) hasSpecial(field []byte) bool {
 }
 
 // CheckColumns refuses options that name a column which is not among those copied.
-func (w *Writer) CheckColumns() error {
-	for _, name := range w.forceQuote {
-		if !slices.ContainsFunc(w.Columns, func(c vector.Column) bool { return c.Name == name }) {
-			return sqlerr.New(pgerrcode.InvalidColumnReference, "FORCE_QUOTE column %q not referenced by COPY", name)
-		}
-	}
-	return nil
-}
+func (w *Writer) CheckColumns() error { return w.forceQuote.check("FORCE_QUOTE", w.Columns) }
 
 // AppendHeader adds the line of names, if one was asked for.
 func (w *Writer) AppendHeader(dst []byte) []byte {

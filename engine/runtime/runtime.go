@@ -14,6 +14,7 @@ import (
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/activity"
+	"github.com/streamsql/streamsql/engine/advisory"
 	"github.com/streamsql/streamsql/engine/claim"
 	"github.com/streamsql/streamsql/engine/flow"
 	"github.com/streamsql/streamsql/engine/relation"
@@ -34,6 +35,7 @@ type Runtime struct {
 	Store    *storage.Store
 	Claims   claim.Queues
 	Activity activity.Registry
+	Locks    advisory.Locks
 
 	state    atomic.Pointer[State]
 	lastID   atomic.Uint64

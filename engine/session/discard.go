@@ -23,6 +23,7 @@ func (x *execution) discard(discard *ast.Discard) error {
 	}
 	x.closePortals(anyPortal)
 	x.deallocateAll()
+	x.unlockSession()
 	x.values.ResetAll()
 	if err := x.dropTemporary(); err != nil {
 		return err

@@ -29,6 +29,7 @@ type execution struct {
 	// began has its rights as of the last refresh, and uses the objects that it has been permitted.
 	began *permits
 	uses  []use
+	actions
 }
 
 func (s *Session) begin(ctx context.Context, st *Statement, client Client) (*execution, error) {
@@ -58,7 +59,7 @@ func (x *execution) refresh() error {
 			err = x.began.lapsed
 		}
 		x.binder.Catalog = own.Searching(x.usable(x.path))
-		x.scope = pgcatalog.Scope{Catalog: x.binder.Catalog, User: x.User(), Database: x.Database(), Storage: x}
+		x.scope = pgcatalog.Scope{Catalog: x.binder.Catalog, User: x.User(), Database: x.Database(), Storage: x, Statement: x}
 		x.binder.Scope = &x.scope
 	}
 	return err

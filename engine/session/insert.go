@@ -3,6 +3,7 @@ package session
 import (
 	"errors"
 	"io"
+	"strings"
 
 	"github.com/streamsql/streamsql/connector"
 	"github.com/streamsql/streamsql/connector/pgcopy"
@@ -36,13 +37,18 @@ func (x *execution) copyFrom(statement *ast.CopyFrom) (rows int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	data, err := x.client.CopyIn(len(target.Given), options.Binary)
-	if err != nil {
-		return 0, err
-	}
 	var columns []vector.Column
 	for _, column := range target.Columns() {
 		columns = append(columns, column.Column)
+	}
+	if err := options.Aim(columns, x.notice); err != nil {
+		return 0, err
+	}
+	var data io.Reader
+	if statement.Inline != nil {
+		data = strings.NewReader(*statement.Inline)
+	} else if data, err = x.client.CopyIn(len(columns), options.Binary); err != nil {
+		return 0, err
 	}
 	r := pgcopy.NewReader(data, options, target.Object.Name, columns, x.zone)
 	w.locate = r.Locate

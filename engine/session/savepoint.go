@@ -15,11 +15,11 @@ import (
 
 // A savepoint is how far a transaction had come.
 type savepoint struct {
-	name                                 string
-	changes, examined, standIns, portals int // how many there were
-	base, catalog                        *catalog.Catalog
-	writes                               []savedWrite
-	settings                             setting.Mark
+	name                                        string
+	changes, examined, standIns, portals, locks int // how many there were
+	base, catalog                               *catalog.Catalog
+	writes                                      []savedWrite
+	settings                                    setting.Mark
 }
 
 // A savedWrite has the log's segments too, because appending merges them.
@@ -59,7 +59,7 @@ func (s *Session) save(name string) *savepoint {
 	txn := s.txn
 	point := &savepoint{
 		name: name, changes: len(txn.changes), examined: len(txn.examined), standIns: len(txn.standIns), portals: s.portals.opened,
-		base: txn.base, catalog: txn.catalog, settings: s.values.Mark(),
+		base: txn.base, catalog: txn.catalog, settings: s.values.Mark(), locks: s.transactionLocks,
 	}
 	for _, w := range txn.writes {
 		point.writes = append(point.writes, savedWrite{*w, w.Own.Log.Segments()})
@@ -80,4 +80,5 @@ func (s *Session) rewind(point *savepoint) {
 		saved.Own.Rewind(saved.segments)
 	}
 	s.values.Rewind(point.settings)
+	s.unlockTransaction(point.locks)
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/runtime"
-	"github.com/streamsql/streamsql/engine/setting"
 	"github.com/streamsql/streamsql/parser"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/parser/lexer"
@@ -29,11 +28,12 @@ type Session struct {
 	permitted *permits        // nil until needed, and when its identity changes
 	settings
 	presence
-	txn       *transaction // nil between transactions
-	prepared  map[string]*Prepared
-	portals   portals
-	temporary temporary
-	shapes    shapes
+	txn              *transaction // nil between transactions
+	prepared         map[string]*Prepared
+	portals          portals
+	temporary        temporary
+	transactionLocks int // how many advisory locks have been taken for the transaction
+	shapes           shapes
 }
 
 // A Statement is parsed, and may be described and executed any number of times by its session.
@@ -74,6 +74,7 @@ func (s *Session) Close() {
 	s.Wake()
 	s.closePortals(anyPortal)
 	s.rollback()
+	s.unlockSession()
 	if err := dropSchemas(s.runtime, s.runtime.State().Catalog.Schema(s.temporary.schema)); err != nil {
 		slog.Error("cannot drop temporary objects before the next start", "cause", err)
 	}
@@ -90,9 +91,19 @@ func (s *Session) Parse(sql string) (statements []*Statement, err error) {
 			return []*Statement{known}, nil
 		}
 	}
-	trees, err := parser.ParseScript(sql, s.dialect(), lexer.Dialect(s.values.Initial(setting.Dialect)))
+	trees, err := parser.ParseScript(sql, s.dialect(), s.initialDialect())
 	for _, tree := range trees {
 		statements = append(statements, &Statement{tree: tree, text: sql, grouped: len(trees) > 1})
+	}
+	return statements, err
+}
+
+// ParseFile returns the statements of a script, each as if it had come by itself. COPY's data may be among them.
+func (s *Session) ParseFile(sql string) (statements []*Statement, err error) {
+	defer sqlerr.Recover(&err)
+	trees, err := parser.ParseFile(sql, s.dialect(), s.initialDialect())
+	for _, tree := range trees {
+		statements = append(statements, &Statement{tree: tree, text: sql})
 	}
 	return statements, err
 }
@@ -166,8 +177,10 @@ func (s *Session) run(ctx context.Context, st *Statement, args []*vector.Vector,
 		return "", err
 	}
 	defer x.returnPlan()
-	tag, err = x.execute(st.tree)
-	return tag, x.censor(err)
+	if tag, err = x.execute(st.tree); err != nil {
+		return "", x.censor(err)
+	}
+	return tag, x.sendWarnings()
 }
 
 func (x *execution) describe(tree ast.Statement) (columns []vector.Column, returnsRows bool, err error) {

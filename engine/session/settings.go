@@ -91,6 +91,10 @@ func (s *settings) Database() string { return s.database }
 
 func (s *settings) dialect() lexer.Dialect { return lexer.Dialect(s.Setting(setting.Dialect)) }
 
+func (s *settings) initialDialect() lexer.Dialect {
+	return lexer.Dialect(s.values.Initial(setting.Dialect))
+}
+
 // assign sets a parameter. A local value lasts until the transaction ends.
 func (s *Session) assign(name, value string, local bool) error {
 	p, err := setting.Find(name)
@@ -121,16 +125,21 @@ func (x *execution) set(set *ast.Set) (tag string, err error) {
 			return "", err
 		}
 	}
+	if set.Reset && !set.ToDefault {
+		return "RESET", x.apply(set)
+	}
+	return "SET", x.apply(set)
+}
+
+func (x *execution) apply(set *ast.Set) error {
 	switch {
 	case !set.Reset:
-		return "SET", x.assign(set.Name, set.Value, set.Local)
-	case set.ToDefault:
-		return "SET", x.reset(set.Name, set.Local)
+		return x.assign(set.Name, set.Value, set.Local)
 	case set.Name != "all":
-		return "RESET", x.reset(set.Name, set.Local)
+		return x.reset(set.Name, set.Local)
 	}
 	x.values.ResetAll()
-	return "RESET", nil
+	return nil
 }
 
 func showColumns(show *ast.Show) []vector.Column {

@@ -76,6 +76,7 @@ func (s *Session) Abort() {
 		s.txn = &transaction{began: txn.began, explicit: true, failed: true, failedModes: s.modes()}
 		s.dispose(txn)
 		s.values.EndTransaction(false)
+		s.unlockTransaction(0)
 	}
 }
 
@@ -135,6 +136,7 @@ func (s *Session) endTransaction(committed bool) {
 		return !p.committed
 	})
 	s.values.EndTransaction(committed)
+	s.unlockTransaction(0)
 	stop(&s.transactionTimer)
 }
 

@@ -38,6 +38,9 @@ func (s *Scanner) Next() Token {
 // Offset is the number of bytes that have been read.
 func (s *Scanner) Offset() int { return s.offset }
 
+// SkipTo passes over what is not SQL, up to an offset.
+func (s *Scanner) SkipTo(offset int) { s.offset = offset }
+
 // Text returns what is written from the start of first to the end of last.
 func (s *Scanner) Text(first, last Token) string {
 	return s.text[first.Pos-s.origin : last.End()-s.origin]

@@ -23,6 +23,9 @@ type caller struct {
 func TestFunctions(t *testing.T) {
 	c := caller{newChooser(setting(t, "SEED", 1)), newTally(t), startEngine(t, 1), connectPostgres(t), setting(t, "CALLS", 30)}
 	for f := range expr.Functions() {
+		if f.Is(kernel.ReadsCatalog | kernel.Volatile) {
+			continue // it may sleep, lock or end a session
+		}
 		for _, kinds := range c.argumentKinds(f) {
 			if f.Is(kernel.ReadsCatalog) || slices.ContainsFunc(kinds, func(k vector.Kind) bool { return !hasValues(k) }) {
 				continue
