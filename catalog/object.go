@@ -146,7 +146,7 @@ func (o *Object) Noun() string { return strings.ToLower(string(o.Kind)) }
 // String is the object's kind and name as messages spell them.
 func (o *Object) String() string {
 	name := o.Name
-	if o.Schema != "" && o.Schema != PublicSchema {
+	if o.Schema != "" && o.Schema != PublicSchema && !o.IsTemporary() {
 		name = o.Schema + "." + name
 	}
 	if o.Function != nil {

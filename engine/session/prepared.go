@@ -163,19 +163,19 @@ func (x *execution) listPrepared(rows *pgcatalog.Rows) error {
 			continue
 		}
 		p := x.prepared[name]
-		var results []uint32
+		var results []vector.Reference
 		if p.ReturnsRows {
-			results = typeOIDs(vector.Kinds(p.Columns))
+			results = regtypes(vector.Kinds(p.Columns))
 		}
-		rows.Add(name, p.SQL, p.made, typeOIDs(p.Params), results, p.fromSQL, p.runs)
+		rows.Add(name, p.SQL, p.made, regtypes(p.Params), results, p.fromSQL, p.runs)
 	}
 	return nil
 }
 
-func typeOIDs(kinds []vector.Kind) []uint32 {
-	oids := make([]uint32, len(kinds))
+func regtypes(kinds []vector.Kind) []vector.Reference {
+	types := make([]vector.Reference, len(kinds))
 	for i, kind := range kinds {
-		oids[i] = kind.OID()
+		types[i] = vector.Reference{OID: kind.OID(), Name: []byte(kind.String())}
 	}
-	return oids
+	return types
 }

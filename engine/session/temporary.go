@@ -53,12 +53,13 @@ func (x *execution) placeView(create *ast.CreateQuery) (*ast.CreateQuery, error)
 	if _, err := x.bindDefinition(create); err != nil || !needsTemporary(x.binder.Catalog, x.binder.Needs) {
 		return create, err
 	}
-	if create.Name.Schema != "" {
-		return nil, sqlerr.New(pgerrcode.InvalidTableDefinition, "cannot create temporary relation in non-temporary schema")
+	err := x.notice(sqlerr.Notice("view %q will be a temporary view", create.Name.Name))
+	if err == nil && create.Name.Schema != "" {
+		err = sqlerr.New(pgerrcode.InvalidTableDefinition, "cannot create temporary relation in non-temporary schema")
 	}
 	placed := *create
 	placed.Name.Schema = ast.TemporarySchema
-	return &placed, x.notice(sqlerr.Notice("view %q will be a temporary view", create.Name.Name))
+	return &placed, err
 }
 
 func needsTemporary(c *catalog.Catalog, needs []catalog.ID) bool {
