@@ -3,6 +3,7 @@ package pgcopy
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/streamsql/streamsql/connector/csv"
