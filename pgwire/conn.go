@@ -30,6 +30,7 @@ type conn struct {
 	in      input
 	codec   *pgproto3.Backend // reads only: it would drop its write buffer at every flush
 	out     output
+	version uint32 // of the protocol
 	key     pgproto3.BackendKeyData
 	session *session.Session
 

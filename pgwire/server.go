@@ -108,7 +108,10 @@ func (c Config) Serve(ctx context.Context, listener net.Listener, e *engine.Engi
 
 // register gives a connection the key with which its statements can be cancelled.
 func (s *server) register(c *conn) {
-	c.key.SecretKey = make([]byte, 4) // the one length that both protocol versions take
+	c.key.SecretKey = make([]byte, 4)
+	if c.version >= pgproto3.ProtocolVersion32 {
+		c.key.SecretKey = make([]byte, 32)
+	}
 	_, _ = rand.Read(c.key.SecretKey) // never fails
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -97,8 +97,8 @@ func (c *conn) negotiate(packet []byte) (map[string]string, error) {
 			delete(m.Parameters, name)
 		}
 	}
-	if version := min(asked, pgproto3.ProtocolVersion32); declined != nil || version != asked {
-		c.out.send(&pgproto3.NegotiateProtocolVersion{NewestMinorProtocol: version, UnrecognizedOptions: declined})
+	if c.version = min(asked, pgproto3.ProtocolVersion32); declined != nil || c.version != asked {
+		c.out.send(&pgproto3.NegotiateProtocolVersion{NewestMinorProtocol: c.version, UnrecognizedOptions: declined})
 	}
 	if m.Parameters["user"] == "" {
 		return nil, sqlerr.New(pgerrcode.InvalidAuthorizationSpecification, "no PostgreSQL user name specified in startup packet")

@@ -4,11 +4,11 @@ package main
 
 import (
 	"bufio"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -18,12 +18,12 @@ import (
 
 // These tests need what clients/install installs, and psql 18.
 
-// serveClients starts a server. It returns a connection to it, and the environment by which programs find it.
+// serveClients starts a server that asks for a password. It returns a connection to it, and the environment by which programs find it.
 func serveClients(t *testing.T) (conn *pgconn.PgConn, host, port string, env []string) {
-	server := startServer(t, t.TempDir())
-	config, err := pgconn.ParseConfig(server.URL())
+	conn = connect(t, startServer(t, t.TempDir()))
+	query(t, conn, "CREATE ROLE tester LOGIN SUPERUSER PASSWORD 'secret'")
+	host, port, err := net.SplitHostPort(conn.Conn().RemoteAddr().String())
 	must(t, err)
-	conn, host, port = connect(t, server), config.Host, strconv.Itoa(int(config.Port))
 	return conn, host, port, append(os.Environ(), "PGHOST="+host, "PGPORT="+port, "PGUSER=tester", "PGDATABASE=test", "PGPASSWORD=secret")
 }
 

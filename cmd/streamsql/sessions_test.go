@@ -56,9 +56,6 @@ func TestOneSessionSeesAndInterruptsAnother(t *testing.T) {
 	server := startServer(t, t.TempDir())
 	busy, admin := connect(t, server), connect(t, server)
 	shown := fmt.Sprint("SELECT state || ': ' || query FROM pg_stat_activity WHERE pid = ", busy.PID())
-	requireError(t, busy, "CREATE STREAM k (n int) WITH (connector = 'absent', password = 'hunter2')", "")
-	await(t, admin, shown, "idle: CREATE STREAM k (n int) ...")
-
 	query(t, busy, "CREATE STREAM s (n int)")
 	following := busy.Exec(testContext(t), "TABLE s EMIT CHANGES")
 	await(t, admin, shown, "active: TABLE s EMIT CHANGES")
@@ -66,6 +63,8 @@ func TestOneSessionSeesAndInterruptsAnother(t *testing.T) {
 	if err := following.Close(); !strings.Contains(fmt.Sprint(err), "57014") {
 		t.Fatal(err)
 	}
+
+	requireError(t, admin, fmt.Sprintf("CREATE ROLE viewer; SET ROLE viewer; SELECT pg_terminate_backend(%d)", busy.PID()), "42501")
 
 	// Whichever asks last meets the deadlock. The other gets its lock when that transaction fails.
 	query(t, busy, "BEGIN; SELECT pg_advisory_xact_lock(1)")

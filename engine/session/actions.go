@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgerrcode"
 
+	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/catalog/pgcatalog"
 	"github.com/streamsql/streamsql/engine/activity"
 	"github.com/streamsql/streamsql/exec/expr"
@@ -50,9 +51,9 @@ func init() {
 			acts|kernel.SeesNulls, action(setConfig).kernel())
 		defineAction(set, "pg_sleep(float8) void", "Waits for so many seconds.", sleep)
 		defineAction(set, "pg_cancel_backend(int4) bool", "Cancels the statement that a session is running.",
-			interrupt(activity.Connection.Cancel))
+			interrupt("cancel query", activity.Connection.Cancel))
 		defineAction(set, "pg_terminate_backend(int4) bool", "Ends a session.",
-			interrupt(func(c activity.Connection) { c.Terminate(ErrTerminated) }))
+			interrupt("terminate process", func(c activity.Connection) { c.Terminate(ErrTerminated) }))
 		defineLocks(set)
 	})
 }
@@ -101,13 +102,22 @@ func sleep(x *execution, c *kernel.Call) (int64, error) {
 	return 0, nil
 }
 
-func interrupt(signal func(activity.Connection)) action {
+func interrupt(verb string, signal func(activity.Connection)) action {
 	return func(x *execution, c *kernel.Call) (int64, error) {
 		target, found := x.runtime.Activity.Find(uint32(c.Int(0)))
 		if !found || target.Connection == nil {
 			return x.decline(sqlerr.New(pgerrcode.Warning, "PID %d is not a PostgreSQL backend process", c.Int(0)))
 		}
+		if !x.maySignal(target.Role) {
+			return 0, errDenied("permission denied to %s", verb).
+				WithDetail("That takes the privileges of its role or of pg_signal_backend, and for a superuser's, a superuser.")
+		}
 		signal(target.Connection)
 		return 1, context.Cause(x.ctx) // it may be the session's own
 	}
+}
+
+func (x *execution) maySignal(role catalog.ID) bool {
+	rights := x.began.rights
+	return rights.Superuser || !x.authority().RightsOf(role).Superuser && (rights.Inherits(role) || rights.Inherits(catalog.SignalBackendID))
 }

@@ -100,6 +100,7 @@ func (s *Session) Parse(sql string) (statements []*Statement, err error) {
 
 // ParseFile returns the statements of a script, each as if it had come by itself. COPY's data may be among them.
 func (s *Session) ParseFile(sql string) (statements []*Statement, err error) {
+	defer concealIn(sql, &err)
 	defer sqlerr.Recover(&err)
 	trees, err := parser.ParseFile(sql, s.dialect(), s.initialDialect())
 	for _, tree := range trees {
