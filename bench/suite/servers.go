@@ -28,18 +28,28 @@ func (s *suite) bulk(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	s.loadAll(ctx, cases, s.Sizes.Bids, func(t wire.Target) ([]result.Figure, error) {
+		return t.Bulk(ctx, data.File("bid", 0), s.Sizes.Bids)
+	})
+	return nil
+}
+
+func (s *suite) catalog(ctx context.Context) error {
+	if len(s.chosen(wire.CatalogCases...)) > 0 {
+		s.loadAll(ctx, wire.CatalogCases, 0, func(t wire.Target) ([]result.Figure, error) { return t.Catalog(ctx) })
+	}
+	return nil
+}
+
+// loadAll records, on each engine, some cases that are measured together.
+func (s *suite) loadAll(ctx context.Context, cases []string, size int, measure func(wire.Target) ([]result.Figure, error)) {
 	for _, engine := range s.used(servers...) {
 		var keys []result.Key
 		for _, name := range cases {
-			keys = append(keys, result.Key{Work: result.Wire, Case: name, Size: s.Sizes.Bids, Engine: engine})
+			keys = append(keys, result.Key{Work: result.Wire, Case: name, Size: size, Engine: engine})
 		}
-		s.repeatAll(ctx, keys, s.Runs, func() ([]result.Figure, error) {
-			return onNewServer(ctx, s, engine, func(t wire.Target) ([]result.Figure, error) {
-				return t.Bulk(ctx, data.File("bid", 0), s.Sizes.Bids)
-			})
-		})
+		s.repeatAll(ctx, keys, s.Runs, func() ([]result.Figure, error) { return onNewServer(ctx, s, engine, measure) })
 	}
-	return nil
 }
 
 func (s *suite) pgbench(ctx context.Context) error {

@@ -49,6 +49,7 @@ var sections = []section{
 	{"pgbench", (*suite).pgbench},
 	{"latency", (*suite).latency},
 	{"subscribers", (*suite).subscribers},
+	{"catalog", (*suite).catalog},
 }
 
 // Sections returns the sections' names, in the order in which they run.

@@ -22,10 +22,14 @@ const (
 	ReadView       = "read-view"
 	Latency        = "latency"
 	Subscribers    = "subscribers"
+	ListRelations  = "list-relations"
+	DescribeTable  = "describe-table"
+	SchemaColumns  = "schema-columns"
+	TableColumns   = "table-columns"
 )
 
 // Cases lists them.
-var Cases = []string{CopyIn, CopyOut, Select, Insert1, Insert32, Values, ValuesPrepared, ReadTable, ReadView, Latency, Subscribers}
+var Cases = append([]string{CopyIn, CopyOut, Select, Insert1, Insert32, Values, ValuesPrepared, ReadTable, ReadView, Latency, Subscribers}, CatalogCases...)
 
 // A Target is a server, and how to load it.
 type Target struct {
