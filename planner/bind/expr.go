@@ -127,6 +127,11 @@ func (b *block) param(e *ast.Param) *expr.Expr {
 }
 
 func (b *block) cast(e *ast.Cast) *expr.Expr {
+	if _, isType := vector.KindNamed(e.Type.Name); !isType && b.Catalog != nil {
+		if o, err := b.Catalog.Relation(ast.Name{Schema: e.Type.Schema, Name: e.Type.Name}); err == nil {
+			panic(sqlerr.Unsupported("the row type of %s %q", o.Noun(), o.Name).At(e.Type.Pos))
+		}
+	}
 	t := typeNamed(e.Type)
 	if array, ok := e.Arg.(*ast.Array); ok && t.Kind.IsArray() {
 		return must(b.ArrayOf(b.exprs(array.Elements), t, array.Pos))

@@ -16,11 +16,11 @@ import (
 // row binds ROW(...).
 func (b *block) row(e *ast.Row) *expr.Expr {
 	values := b.fieldValues(e)
-	names := make([]string, len(values))
+	outputs := make([]output, len(values))
 	for i, value := range values {
-		names[i], values[i] = fmt.Sprintf("f%d", i+1), b.typed(value)
+		outputs[i] = output{fmt.Sprintf("f%d", i+1), b.typed(value)}
 	}
-	return expr.Row(names, values, e.Pos)
+	return recordOf(outputs, e.Pos)
 }
 
 // recordOf returns some outputs as one value.
@@ -29,8 +29,15 @@ func recordOf(outputs []output, pos sqlerr.Pos) *expr.Expr {
 	for i, o := range outputs {
 		names[i], values[i] = o.name, o.value
 	}
-	return expr.Row(names, values, pos)
+	row := expr.Row(names, values, pos)
+	if len(row.Type.Shape) > maxShapeSize {
+		panic(errorAt(pos, pgerrcode.TooManyColumns, "a row has too many fields, counting those of the rows within it"))
+	}
+	return row
 }
+
+// maxShapeSize leaves room for many times MaxColumns, and stops rows of rows from doubling without end.
+const maxShapeSize = 1 << 20
 
 // spread returns the outputs that t.* or (x).* stands for, or false if e is neither.
 func (b *block) spread(e ast.Expr) ([]output, bool) {

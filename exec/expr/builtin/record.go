@@ -9,13 +9,10 @@ import (
 	"github.com/streamsql/streamsql/vector/array"
 )
 
-// ExpandArray is the one built-in function outside pg_catalog.
-const ExpandArray = "information_schema._pg_expandarray"
-
 func defineRecords(s *kernel.Set) {
 	defineKeyword(s, Row, "(any...?) any", kernel.SeesNulls, kernel.Once(func(c *kernel.Call) kernel.Kernel {
 		w := newRecordWriter(c.Type)
-		return kernel.Texts(func(dst []byte, c *kernel.Call) ([]byte, error) { return w.append(dst, c.Args, c.Row), nil })
+		return kernel.Texts(func(dst []byte, c *kernel.Call) ([]byte, error) { return w.append(dst, c.Args, c.Row) })
 	}))
 	defineKeyword(s, Zip, "(any...) any", 0, kernel.Once(zip))
 	defineKeyword(s, Field, "(record, int4) any", 0, kernel.Once(selectField))
@@ -25,7 +22,7 @@ func defineRecords(s *kernel.Set) {
 		composeJSON(func(dst []byte, j *jsonComposer) ([]byte, error) {
 			return j.writers[0].AppendRecord(dst, j.Args[0], j.Row, j.separator()), nil
 		}))
-	expanded := s.DefineRows(ExpandArray+"(anyarray) anyarray", "A row for each element, with its place from 1.", kernel.Trivial, identity)
+	expanded := s.DefineRows("information_schema._pg_expandarray(anyarray) anyarray", "A row for each element, with its place from 1.", kernel.Trivial, identity)
 	s.Column(expanded, "x", "anyarray", identity)
 	s.Column(expanded, "n", "_int4", kernel.Arrays(func(dst *vector.Vector, c *kernel.Call) error {
 		for i := range cardinality(c) {
@@ -46,12 +43,36 @@ func newRecordWriter(t vector.Type) *recordWriter {
 	return &recordWriter{fields: fields}
 }
 
-func (w *recordWriter) append(dst []byte, columns []*vector.Vector, row int) []byte {
+func (w *recordWriter) append(dst []byte, columns []*vector.Vector, row int) ([]byte, error) {
 	for i, column := range columns {
+		if nesting(column, row) >= maxNesting {
+			return nil, sqlerr.New(pgerrcode.ProgramLimitExceeded, "rows and their arrays can be nested at most %d deep", maxNesting)
+		}
 		w.value = array.Append(w.value[:0], column, []int32{int32(row)})
 		dst = vector.AppendField(dst, w.fields[i].Type.Kind, w.fields[i].Name, w.value)
 	}
-	return dst
+	return dst, nil
+}
+
+// maxNesting bounds a record's text, whose quotes double at each level.
+const maxNesting = 12
+
+// nesting counts the levels of records, and of arrays of them, in a value.
+func nesting(v *vector.Vector, row int) (deepest int) {
+	switch v.Kind {
+	case vector.Record:
+		for fields, f := v.Fields(row), (vector.Field{}); fields.Next(&f); {
+			deepest = max(deepest, nesting(&f.Value, 0))
+		}
+	case vector.Record.Array():
+		elements := v.Elements(row)
+		for i := range elements.Len() {
+			deepest = max(deepest, nesting(&elements, i))
+		}
+	default:
+		return 0
+	}
+	return deepest + 1
 }
 
 // zip takes arrays of one length.
@@ -61,12 +82,14 @@ func zip(c *kernel.Call) kernel.Kernel {
 		columns[i] = new(vector.Vector)
 	}
 	var record []byte
-	return kernel.Arrays(func(dst *vector.Vector, c *kernel.Call) error {
+	return kernel.Arrays(func(dst *vector.Vector, c *kernel.Call) (err error) {
 		for i, column := range columns {
 			*column = c.Elements(i)
 		}
 		for row := range columns[0].Len() {
-			record = w.append(record[:0], columns, row)
+			if record, err = w.append(record[:0], columns, row); err != nil {
+				return err
+			}
 			dst.AppendBytes(record)
 		}
 		return nil
