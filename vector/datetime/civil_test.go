@@ -43,17 +43,20 @@ func TestZoneTablesAgreeWithTimePackage(t *testing.T) {
 	}
 }
 
-// The ISO scanners may decline any text, but what they take must mean what it does to the general reader.
-func TestISOScannersAgreeWithGeneralReader(t *testing.T) {
+// The scanners may decline any text, but what they take must mean what it does to the general reader.
+func TestScannersAgreeWithGeneralReader(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
-	samples := []string{"2024-02-29 23:59:59.1234565+05:30", "0001-12-31T00:00:00Z", "1999-01-01 10:20:30.5-0800", "2023-02-28 01:02:03 UTC", "2100-02-28 19:50:50.987"}
+	samples := []string{
+		"3/1/2024 1:11 PM", "12/31/1999 12:00:59.25 AM", "2024/02/29 7:05 +0100", "2024-3-9 10:11:12 -08:00", "1/2/0300 0:00-05",
+		"2024-02-29 23:59:59.1234565+05:30", "0001-12-31T00:00:00Z", "1999-01-01 10:20:30.5-0800", "2023-02-28 01:02:03 UTC", "2100-02-28 19:50:50.987",
+	}
 	const alphabet = "0123456789012-:/.+ TZ\xb0\xff"
 	taken := 0
 	for range 100_000 {
 		text := []byte(samples[random.IntN(len(samples))])
 		text[random.IntN(len(text))] = alphabet[random.IntN(len(alphabet))]
 		text = text[:len(text)-random.IntN(2)*random.IntN(len(text))]
-		local, offset, ok := scanISOTimestamp(text)
+		local, offset, ok := scanTimestamp(text)
 		if !ok {
 			continue
 		}

@@ -5,6 +5,9 @@ func ParseDate(text []byte) (int64, error) {
 	if date, ok := scanISODate(text); ok {
 		return date, nil
 	}
+	if local, _, ok := scanTimestamp(text); ok && len(text) <= isoDateLength {
+		return local / MicrosPerDay, nil
+	}
 	m, err := readMoment(text, DateType, nil)
 	switch {
 	case err != nil:
@@ -31,7 +34,7 @@ func ParseTime(text []byte) (int64, error) {
 
 // ParseTimestamp reads a timestamp without time zone. Any zone in the text is checked and ignored.
 func ParseTimestamp(text []byte) (int64, error) {
-	if local, _, ok := scanISOTimestamp(text); ok {
+	if local, _, ok := scanTimestamp(text); ok {
 		return local, nil
 	}
 	m, err := readMoment(text, TimestampType, nil)
@@ -43,7 +46,7 @@ func ParseTimestamp(text []byte) (int64, error) {
 
 // ParseTimestampTZ reads an instant. The text is a local time of z unless it gives a zone of its own.
 func ParseTimestampTZ(text []byte, z *Zone) (int64, error) {
-	if local, offset, ok := scanISOTimestamp(text); ok {
+	if local, offset, ok := scanTimestamp(text); ok {
 		if offset == noOffset {
 			return z.ToInstant(local), nil
 		}
