@@ -147,6 +147,9 @@ func (e *dataExtreme) beats(arg *vector.Vector, row int, best *bestValue, compar
 			return e.wins(order)
 		}
 	}
+	if arg.Kind.IsText() {
+		return e.wins(bytes.Compare(arg.Bytes(row), best.data))
+	}
 	held := e.show(best)
 	order := compare(arg, row, held, 0)
 	if order == 0 { // twins go in the order of their rowKeys

@@ -5,6 +5,7 @@ import (
 	"math/big"
 
 	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/twofold"
 )
 
 // exactBits is a precision at which no sum or product of the statistics rounds. Only the bits in use take memory.
@@ -25,18 +26,11 @@ type floats struct {
 
 type floatPair struct{ hi, lo float64 }
 
-// twoSum returns the rounded sum and its exact error (Knuth). After an overflow the error is NaN.
-func twoSum(a, b float64) (sum, rest float64) {
-	sum = a + b
-	moved := sum - a
-	return sum, (a - (sum - moved)) + (b - moved)
-}
-
 // plus returns the pair with x added, less what did not fit.
 func (p floatPair) plus(x float64) (_ floatPair, rest float64) {
-	p.hi, rest = twoSum(p.hi, x)
-	p.lo, rest = twoSum(p.lo, rest)
-	return p, rest
+	high := twofold.Sum(p.hi, x)
+	low := twofold.Sum(p.lo, high.Lo)
+	return floatPair{high.Hi, low.Hi}, low.Lo
 }
 
 // A floatSpill has the rest of a sum, and counts the values that a sum cannot give back.
@@ -126,17 +120,17 @@ func (f *floats) addFinite(group int32, x float64) {
 		return
 	}
 	f.spills.ensure(group).add(big.NewFloat(rest))
-	if hi, lo := twoSum(sum.hi, sum.lo); !math.IsNaN(lo) {
-		*pair = floatPair{hi, lo} // makes room in lo
+	if whole := twofold.Sum(sum.hi, sum.lo); !math.IsNaN(whole.Lo) {
+		*pair = floatPair{whole.Hi, whole.Lo} // makes room in lo
 	}
 }
 
 // twoProduct returns the rounded product and its exact error, unless either is out of range.
 func twoProduct(a, b float64) (product, rest float64, ok bool) {
 	const leastSafe = 0x1p-960
-	product = float64(a * b)
-	size := math.Abs(product)
-	return product, math.FMA(a, b, -product), size <= math.MaxFloat64 && (size >= leastSafe || a == 0 || b == 0)
+	exact := twofold.Product(a, b)
+	size := math.Abs(exact.Hi)
+	return exact.Hi, exact.Lo, size <= math.MaxFloat64 && (size >= leastSafe || a == 0 || b == 0)
 }
 
 func (f *floats) Export(groups []int32, state []*vector.Vector) {
@@ -181,11 +175,12 @@ func (f *floats) exact(group int32) *big.Float {
 // rounded is exact, rounded once to a Float4 or Float8.
 func (f *floats) rounded(group int32, kind vector.Kind) float64 {
 	pair := f.pairs.of[group]
-	sum, rest := twoSum(pair.hi, pair.lo)
+	whole := twofold.Sum(pair.hi, pair.lo)
+	sum := whole.Hi
 	switch spilled := f.spills.find(group) != nil; {
 	case kind == vector.Float8 && spilled:
 		sum, _ = f.exact(group).Float64()
-	case kind == vector.Float4 && (spilled || rest != 0):
+	case kind == vector.Float4 && (spilled || whole.Lo != 0):
 		single, _ := f.exact(group).Float32()
 		sum = float64(single)
 	case kind == vector.Float4:

@@ -5,6 +5,7 @@ import (
 	"math/big"
 
 	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/vector/twofold"
 )
 
 // The arguments of the two-variable statistics, in SQL's order. With one variable, it is argY.
@@ -30,11 +31,31 @@ type statistic struct {
 
 // moments describes one group.
 type moments struct {
-	n    int64
-	sums [2]*big.Float // by argument
+	n         int64
+	estimated bool
+	sums      [2]number // by argument
 	// scatter has, for each of the statistic's needs, n times the sum of the products of deviations.
-	// As in sums, nil stands for NaN.
-	scatter [3]*big.Float
+	scatter [3]number
+}
+
+func (m *moments) integer(n int64) number {
+	if m.estimated {
+		return estimated(twofold.FromInt(n), 0, true)
+	}
+	return number{exact: exactInt(n)}
+}
+
+// sum returns NaN if the group has a value that is not finite.
+func (m *moments) sum(f *floats, group int32) number {
+	switch pair := f.pairs.of[group]; {
+	case m.estimated && f.spills.find(group) == nil:
+		return estimated(twofold.Sum(pair.hi, pair.lo), 0, true)
+	case m.estimated:
+		return estimated(twofold.Float{}, 0, false)
+	case f.nonFinite(group) != 0:
+		return number{}
+	}
+	return number{exact: f.exact(group)}
 }
 
 // floatStatistic keeps the sums, and the sums of products, that a statistic needs.
@@ -98,7 +119,10 @@ func (s *floatStatistic) Result(groups []int32, out *vector.Vector) error {
 		if s.rows.of[group] <= 0 {
 			return 0, false, nil
 		}
-		value, ok := s.value(s.momentsOf(group))
+		value, ok := s.value(s.momentsOf(group, true))
+		if ok && math.IsNaN(value) {
+			value, ok = s.value(s.momentsOf(group, false))
+		}
 		if ok && math.IsInf(value, 0) {
 			return 0, false, errFloatOverflow
 		}
@@ -106,17 +130,18 @@ func (s *floatStatistic) Result(groups []int32, out *vector.Vector) error {
 	})
 }
 
-func (s *floatStatistic) momentsOf(group int32) moments {
-	m := moments{n: s.rows.of[group]}
+func (s *floatStatistic) momentsOf(group int32, estimated bool) moments {
+	m := moments{n: s.rows.of[group], estimated: estimated}
 	for i := range s.sums {
-		if s.sums[i].nonFinite(group) == 0 {
-			m.sums[i] = s.sums[i].exact(group)
-		}
+		m.sums[i] = m.sum(&s.sums[i], group)
 	}
 	for i, f := range s.needs {
-		products := s.products[i].hi.exact(group)
-		products.Add(products, s.products[i].lo.exact(group))
-		m.scatter[i] = minus(times(exactInt(m.n), products), times(m.sums[f[0]], m.sums[f[1]]))
+		products := minus(m.sum(&s.products[i].hi, group), times(m.integer(-1), m.sum(&s.products[i].lo, group)))
+		crossed := times(m.sums[f[0]], m.sums[f[1]])
+		m.scatter[i] = minus(times(m.integer(m.n), products), crossed)
+		if m.n == 1 && crossed.estimated && crossed.slack < 1 {
+			m.scatter[i] = m.integer(0) // of which no estimate could be sure
+		}
 	}
 	return m
 }

@@ -284,3 +284,32 @@ func TestDistinctCountsAgreeWithCountDistinct(t *testing.T) {
 		}
 	}
 }
+
+func TestEstimatedStatisticsAgreeWithExactOnes(t *testing.T) {
+	statistics, sure := []statistic{covariance(yy, spread{true, true}), covariance(xy, spread{}), correlation, determination, slope, intercept}, 0
+	for seed := range uint64(6000) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		kinds, stat := []vector.Kind{vector.Float8, vector.Float8}, statistics[int(seed)%len(statistics)]
+		s, rows := newFloatStatistic(stat)(Spec{Args: kinds}).(*floatStatistic), vector.NewBatch(kinds)
+		rows.Len = 1 + r.IntN(6)
+		for _, column := range rows.Columns {
+			mean, size := math.Ldexp(float64(r.IntN(3)), r.IntN(40)), math.Ldexp(1, r.IntN(1<<r.IntN(11))*(r.IntN(3)-1))
+			for range rows.Len {
+				column.AppendFloat(size * (mean + float64(r.IntN(20))/10))
+			}
+		}
+		s.Resize(1)
+		s.Add(make([]int32, rows.Len), rows.Columns, nil)
+		got, gotOK := stat.value(s.momentsOf(0, true))
+		want, wantOK := stat.value(s.momentsOf(0, false))
+		if gotOK && math.IsNaN(got) {
+			continue
+		}
+		if sure++; gotOK != wantOK || gotOK && floatWord(got) != floatWord(want) {
+			t.Fatalf("seed %d: got %v, %t, want %v, %t", seed, got, gotOK, want, wantOK)
+		}
+	}
+	if sure < 2000 {
+		t.Errorf("only %d estimates were sure", sure)
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector/twofold"
 )
 
 // maxExpArgument is where PostgreSQL gives up on e^x: an overflow above it, and zero below its negative.
@@ -29,6 +30,9 @@ func SqrtToScale(v Value, scale int) (Value, error) {
 	if !v.IsFinite() {
 		return v, nil
 	}
+	if root, sure := fromEstimate(v.estimate().Sqrt(), scale); sure {
+		return root, nil
+	}
 	x, present := v.Big()
 	x.Mul(x, bigPowerOfTen(2*(scale+1))).Quo(x, bigPowerOfTen(present)) // one more digit, to round by
 	return FromBig(quotientBig(x.Sqrt(x), big.NewInt(10), toNearest), scale)
@@ -39,17 +43,19 @@ func Exp(v Value) (Value, error) {
 	if !v.IsFinite() {
 		return FromFloat(math.Exp(v.outline()), 64), nil
 	}
-	estimate, _ := v.real(64).Float64()
-	return exponential(estimate, v.Scale(), v.real)
+	return exponential(v.rough(), v.Scale(), v.estimate(), v.real)
 }
 
-// exponential returns e^x, given an estimate of x and a way to compute it.
-func exponential(estimate float64, argumentScale int, x func(precision uint) *big.Float) (Value, error) {
-	if math.Abs(estimate) >= maxExpArgument {
-		return outOfRange(estimate)
+// exponential returns e^x, given x roughly, its estimate, and a way to compute it.
+func exponential(rough float64, argumentScale int, estimate twofold.Float, x func(precision uint) *big.Float) (Value, error) {
+	if math.Abs(rough) >= maxExpArgument {
+		return outOfRange(rough)
 	}
-	exponent := int(estimate * math.Log10E)
+	exponent := int(rough * math.Log10E)
 	scale := inexactScale(exponent, argumentScale)
+	if power, sure := fromEstimate(estimateExp(estimate), scale); sure {
+		return power, nil
+	}
 	return fromReal(expReal(x(precisionFor(exponent+scale))), scale)
 }
 
@@ -67,7 +73,13 @@ func Ln(v Value) (Value, error) {
 		return v, err
 	}
 	exponent := lnExponent(v)
-	scale := inexactScale(exponent, v.Scale())
+	return lnToScale(v, exponent, inexactScale(exponent, v.Scale()))
+}
+
+func lnToScale(v Value, exponent, scale int) (Value, error) {
+	if ln, sure := fromEstimate(v.estimateLn(), scale); sure {
+		return ln, nil
+	}
 	return fromReal(lnReal(v, precisionFor(exponent+scale)), scale)
 }
 
@@ -91,6 +103,9 @@ func Log(base, v Value) (Value, error) {
 	}
 	exponent := lnExponent(v) - lnExponent(base)
 	scale := inexactScale(exponent, max(base.Scale(), v.Scale()))
+	if log, sure := fromEstimate(v.estimateLn().Div(base.estimateLn()), scale); sure {
+		return log, nil
+	}
 	precision := precisionFor(exponent + scale)
 	x := lnReal(v, precision)
 	return fromReal(x.Quo(x, lnReal(base, precision)), scale)
@@ -143,24 +158,23 @@ func powerOfMagnitude(a, b Value, integral bool) (Value, error) {
 	if a.Sign() == 0 {
 		return FromScaled(0, inexactDigits), nil
 	}
-	return exponential(estimatePowerLn(a, b), argumentScale, func(precision uint) *big.Float {
+	return exponential(roughPowerLn(a, b), argumentScale, a.estimateLn().Mul(b.estimate()), func(precision uint) *big.Float {
 		x := lnReal(a, precision)
 		return x.Mul(x, b.real(precision))
 	})
 }
 
-// estimatePowerLn is b × ln(a), from eight digits of ln(a). A better estimate would give
+// roughPowerLn is b × ln(a), from eight digits of ln(a). A better estimate would give
 // another scale than PostgreSQL's to a result that is close to a power of ten.
-func estimatePowerLn(a, b Value) float64 {
+func roughPowerLn(a, b Value) float64 {
 	const digits = 8
 	scale := min(max(digits-lnExponent(a), 0), maxScale)
-	ln, _ := fromReal(lnReal(a, precisionFor(digits)), scale) // within the limits, as a is
+	ln, _ := lnToScale(a, digits-scale, scale) // within the limits, as a is
 	product, err := Mul(ln, b)
 	if err != nil {
 		return math.Inf(ln.Sign() * b.Sign())
 	}
-	estimate, _ := rescale(product, scale, toNearest).real(64).Float64()
-	return estimate
+	return rescale(product, scale, toNearest).rough()
 }
 
 func integerPower(a Value, n int64, argumentScale int) (Value, error) {
@@ -172,6 +186,9 @@ func integerPower(a Value, n int64, argumentScale int) (Value, error) {
 		return outOfRange(logarithm)
 	}
 	scale := inexactScale(int(logarithm), argumentScale)
+	if power, sure := fromEstimate(estimatePower(a.estimate(), n), scale); sure {
+		return power, nil
+	}
 	return fromReal(powerReal(a.real(precisionFor(int(logarithm)+scale)), n), scale)
 }
 

@@ -23,6 +23,15 @@ func (v Value) real(precision uint) *big.Float {
 	return x.Quo(x, newReal(precision).SetInt(bigPowerOfTen(scale)))
 }
 
+// rough returns a finite value as a float, which may overflow.
+func (v Value) rough() float64 {
+	f := v.estimate().Hi
+	if math.IsNaN(f) {
+		f, _ = v.real(64).Float64()
+	}
+	return f
+}
+
 // fromReal rounds x to a scale. It rounds to the guard digits first, so that an exact half is seen as one.
 func fromReal(x *big.Float, scale int) (Value, error) {
 	scaled := newReal(x.Prec()).SetInt(bigPowerOfTen(scale + guardDigits))

@@ -78,8 +78,12 @@ func fromDigits(negative bool, digits []byte, scale int) Value {
 	if len(digits) == 0 {
 		negative, scale = false, max(scale, 0)
 	}
-	text := make([]byte, 0, len("-0.")+max(len(digits), scale, len(digits)-scale))
-	return fromText(appendZeros(appendDigits(text, negative, digits, max(scale, 0)), -scale))
+	var buffer [maxWordText]byte
+	text := appendZeros(appendDigits(buffer[:0], negative, digits, max(scale, 0)), -scale)
+	if word, ok := parseWord(text); ok {
+		return Value{Word: word}
+	}
+	return Wide(bytes.Clone(text))
 }
 
 // fromUint128 is fromDigits for a magnitude of at most 2^127.
