@@ -2,7 +2,6 @@ package builtin
 
 import (
 	"cmp"
-	"iter"
 
 	"github.com/streamsql/streamsql/exec/expr/kernel"
 	"github.com/streamsql/streamsql/exec/expr/pattern"
@@ -81,21 +80,21 @@ func parameter(c *kernel.Call, arg int, name string, least int64) (int64, error)
 	return n, nil
 }
 
-// matchesFrom yields the first argument's matches, from the position that another gives.
-func matchesFrom(re *pattern.Regexp, c *kernel.Call, startArg int) (iter.Seq[pattern.Match], error) {
+// searchStart returns the offset in the first argument of the position that another gives.
+func searchStart(c *kernel.Call, startArg int) (int, error) {
 	start, err := parameter(c, startArg, "start", 1)
 	s := c.Text(0)
 	from := skipCharacters(s, start-1)
 	if from == len(s) && start-1 > int64(countCharacters(s)) {
 		from++ // past even an empty match
 	}
-	return re.All(s, from), err
+	return from, err
 }
 
 func regexpCount(re *pattern.Regexp) kernel.Kernel {
 	return kernel.Words(func(c *kernel.Call) (count int64, err error) {
-		matches, err := matchesFrom(re, c, 2)
-		for range matches {
+		from, err := searchStart(c, 2)
+		for range re.All(c.Text(0), from) {
 			count++
 		}
 		return count, err
@@ -104,7 +103,7 @@ func regexpCount(re *pattern.Regexp) kernel.Kernel {
 
 // locate finds a group of the nth match, for regexp_substr and regexp_instr.
 func locate(re *pattern.Regexp, c *kernel.Call, groupArg int) (start, end int, found bool, err error) {
-	matches, startErr := matchesFrom(re, c, 2)
+	from, startErr := searchStart(c, 2)
 	n, countErr := parameter(c, 3, "n", 1)
 	group, groupErr := parameter(c, groupArg, "subexpr", 0)
 	if err := cmp.Or(startErr, countErr, groupErr); err != nil {
@@ -113,7 +112,7 @@ func locate(re *pattern.Regexp, c *kernel.Call, groupArg int) (start, end int, f
 	if group == 1 && re.Groups() == 0 {
 		group = 0
 	}
-	for m := range matches {
+	for m := range re.All(c.Text(0), from) {
 		if n--; n == 0 {
 			start, end, found = m.Group(int(group))
 			break
@@ -172,21 +171,21 @@ func regexpReplace(flagsArg int) kernel.Kernel {
 		return kernel.Texts(func(dst []byte, c *kernel.Call) ([]byte, error) {
 			n := vector.BoolWord(!flags.Global)
 			if flagsArg == startArg {
-				return replaceMatches(dst, c, re.All(c.Text(0), 0), n), nil
+				return replaceMatches(dst, c, re, 0, n), nil
 			}
-			matches, err := matchesFrom(re, c, startArg)
+			from, err := searchStart(c, startArg)
 			if err == nil && c.Has(countArg) {
 				n, err = parameter(c, countArg, "n", 0)
 			}
-			return replaceMatches(dst, c, matches, n), err
+			return replaceMatches(dst, c, re, from, n), err
 		}), err
 	}, 1, flagsArg)
 }
 
 // replaceMatches replaces the nth match or, for 0, all. It stops once the result is too long to keep.
-func replaceMatches(dst []byte, c *kernel.Call, matches iter.Seq[pattern.Match], n int64) []byte {
+func replaceMatches(dst []byte, c *kernel.Call, re *pattern.Regexp, from int, n int64) []byte {
 	s, copied, limit := c.Text(0), 0, len(dst)+vector.MaxValueSize
-	for m := range matches {
+	for m := range re.All(s, from) {
 		if n--; n > 0 {
 			continue
 		}

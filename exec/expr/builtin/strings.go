@@ -173,10 +173,16 @@ func prepareTranslate(c *kernel.Call) (kernel.Kernel, error) {
 			counterparts[r] = to[i]
 		}
 	}
+	var mayChange [256]bool // by a character's lowest byte
+	for _, r := range from {
+		mayChange[byte(r)] = true
+	}
 	return mapTexts(func(dst, s []byte) []byte {
 		for _, r := range string(s) {
-			if counterpart, ok := counterparts[r]; ok {
-				r = counterpart
+			if mayChange[byte(r)] {
+				if counterpart, ok := counterparts[r]; ok {
+					r = counterpart
+				}
 			}
 			if r != dropped {
 				dst = utf8.AppendRune(dst, r)

@@ -64,6 +64,9 @@ func widest(re *syntax.Regexp) (width int) {
 
 // skip returns an offset, from the given one on, before which no match starts. ok is false if there is no match.
 func (l landmark) skip(s []byte, from int) (start int, ok bool) {
+	if len(l.text) == 0 {
+		return from, true
+	}
 	at := bytes.Index(s[from:], l.text)
 	if at < 0 {
 		return 0, false
