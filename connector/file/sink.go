@@ -88,12 +88,12 @@ func (s *sink) NewWriter() (exec.SinkWriter, error) {
 
 func (s *sink) Stage() ([]byte, error) {
 	var paths []string
+	syncs := newSyncs()
 	for _, w := range s.writers {
-		finished, err := w.finish()
-		if err != nil {
-			return nil, err
-		}
-		paths = append(paths, finished...)
+		paths = append(paths, w.finish(syncs)...)
+	}
+	if err := syncs.Wait(); err != nil {
+		return nil, err
 	}
 	return s.stage(paths)
 }

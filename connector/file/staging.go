@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // staging keeps a sink's files hidden until they are committed. The one that will be a=1/part-ID.csv
@@ -42,6 +44,8 @@ func (s *staging) write(path string, data []byte, create, sync bool) error {
 		}
 		if _, err = f.Write(data); err == nil && sync {
 			err = f.Sync()
+		} else if err == nil && len(data) >= writeSize {
+			startWriteback(f)
 		}
 		return errors.Join(err, f.Close())
 	})
@@ -77,12 +81,11 @@ func (s *staging) Commit() error {
 				changed[dir] = true
 			}
 		}
+		syncs := newSyncs()
 		for dir := range changed {
-			if err := syncDir(root.Open(dir)); err != nil {
-				return err
-			}
+			syncs.Go(func() error { return syncDir(root.Open(dir)) })
 		}
-		return nil
+		return syncs.Wait()
 	})
 }
 
@@ -113,6 +116,14 @@ func (s *staging) Recover(list []byte) error {
 		}
 	}
 	return nil
+}
+
+// newSyncs returns a group for syncs, which a file system serves together if they wait together.
+func newSyncs() *errgroup.Group {
+	const atOnce = 16
+	syncs := new(errgroup.Group)
+	syncs.SetLimit(atOnce)
+	return syncs
 }
 
 func syncDir(dir *os.File, err error) error {

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/google/uuid"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/streamsql/streamsql/vector"
 )
@@ -107,15 +108,13 @@ func (w *writer) flush(p *part, sync bool) error {
 	return err
 }
 
-// finish syncs the files written so far, and returns their paths. Later rows go to new ones.
-func (w *writer) finish() (paths []string, err error) {
+// finish starts to sync the files written so far, and returns their paths. Later rows go to new ones.
+func (w *writer) finish(syncs *errgroup.Group) (paths []string) {
 	for _, p := range w.parts {
-		if err := w.flush(p, true); err != nil {
-			return nil, err
-		}
+		syncs.Go(func() error { return w.flush(p, true) })
 		paths = append(paths, p.path)
 	}
 	clear(w.parts)
 	w.buffered = 0
-	return paths, nil
+	return paths
 }
