@@ -29,7 +29,7 @@ type Table struct {
 
 	hashes          []uint64
 	added, suspects []int32
-	fetched         uint64 // only keeps the reads of fetch from being dropped
+	fetched         uint64 // only keeps the reads of fetch.go from being dropped
 }
 
 // New returns a table whose keys are told apart as GROUP BY does it.
@@ -56,9 +56,12 @@ func (t *Table) Reset() {
 
 // Insert returns the number of each of the n rows of keys, adding those that are new. It reuses ids.
 func (t *Table) Insert(keys []*vector.Vector, n int, ids []int32) []int32 {
+	if len(keys) == 0 && t.Len() > 0 {
+		return append(ids[:0], make([]int32, n)...)
+	}
 	ids = t.prepare(keys, n, ids)
 	t.reserve(n)
-	t.fetch()
+	t.fetchSlots()
 	t.added = t.added[:0]
 	slots, shift, next := t.slots, t.shift&63, uint64(t.Len())
 	for row, hash := range t.hashes {
@@ -87,7 +90,7 @@ func (t *Table) Insert(keys []*vector.Vector, n int, ids []int32) []int32 {
 func (t *Table) Find(keys []*vector.Vector, n int, ids []int32) []int32 {
 	ids = t.prepare(keys, n, ids)
 	t.reserve(0)
-	t.fetch()
+	t.fetchSlots()
 	slots, shift := t.slots, t.shift&63
 	for row, hash := range t.hashes {
 		ids[row] = int32(slots[probe(slots, hash>>shift, hash)]) - 1
@@ -114,19 +117,6 @@ func (t *Table) prepare(keys []*vector.Vector, n int, ids []int32) []int32 {
 	return slices.Grow(ids[:0], n)[:n]
 }
 
-// fetch brings the slots that a batch will probe into the cache. With no branch between them, the misses overlap.
-func (t *Table) fetch() {
-	const cachedSlots = 32 << 10
-	if len(t.slots) <= cachedSlots {
-		return
-	}
-	slots, shift, sum := t.slots, t.shift&63, uint64(0)
-	for _, hash := range t.hashes {
-		sum += slots[hash>>shift]
-	}
-	t.fetched = sum
-}
-
 // probe returns the first slot from at that is empty or has hash's tag.
 func probe(slots []uint64, at, hash uint64) uint64 {
 	for slots[at] != 0 && (slots[at]^hash)&tagMask != 0 {
@@ -141,6 +131,7 @@ func (t *Table) verify(keys []*vector.Vector, ids []int32) []int32 {
 	for i, key := range keys {
 		stored, first := t.Keys.Columns[i], len(suspects)
 		if key.Kind.UsesData() && key.Kind != vector.Numeric {
+			t.fetchBytes(stored, ids)
 			suspects = appendOtherBytes(suspects, stored, ids, key)
 		} else {
 			suspects = appendOtherWords(suspects, stored, ids, key)

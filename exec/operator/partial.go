@@ -15,6 +15,10 @@ type partial struct {
 	groups  *groups
 	columns []*vector.Vector
 	weights []int64
+
+	gathered  int // how many rows the groups have
+	ungrouped int // how many more go on each as a group of its own
+	passed    vector.Batch
 }
 
 func newPartial(op *plan.Partial, input []vector.Kind) *partial {
@@ -31,15 +35,37 @@ func newPartial(op *plan.Partial, input []vector.Kind) *partial {
 
 func (p *partial) Push(_ int, b *vector.Batch, out exec.Emitter) error {
 	p.columns = b.Pick(p.Keys, p.columns)
-	ids := p.groups.find(p.columns, b.Len)
+	if p.ungrouped > 0 {
+		return p.passOn(b, out)
+	}
+	p.add(p.groups.find(p.columns, b.Len), b)
+	if p.gathered += b.Len; p.groups.len() < partialGroups {
+		return nil
+	}
+	return p.Advance(exec.Progress{}, out)
+}
+
+func (p *partial) add(ids []int32, b *vector.Batch) {
 	for i, call := range p.Calls {
 		p.columns = b.Pick(call.Columns, p.columns)
 		p.groups.accumulators[i].Add(ids, p.columns, p.weightsFor(call, b))
 	}
-	if p.groups.len() < partialGroups {
-		return nil
+}
+
+// passOn spares the hash table when few rows share a key.
+func (p *partial) passOn(b *vector.Batch, out exec.Emitter) error {
+	g, ids := p.groups, vector.Identity(b.Len)
+	p.passed.Columns, p.passed.Len = append(b.Pick(p.Keys, p.passed.Columns), g.exported.Columns[g.keys():]...), b.Len
+	for _, accumulator := range g.accumulators {
+		accumulator.Resize(b.Len)
 	}
-	return p.Advance(exec.Progress{}, out)
+	p.add(ids, b)
+	for i, accumulator := range g.accumulators {
+		accumulator.Export(ids, p.passed.Columns[g.bounds[i]:g.bounds[i+1]])
+		accumulator.Resize(0)
+	}
+	p.ungrouped -= b.Len
+	return out.Emit(&p.passed)
 }
 
 // weightsFor gives a weight of zero to the rows that a call's filter leaves out.
@@ -62,6 +88,10 @@ func (p *partial) Advance(_ exec.Progress, out exec.Emitter) error {
 	if p.groups.len() == 0 {
 		return nil
 	}
+	if p.gathered >= 2*vector.BatchRows && 4*p.groups.len() > 3*p.gathered {
+		p.ungrouped = 16 * p.gathered // and then grouping is tried again
+	}
+	p.gathered = 0
 	defer p.groups.reset()
 	return p.groups.exportAll(vector.Identity(p.groups.len()), out.Emit)
 }

@@ -116,7 +116,7 @@ type Call struct {
 }
 
 // Partial reduces one worker's rows to a row for each group: the keys, then the state of each call.
-// It keeps nothing from step to step.
+// A group may get several rows, even in one batch. It keeps nothing from step to step.
 type Partial struct {
 	isOp
 	Keys  []int

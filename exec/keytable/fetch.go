@@ -1,0 +1,31 @@
+package keytable
+
+import "github.com/streamsql/streamsql/vector"
+
+// The methods here bring what a batch will read into the cache. With no branch between them, the misses overlap.
+
+// cachedSlots is the size of a table that is in the cache anyway.
+const cachedSlots = 32 << 10
+
+func (t *Table) fetchSlots() {
+	if len(t.slots) <= cachedSlots {
+		return
+	}
+	slots, shift, sum := t.slots, t.shift&63, uint64(0)
+	for _, hash := range t.hashes {
+		sum += slots[hash>>shift]
+	}
+	t.fetched = sum
+}
+
+func (t *Table) fetchBytes(stored *vector.Vector, ids []int32) {
+	if len(t.slots) <= cachedSlots || len(stored.Data) == 0 {
+		return
+	}
+	words, data, sum := stored.Words, stored.Data, byte(0)
+	for _, id := range ids {
+		offset, length := vector.SpanOf(words[max(id, 0)])
+		sum += data[min(offset, len(data)-1)] + data[max(offset+length-1, 0)]
+	}
+	t.fetched = uint64(sum)
+}
