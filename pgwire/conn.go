@@ -194,7 +194,6 @@ func (c *conn) handle(message pgproto3.FrontendMessage) error {
 func (c *conn) query(sql string) error {
 	c.source = sql
 	c.session.Deallocate("")
-	c.session.ClosePortal("")
 	statements, err := c.session.Parse(sql)
 	if err != nil {
 		return err
@@ -202,6 +201,9 @@ func (c *conn) query(sql string) error {
 	if len(statements) == 0 {
 		c.out.send(&pgproto3.EmptyQueryResponse{})
 		return c.sync()
+	}
+	if c.session.Status() != session.Failed {
+		c.session.ClosePortal("")
 	}
 	for i, statement := range statements {
 		p := c.newPortal(nil, c.session.Formats(statement))

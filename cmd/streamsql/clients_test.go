@@ -38,7 +38,6 @@ func TestClientsPassTheirChecks(t *testing.T) {
 
 // runners start a program of the manual, by its language.
 var runners = map[string][]string{
-	"sh":     {"bash"},
 	"go":     {"go", "run"},
 	"java":   {"java", "-cp", "/usr/share/java/postgresql.jar"},
 	"python": {"/usr/bin/python3"},
@@ -49,26 +48,49 @@ func TestClientsFollowAsTheManualSays(t *testing.T) {
 	page, err := os.ReadFile("../../docs/clients.md")
 	must(t, err)
 	blocks := fence.FindAllStringSubmatch(string(page), -1)
-	setUp, programs := blocks[0][3], slices.DeleteFunc(blocks, func(block []string) bool { return block[2] == "" })
+	setUp := blocks[0][3]
+	programs := slices.DeleteFunc(blocks, func(block []string) bool { return block[2] == "" })
 	if len(programs) != 6 {
 		t.Fatalf("the page has %d programs", len(programs))
 	}
 	for _, program := range programs {
 		language, name, text := program[1], program[2], program[3]
 		t.Run(name, func(t *testing.T) {
-			conn, _, _, env := serveClients(t)
+			conn, host, port, env := serveClients(t)
 			query(t, conn, setUp)
+			if language == "psql" {
+				followInPsql(t, conn, "postgres://tester:secret@"+host+":"+port+"/test", text)
+				return
+			}
 			path := filepath.Join(t.TempDir(), name)
 			must(t, os.WriteFile(path, []byte(text), 0o600))
 			cmd := exec.CommandContext(testContext(t), runners[language][0], append(runners[language][1:], path)...)
 			cmd.Env = env
-			follow(t, conn, cmd, language == "sh")
+			follow(t, conn, cmd)
 		})
 	}
 }
 
+var prices = []string{"5", "70", "200"}
+
+func followInPsql(t *testing.T, conn *pgconn.PgConn, url, lines string) {
+	const prompt = `test=# `
+	first, rest, _ := strings.Cut(lines, "\n")
+	psql := startInTerminal(t, "psql", "--no-psqlrc", url)
+	psql.await(prompt)
+	psql.press(first + "\n")
+	for _, price := range prices {
+		query(t, conn, "INSERT INTO bids VALUES ("+price+")")
+		psql.await(`\| +` + price + `\n\(1 row\)`)
+	}
+	psql.press(ctrlC)
+	psql.await(`(?s)canceling statement.*` + prompt)
+	psql.press(rest)
+	psql.await(` 3\n\(1 row\)`)
+}
+
 // follow adds each row only when a program has shown the one before. The program must then count them.
-func follow(t *testing.T, conn *pgconn.PgConn, cmd *exec.Cmd, needsCtrlC bool) {
+func follow(t *testing.T, conn *pgconn.PgConn, cmd *exec.Cmd) {
 	var stderr strings.Builder
 	cmd.Stderr, cmd.SysProcAttr = &stderr, &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
@@ -77,17 +99,14 @@ func follow(t *testing.T, conn *pgconn.PgConn, cmd *exec.Cmd, needsCtrlC bool) {
 	must(t, cmd.Start())
 	lines := bufio.NewScanner(stdout)
 	expect := func(want string) {
-		if !lines.Scan() || strings.TrimPrefix(lines.Text(), "+|") != want {
+		if !lines.Scan() || lines.Text() != want {
 			_, _ = cmd.Cancel(), cmd.Wait()
 			t.Fatalf("got %q, want %s\n%s", lines.Text(), want, &stderr)
 		}
 	}
-	for _, price := range []string{"5", "70", "200"} {
+	for _, price := range prices {
 		query(t, conn, "INSERT INTO bids VALUES ("+price+")")
 		expect(price)
-	}
-	if needsCtrlC {
-		must(t, syscall.Kill(-cmd.Process.Pid, syscall.SIGINT))
 	}
 	expect("3")
 	if err := cmd.Wait(); err != nil {

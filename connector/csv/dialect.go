@@ -27,9 +27,6 @@ type Dialect struct {
 	Backslashes   bool
 	Quote, Escape byte
 
-	// Forced, unless it is nil, says for each field how it departs from Null.
-	Forced []Forcing
-
 	// WholeQuotes refuses a quote inside a field. To COPY, 5" opens a quote and takes in the lines that follow.
 	WholeQuotes bool
 	// SkipBlankLines does not apply to records of one field, where a blank line is a value.

@@ -15,8 +15,11 @@ const nullField = -1
 // A splitter cuts one record at a time into fields, by every rule of its dialect.
 type splitter struct {
 	Dialect
-	data   []byte
-	text   record.Text
+	data []byte
+	text record.Text
+	// Forced, unless it is nil, says for each field how it departs from the dialect's Null.
+	Forced []Forcing
+
 	fields []int64 // the last record's: spans of text, or nullField
 }
 

@@ -24,6 +24,7 @@ type Options struct {
 	notify              func(*sqlerr.Error) error
 
 	forceQuote, forceNull, forceNotNull columnList
+	forced                              []csv.Forcing
 }
 
 // A columnList is an option's value: some names, or * for all.
@@ -78,7 +79,7 @@ func (o *Options) Aim(columns []vector.Column, notify func(*sqlerr.Error) error)
 		return nil
 	}
 	for _, column := range columns {
-		o.dialect.Forced = append(o.dialect.Forced, csv.Forcing{NotNull: o.forceNotNull.has(column.Name), Null: o.forceNull.has(column.Name)})
+		o.forced = append(o.forced, csv.Forcing{NotNull: o.forceNotNull.has(column.Name), Null: o.forceNull.has(column.Name)})
 	}
 	return cmp.Or(o.forceNotNull.check("FORCE_NOT_NULL", columns), o.forceNull.check("FORCE_NULL", columns))
 }

@@ -53,9 +53,11 @@ func NewReader(r io.Reader, o Options, table string, columns []vector.Column, zo
 		return newBinaryReader(r, table, columns)
 	}
 	layout := csv.InOrder(len(columns))
+	decoder := csv.NewDecoder(o.dialect, columns, layout, zone)
+	decoder.Forced = o.forced
 	return &textReader{
 		Options: o, input: r, table: table, columns: columns, layout: layout, stride: math.MaxInt32,
-		decoder: csv.NewDecoder(o.dialect, columns, layout, zone),
+		decoder: decoder,
 	}
 }
 

@@ -23,8 +23,10 @@ func recovers(tree ast.Statement) bool {
 	return false
 }
 
-// inBlock is also true among several statements that came as one text.
-func (x *execution) inBlock() bool { return x.txn.explicit || x.statement.grouped }
+// inBlock is also true among several statements that came as one text, and after the first of a pipeline.
+func (x *execution) inBlock() bool {
+	return x.txn.explicit || x.statement.grouped || x.txn.statements > 1
+}
 
 func errOutsideBlock(command string) *sqlerr.Error {
 	return sqlerr.New(pgerrcode.NoActiveSQLTransaction, "%s can only be used in transaction blocks", command)

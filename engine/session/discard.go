@@ -15,7 +15,7 @@ func (x *execution) discard(discard *ast.Discard) error {
 		return x.dropTemporary()
 	case discard.What != "ALL":
 		return nil
-	case x.inBlock() || x.txn.statements > 1:
+	case x.inBlock():
 		return sqlerr.New(pgerrcode.ActiveSQLTransaction, "DISCARD ALL cannot run inside a transaction block")
 	}
 	if err := x.reset(setting.User, false); err != nil {
