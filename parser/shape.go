@@ -72,7 +72,10 @@ func (p *placeTracker) pass(t, next lexer.Token) {
 	p.open, p.expected = false, false
 	switch {
 	case t.Kind == lexer.Operator:
-		p.open = t.IsAny("=", "<", ">", "<=", ">=", "<>", "!=", "+")
+		switch t.Text {
+		case "=", "<", ">", "<=", ">=", "<>", "!=", "+":
+			p.open = true
+		}
 	case t.Kind == lexer.Word:
 		if p.list == 0 && t.IsAny("in", "values") {
 			p.expected, p.rows = true, t.Is("values")

@@ -158,7 +158,7 @@ func (c *conn) describeRows(s *session.Prepared, f formats) (pgproto3.BackendMes
 	case c.session.Status() == session.Failed:
 		return nil, session.ErrAborted
 	}
-	return rowDescription(s.Columns, f), nil
+	return c.out.rowDescription(s.Columns, f), nil
 }
 
 func (c *conn) execute(m *pgproto3.Execute) error {

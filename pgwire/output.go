@@ -3,6 +3,7 @@ package pgwire
 import (
 	"encoding/binary"
 	"net"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -20,9 +21,10 @@ const (
 
 // An output gathers whole messages for the client.
 type output struct {
-	socket net.Conn // with none, the messages only gather
-	buffer []byte
-	err    error // the first failure, after which nothing is written
+	socket    net.Conn // with none, the messages only gather
+	buffer    []byte
+	described pgproto3.RowDescription
+	err       error // the first failure, after which nothing is written
 }
 
 func (o *output) send(message pgproto3.BackendMessage) {
@@ -92,11 +94,12 @@ func (f formats) at(i int) int16 {
 	return f[min(i, len(f)-1)]
 }
 
-func rowDescription(columns []vector.Column, f formats) *pgproto3.RowDescription {
-	fields := make([]pgproto3.FieldDescription, len(columns))
+// rowDescription returns a message that lasts until the next call.
+func (o *output) rowDescription(columns []vector.Column, f formats) *pgproto3.RowDescription {
+	fields := slices.Grow(o.described.Fields[:0], len(columns))[:len(columns)]
 	for i, column := range columns {
 		fields[i] = pgproto3.FieldDescription{
-			Name:                 []byte(column.Name),
+			Name:                 append(fields[i].Name[:0], column.Name...),
 			TableOID:             column.Origin.Relation,
 			TableAttributeNumber: column.Origin.Number,
 			DataTypeOID:          column.Type.Kind.OID(),
@@ -105,7 +108,8 @@ func rowDescription(columns []vector.Column, f formats) *pgproto3.RowDescription
 			Format:               f.at(i),
 		}
 	}
-	return &pgproto3.RowDescription{Fields: fields}
+	o.described.Fields = fields
+	return &o.described
 }
 
 // errorResponse gives the position in characters of source, which is what psql's caret counts.

@@ -42,7 +42,7 @@ func (p *portal) Columns(columns []vector.Column, continuous bool) error {
 	case continuous && c.session.Setting("application_name") == "psql":
 		p.piecewise = true
 	default:
-		c.out.send(rowDescription(columns, p.formats))
+		c.out.send(c.out.rowDescription(columns, p.formats))
 	}
 	p.formatters = make([]form.Formatter, len(columns))
 	for i, column := range columns {
@@ -111,7 +111,7 @@ func (p *portal) describeForm() rowForm {
 
 func (p *portal) count(rows int) {
 	if p.piecewise && p.sent == 0 {
-		p.conn.out.send(rowDescription(p.columns, nil))
+		p.conn.out.send(p.conn.out.rowDescription(p.columns, nil))
 	}
 	p.sent += rows
 }
@@ -139,7 +139,7 @@ func (p *portal) endPieces() {
 	switch out := &p.conn.out; {
 	case p.pieces == 0:
 		if p.sent == 0 {
-			out.send(rowDescription(p.columns, nil))
+			out.send(out.rowDescription(p.columns, nil))
 		}
 		out.send(&pgproto3.CommandComplete{CommandTag: []byte(p.tag)})
 	case p.sent > 0:

@@ -85,18 +85,18 @@ func (x *index) setBound(values []*vector.Vector) {
 func (x *index) search(ranges []plan.Range) []int32 {
 	var ids []int32
 	for _, r := range ranges {
-		it := x.tree.Iter()
-		var found bool
+		within := func(e entry) bool {
+			if x.setBound(r.High); x.prefix.Compare(x.rows, int(e.id), x.bound, 0) > 0 { // the search for Low is over
+				return false
+			}
+			ids = append(ids, e.id)
+			return true
+		}
 		if x.setBound(r.Low); len(r.Low) == 0 {
-			found = it.First()
+			x.tree.Scan(within)
 		} else {
-			found = it.Seek(entry{x.first.Abbreviate(r.Low[0], 0), boundID})
+			x.tree.Ascend(entry{x.first.Abbreviate(r.Low[0], 0), boundID}, within)
 		}
-		x.setBound(r.High)
-		for ; found && x.prefix.Compare(x.rows, int(it.Item().id), x.bound, 0) <= 0; found = it.Next() {
-			ids = append(ids, it.Item().id)
-		}
-		it.Release()
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids)

@@ -2,6 +2,7 @@ package session
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/zeebo/xxh3"
 
@@ -42,22 +43,39 @@ func (s *shapes) statementFor(sql string) *Statement {
 	if len(sql) > longestShaped || !lexer.IsText(sql) || !s.last.Read(sql) {
 		return nil
 	}
-	literals, key := make([]*vector.Vector, len(s.last.Literals)), append(s.last.Text, 0)
-	for i, token := range s.last.Literals {
-		if literals[i] = literalValue(token); literals[i] == nil {
-			return nil
-		}
-		key = append(key, byte(literals[i].Kind))
+	key := append(s.last.Text, 0)
+	for _, token := range s.last.Literals {
+		key = append(key, byte(likelyKind(token)))
 	}
 	prepared, known := s.prepared[string(key)]
 	if !known && s.isFrequent(key) {
 		prepared = prepare(string(s.last.Text))
 		s.remember(string(key), prepared)
 	}
-	if prepared == nil || len(literals) == 0 {
+	if prepared == nil || len(s.last.Literals) == 0 {
 		return prepared
 	}
+	literals := make([]*vector.Vector, len(s.last.Literals))
+	for i, token := range s.last.Literals {
+		if literals[i] = literalValue(token); literals[i] == nil {
+			return nil
+		}
+	}
 	return &Statement{tree: prepared.tree, instance: &instance{prepared, sql, literals}}
+}
+
+// likelyKind keeps apart the texts that need different plans, and costs less than literalValue.
+func likelyKind(token lexer.Token) vector.Kind {
+	if token.Kind == lexer.String {
+		return vector.Unknown
+	}
+	switch n, err := strconv.ParseInt(token.Text, 10, 64); {
+	case err != nil:
+		return vector.Numeric
+	case n == int64(int32(n)):
+		return vector.Int4
+	}
+	return vector.Int8
 }
 
 func literalValue(token lexer.Token) *vector.Vector {

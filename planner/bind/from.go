@@ -86,9 +86,10 @@ func (b *Binder) scan(o *catalog.Object) source {
 		b.need(o)
 	}
 	scan := &logical.Scan{Object: o, Indexes: b.Catalog.Indexes(o.ID), Rows: b.Rows(o)}
-	s := source{node: logical.New(scan)}
+	s := source{node: logical.New(scan), fields: make([]field, 0, len(o.Columns))}
+	scan.Columns, scan.Positions = make([]logical.Column, len(o.Columns)), vector.Positions(len(o.Columns))
 	for position, column := range o.Columns {
-		scan.Columns, scan.Positions = append(scan.Columns, b.NewColumn(column.Name, column.Type)), append(scan.Positions, position)
+		scan.Columns[position] = b.NewColumn(column.Name, column.Type)
 	}
 	var key []logical.Column
 	for _, index := range scan.Indexes {

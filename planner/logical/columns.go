@@ -20,6 +20,9 @@ type Space struct {
 
 // NewColumn returns a column that nothing has yet. The name is only for EXPLAIN and messages.
 func (s *Space) NewColumn(name string, t vector.Type) Column {
+	if s.columns == nil {
+		s.columns = make([]vector.Column, 0, 12)
+	}
 	s.columns = append(s.columns, vector.Column{Name: name, Type: t})
 	return len(s.columns)
 }

@@ -38,6 +38,8 @@ type Rows struct {
 // New returns a builder with an empty graph.
 func New(q *logical.Query) *Builder {
 	b := &Builder{Query: q, Graph: &plan.Graph{Zone: q.Zone.Name(), Triggers: q.Triggers}, shared: map[*logical.Shared]Rows{}}
+	const usual = 8
+	b.Graph.Nodes, b.Layouts, b.placements = make([]plan.Node, 0, usual), make([][]logical.Column, 0, usual), make([]placement, 0, usual)
 	if repeatsWork(q) {
 		b.known = map[string]int{}
 	}
