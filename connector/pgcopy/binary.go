@@ -31,6 +31,7 @@ func errFormat(format string, args ...any) *sqlerr.Error {
 
 type binaryReader struct {
 	input   *bufio.Reader
+	unread  []byte // the end of what the input has buffered. The rest of that has been taken.
 	table   string
 	columns []vector.Column
 	parsers []form.Parser
@@ -136,7 +137,12 @@ func (r *binaryReader) readCount() (int, error) {
 }
 
 func (r *binaryReader) seeEnd() error {
+	if len(r.unread) > 0 {
+		return nil
+	}
+	r.discardTaken()
 	_, err := r.input.Peek(1)
+	r.unread, _ = r.input.Peek(r.input.Buffered())
 	if r.ended = errors.Is(err, io.EOF); r.ended {
 		return nil
 	}
@@ -164,6 +170,17 @@ func (r *binaryReader) readField(v *vector.Vector, parse form.Parser) (bytes int
 
 // take returns n bytes that last until the next read.
 func (r *binaryReader) take(n int) (data []byte, err error) {
+	if uint(n) > uint(len(r.unread)) {
+		return r.takeMore(n)
+	}
+	data, r.unread = r.unread[:n], r.unread[n:]
+	return data, nil
+}
+
+func (r *binaryReader) discardTaken() { _, _ = r.input.Discard(r.input.Buffered() - len(r.unread)) }
+
+func (r *binaryReader) takeMore(n int) (data []byte, err error) {
+	r.discardTaken()
 	switch {
 	case n < 0:
 		return nil, errFormat("invalid field size")
@@ -177,6 +194,7 @@ func (r *binaryReader) take(n int) (data []byte, err error) {
 		data, err = r.input.Peek(n)
 		_, _ = r.input.Discard(len(data)) // which are buffered
 	}
+	r.unread, _ = r.input.Peek(r.input.Buffered())
 	if err != nil && (errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)) {
 		return nil, errCutShort
 	}

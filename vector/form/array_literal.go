@@ -2,6 +2,7 @@ package form
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,11 +14,19 @@ import (
 
 const nullElement = "NULL"
 
-func spellsNull(text []byte) bool { return bytes.EqualFold(text, []byte(nullElement)) }
+func isSpace(c byte) bool { return c == ' ' || '\t' <= c && c <= '\r' }
+
+func needsQuotes(c byte) bool {
+	return isSpace(c) || c == '{' || c == '}' || c == ',' || c == '"' || c == '\\'
+}
+
+func spellsNull(text []byte) bool {
+	return len(text) == len(nullElement) && bytes.EqualFold(text, []byte(nullElement))
+}
 
 // appendElement quotes an element's text if it would not read back without.
 func appendElement(dst, text []byte) []byte {
-	if len(text) > 0 && !spellsNull(text) && !bytes.ContainsAny(text, `{},"\`+whitespace) {
+	if len(text) > 0 && !spellsNull(text) && !slices.ContainsFunc(text, needsQuotes) {
 		return append(dst, text...)
 	}
 	dst = append(dst, '"')
@@ -53,7 +62,10 @@ func (l *arrayLiteral) unexpected() error {
 
 // take skips spaces, and then c if it is next.
 func (l *arrayLiteral) take(c byte) bool {
-	if l.rest = bytes.TrimLeft(l.rest, whitespace); len(l.rest) == 0 || l.rest[0] != c {
+	for len(l.rest) > 0 && isSpace(l.rest[0]) {
+		l.rest = l.rest[1:]
+	}
+	if len(l.rest) == 0 || l.rest[0] != c {
 		return false
 	}
 	l.rest = l.rest[1:]
@@ -115,13 +127,10 @@ func (l *arrayLiteral) readBounds() (int, error) {
 }
 
 func (l *arrayLiteral) readElement() error {
-	w, quoted, stops := l.workspace, l.take('"'), `{},"`
-	if quoted {
-		stops = `"`
-	}
-	escapedEnd := l.unescapeUntil(stops)
-	if !quoted {
-		w.text = w.text[:max(escapedEnd, len(bytes.TrimRight(w.text, whitespace)))]
+	w, quoted := l.workspace, l.take('"')
+	escapedEnd := l.unescapeElement(quoted)
+	for !quoted && len(w.text) > escapedEnd && isSpace(w.text[len(w.text)-1]) {
+		w.text = w.text[:len(w.text)-1]
 	}
 	switch {
 	case quoted && !l.take('"'), !quoted && len(w.text) == 0:
@@ -135,10 +144,11 @@ func (l *arrayLiteral) readElement() error {
 	return w.add(l.parse(&w.built, w.text))
 }
 
-// unescapeUntil puts what precedes any of stops in the workspace, and returns where its last escaped byte ends.
-func (l *arrayLiteral) unescapeUntil(stops string) (escapedEnd int) {
+// unescapeElement puts the text of an element in the workspace, and returns where its last escaped byte ends.
+func (l *arrayLiteral) unescapeElement(quoted bool) (escapedEnd int) {
 	text := l.workspace.text[:0]
-	for ; len(l.rest) > 0 && strings.IndexByte(stops, l.rest[0]) < 0; l.rest = l.rest[1:] {
+	ends := func(c byte) bool { return c == '"' || !quoted && (c == ',' || c == '{' || c == '}') }
+	for ; len(l.rest) > 0 && !ends(l.rest[0]); l.rest = l.rest[1:] {
 		if l.rest[0] == '\\' && len(l.rest) > 1 {
 			l.rest, escapedEnd = l.rest[1:], len(text)+1
 		}

@@ -31,6 +31,9 @@ var byteaCodec = &codec[[]byte]{
 
 // DecodeHex appends the bytes that pairs of digits give. There may be spaces between pairs.
 func DecodeHex(dst, text []byte) ([]byte, error) {
+	if decoded, err := hex.AppendDecode(dst, text); err == nil {
+		return decoded, nil
+	}
 	var pending, digits uint64
 	for i, c := range text {
 		if digitValue(c) < 16 {

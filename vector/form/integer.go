@@ -28,6 +28,12 @@ func integerCodec(k vector.Kind) forms {
 
 // readSigned reads a big-endian integer of up to 8 bytes.
 func readSigned(b []byte) int64 {
+	switch len(b) {
+	case 8:
+		return int64(binary.BigEndian.Uint64(b))
+	case 4:
+		return int64(int32(binary.BigEndian.Uint32(b)))
+	}
 	var word [8]byte
 	copy(word[:], b)
 	return int64(binary.BigEndian.Uint64(word[:])) >> (64 - 8*len(b))
