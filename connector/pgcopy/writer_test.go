@@ -60,3 +60,30 @@ func optionsOf(list string) (options []option.Option) {
 	}
 	return options
 }
+
+func TestSurveyChangesNoRow(t *testing.T) {
+	random, texts := rand.New(rand.NewPCG(3, 4)), []string{"a", "bc", "def", "g", "", "N", `\.`, "a,b", "\t", "\n", `"`}
+	for _, list := range []string{"", "format=csv", "format=csv null=N"} {
+		options, err := pgcopy.ParseWriteOptions(optionsOf(list))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, columns := range [][]vector.Column{columns[1:], {columns[1], columns[1]}} {
+			surveying, plain := pgcopy.NewWriter(options, columns, datetime.UTC), pgcopy.NewWriter(options, columns, datetime.UTC)
+			for range 200 {
+				b := vector.NewBatch(vector.Kinds(columns))
+				for b.Len = 0; b.Len < 2; b.Len++ {
+					for _, column := range b.Columns {
+						column.AppendString(texts[random.IntN(len(texts))])
+					}
+				}
+				surveying.Survey(b)
+				for row := range b.Len {
+					if got, want := surveying.AppendRow(nil, b, row), plain.AppendRow(nil, b, row); !bytes.Equal(got, want) {
+						t.Fatalf("%q: got %q, want %q", list, got, want)
+					}
+				}
+			}
+		}
+	}
+}

@@ -100,6 +100,7 @@ func (b *Builder) LookUp(e *Expr) (*Expr, error) {
 	if !e.Type.Kind.Element().IsReference() {
 		return e, nil
 	}
+	b.Variables.Miss()
 	call := &Expr{Op: OpCall, Type: e.Type, Name: builtin.LookUp, Args: []*Expr{e}, Catalog: b.Scope, Pos: e.Pos}
 	if e.Op != OpConstant && b.Continuous {
 		return nil, errContinuous(e.Type.String()).At(e.Pos)
