@@ -19,7 +19,7 @@ type result struct {
 	columns    []vector.Column
 	formatters []form.Formatter
 	copyWriter *pgcopy.Writer // in place of those, for COPY TO
-	form       any            // a rowForm, once rows have been shared
+	form       string         // set once rows have been shared
 	continuous bool
 	sent       int // rows of this Execute, or of this piece
 
@@ -78,11 +78,11 @@ func (p *portal) Rows(b *vector.Batch) error {
 
 // SharedRows implements session.Sharer.
 func (p *portal) SharedRows(shared *subscription.Shared) error {
-	if p.form == nil {
-		p.form = p.describeForm()
-	}
-	if p.form == (rowForm{}) {
+	if p.copyWriter != nil && p.copyWriter.Binary { // whose first row is unlike the others
 		return p.Rows(shared.Rows)
+	}
+	if p.form == "" {
+		p.form = p.describeForm()
 	}
 	p.count(shared.Rows.Len)
 	return p.conn.out.sendEncoded(shared.Encoded(p.form, func() []byte {
@@ -92,21 +92,13 @@ func (p *portal) SharedRows(shared *subscription.Shared) error {
 	}))
 }
 
-// A rowForm is all that decides how rows of the same columns are encoded.
-type rowForm struct {
-	zone    string
-	options any
-}
-
-// describeForm returns the zero form for rows that cannot be shared.
-func (p *portal) describeForm() rowForm {
-	if p.copyWriter == nil {
-		return rowForm{p.conn.session.Zone().Name(), fmt.Sprint(p.formats)}
+// describeForm spells all that decides how rows of the same columns are encoded.
+func (p *portal) describeForm() string {
+	zone := p.conn.session.Zone().Name()
+	if p.copyWriter != nil {
+		return zone + p.copyWriter.Form()
 	}
-	if options := p.copyWriter.Form(); options != nil {
-		return rowForm{p.conn.session.Zone().Name(), options}
-	}
-	return rowForm{}
+	return fmt.Sprint(zone, p.formats)
 }
 
 func (p *portal) count(rows int) {

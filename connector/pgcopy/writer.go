@@ -125,18 +125,8 @@ func (w *Writer) isMistakable(field []byte) bool {
 	return !w.dialect.Backslashes && (string(field) == w.dialect.Null || len(w.Columns) == 1 && string(field) == `\.`)
 }
 
-// Form returns a key that two writers of the same columns, in one zone, share if they write rows alike.
-// It is nil for the binary format, in which the first row is unlike the others.
-func (w *Writer) Form() any {
-	type key struct {
-		csv.Dialect
-		quoted string
-	}
-	if w.Binary {
-		return nil
-	}
-	return key{w.dialect, fmt.Sprint(w.quoted)}
-}
+// Form is the same for two writers of the same columns, in one zone, only if they write rows alike.
+func (w *Writer) Form() string { return fmt.Sprintf("%#v", w.Options) }
 
 // AppendRow adds one row of b.
 func (w *Writer) AppendRow(dst []byte, b *vector.Batch, row int) []byte {

@@ -17,15 +17,15 @@ type Shared struct {
 	Rows *vector.Batch
 
 	mu        sync.Mutex
-	encodings map[any][]byte
+	encodings map[string][]byte
 }
 
 // Encoded returns the rows in the form that a key names. Only the first to ask for a form encodes it.
-func (s *Shared) Encoded(key any, encode func() []byte) []byte {
+func (s *Shared) Encoded(key string, encode func() []byte) []byte {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.encodings == nil {
-		s.encodings = map[any][]byte{}
+		s.encodings = map[string][]byte{}
 	}
 	if s.encodings[key] == nil {
 		s.encodings[key] = encode()
