@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/streamsql/streamsql/connector/csv"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
 	"github.com/streamsql/streamsql/vector/form"
