@@ -23,7 +23,7 @@ var knownDifferences = []knownDifference{
 	known("we refuse calendar patterns for an interval", `to_char`, `^ERROR 0A000 the pattern .* for an interval`, ``),
 	known("we refuse every encoding but UTF8, real or not", `convert_`, `^ERROR 0A000 the encoding`, `^ERROR 22023`),
 	known("we refuse to compare json[], even with no elements", `json\[\]|_json_`, `^ERROR 42883 could not identify`, ``),
-	known("we refuse a cidr that leaves its mask to its class", `'\d+'::\w+(\(\d+\))?::cidr`, `^ERROR 22P02`, `rows: `),
+	known("we refuse a cidr that leaves its mask to its class", `::cidr`, `^ERROR 22P02 .* cidr: "\d+"`, `rows: `),
 	known("we refuse a bad time zone, even for infinity", `timezone.*infinity`, `^ERROR 22023 time zone`, `infinity`),
 	known("we refuse an offset that overflows in PostgreSQL", `timezone.*2562047788 hours`, `^ERROR 22023 .*out of range`, ``),
 
