@@ -2,6 +2,7 @@
 package catalog
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -41,15 +42,24 @@ type Object struct {
 	Watermark *Watermark   `json:",omitempty"`
 	Options   []ast.Option `json:",omitempty"` // a connector's
 	Zone      string       `json:",omitempty"` // the TimeZone in force when it was created
-	// Token is random, and marks what a sink leaves outside the data directory as its own.
+	// Token is random, and marks what a connector leaves outside the data directory as its own.
 	Token  string  `json:",omitempty"`
 	Checks []Check `json:",omitempty"`
 	Index  *Index  `json:",omitempty"`
 	// Numbering, once they have been restarted, stands in for ID in naming the counters of its serial columns.
 	Numbering ID        `json:",omitempty"`
 	Function  *Function `json:",omitempty"`
-	// SourceKeys has the columns of each key of a table with a connector. Its readers check them.
+	// SourceKeys has the columns of each key of an external table. Its readers check them.
 	SourceKeys [][]int `json:",omitempty"`
+	// Fed says that a table or stream stores what its connector brings. PrimaryKey has the columns of such a table's.
+	Fed        bool  `json:",omitempty"`
+	PrimaryKey []int `json:",omitempty"`
+	// Anchor is what a source noted when the object was created.
+	Anchor json.RawMessage `json:",omitempty"`
+	// SkipsErrors is on_error = 'skip'.
+	SkipsErrors bool `json:",omitempty"`
+	// Remote says that a sink's rows wait in an outbox.
+	Remote bool `json:",omitempty"`
 
 	ChangeRetention *ChangeRetention `json:",omitempty"` // nil for the default
 
@@ -71,7 +81,7 @@ type Object struct {
 	Plan *plan.Graph `json:",omitempty"`
 	// Updating says that a materialized view may retract rows.
 	Updating bool `json:",omitempty"`
-	// Endless says that a materialized view can gain rows without bound.
+	// Endless says that a materialized view or an external stream can gain rows without bound.
 	Endless bool `json:",omitempty"`
 	// InOrder says that a materialized view's log has the same order whatever the number of workers.
 	InOrder bool `json:",omitempty"`
@@ -166,13 +176,19 @@ func (o *Object) Draft() *Object {
 // IsConnected reports whether a table's or stream's rows come from a connector.
 func (o *Object) IsConnected() bool { return o.Plan == nil && len(o.Options) > 0 }
 
+// IsExternal reports whether each reader of a table or stream reads its connector.
+func (o *Object) IsExternal() bool { return o.IsConnected() && !o.Fed }
+
+// IsJournaled reports whether commits add to the object's rows.
+func (o *Object) IsJournaled() bool { return o.Fed || o.IsWritable() }
+
 // IsWritable reports whether the object's rows come from statements.
 func (o *Object) IsWritable() bool {
 	return (o.Kind == ast.Table || o.Kind == ast.Stream) && !o.IsConnected() && !o.IsBuiltIn()
 }
 
 // MayRetract reports whether a stored relation's rows can ever be taken back.
-func (o *Object) MayRetract() bool { return o.Updating || o.Kind == ast.Table && o.IsWritable() }
+func (o *Object) MayRetract() bool { return o.Updating || o.Kind == ast.Table && o.IsJournaled() }
 
 // TakesRowsOf reports whether any row that fits an earlier version of the object fits this one, with Missing values.
 func (o *Object) TakesRowsOf(earlier *Object) bool {

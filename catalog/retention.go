@@ -1,10 +1,6 @@
 package catalog
 
-import (
-	"slices"
-
-	"github.com/streamsql/streamsql/parser/ast"
-)
+import "github.com/streamsql/streamsql/parser/ast"
 
 // AgingColumn returns the column by which a relation's rows grow old, or -1 if none is tied to a watermark.
 // A row is in the past once the watermark has reached its value plus toEnd.
@@ -22,9 +18,4 @@ func (o *Object) AgingColumn() (column int, toEnd int64) {
 }
 
 // IsEndless reports whether a relation can gain rows without bound. A table cannot, nor a file that is not followed.
-func (o *Object) IsEndless() bool {
-	has := func(name, value string) bool {
-		return slices.ContainsFunc(o.Options, func(option ast.Option) bool { return option.Name == name && option.Value == value })
-	}
-	return o.Endless || o.Kind == ast.Stream && (!has("connector", "file") || has("follow", "true"))
-}
+func (o *Object) IsEndless() bool { return o.Endless || o.Kind == ast.Stream && !o.IsExternal() }

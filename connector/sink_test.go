@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/streamsql/streamsql/connector"
+	"github.com/streamsql/streamsql/connector/spec"
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
@@ -24,7 +25,11 @@ func check(t *testing.T, err error) {
 }
 
 func openSink(dir, list, token string) (exec.Sink, error) {
-	return connector.OpenSink(options(list), items, connector.Env{Zone: datetime.UTC, Files: connector.Files{Dir: dir}, Token: token})
+	chosen, others, err := connector.Writing(options(list), connector.Files{Dir: dir})
+	if err != nil {
+		return nil, err
+	}
+	return chosen.Sink(spec.Spec{Options: others, Columns: items, Zone: datetime.UTC, Token: token})
 }
 
 // itemsNamed returns a row for each name, numbered from 0, with no note.
@@ -87,7 +92,6 @@ func TestSinks(t *testing.T) {
 		{"connector=blackhole", "", ""},
 		{"connector=blackhole path=x", "", "42601..."},
 		{"connector=blakhole", "", `22023...Did you mean "blackhole"`},
-		{"connector=kafka", "", "0A000..."},
 		{"", "", "22023..."},
 		{"conector=file", "", `22023 option "conector" is not recognized without a connector...`},
 	} {

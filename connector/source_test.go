@@ -1,6 +1,7 @@
 package connector_test
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/streamsql/streamsql/connector"
 	"github.com/streamsql/streamsql/connector/record"
+	"github.com/streamsql/streamsql/connector/spec"
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
@@ -51,25 +53,35 @@ func options(list string) (result []connector.Option) {
 	return result
 }
 
-func open(files connector.Files, list string, columns []vector.Column, needed ...int) (exec.Source, error) {
-	return connector.OpenSource(options("connector=file "+list), columns, needed, connector.Env{Zone: datetime.UTC, Files: files})
+// A projection is a source, and the columns to read of it.
+type projection struct {
+	exec.Source
+	needed []int
+}
+
+func (p projection) newReader() exec.SourceReader { return p.NewReader(p.needed) }
+
+func open(files connector.Files, list string, columns []vector.Column, needed ...int) (projection, error) {
+	source, err := files.NewSource(spec.Spec{Options: options(list), Columns: columns, Zone: datetime.UTC})
+	return projection{source, needed}, err
 }
 
 // scan reads a whole source, with two readers in turn.
-func scan(source exec.Source, morselSize func() int64, visit func(*vector.Batch)) error {
-	partitions, err := source.Partitions()
+func scan(source projection, morselSize func() int64, visit func(*vector.Batch)) error {
+	ctx := context.Background()
+	listing, err := source.List(ctx)
 	if err != nil {
 		return err
 	}
-	reader, other := source.NewReader(), source.NewReader()
+	reader, other := source.newReader(), source.newReader()
 	defer reader.Close()
 	defer other.Close()
-	for _, p := range partitions {
+	for _, p := range listing.Partitions {
 		for from := int64(0); from < p.End; reader, other = other, reader {
-			if from, err = reader.Fetch(p.Name, from, min(from+morselSize(), p.End)); err != nil {
+			if from, err = reader.Fetch(ctx, p.Name, from, min(from+morselSize(), p.End)); err != nil {
 				return err
 			}
-			batch, err := reader.Decode()
+			batch, err := reader.Decode(ctx)
 			if err != nil {
 				return err
 			}
@@ -85,7 +97,7 @@ func describe(err error) string {
 }
 
 // read returns the rows as "a|b|;c|d|;", or the error.
-func read(source exec.Source, morselSize int64) string {
+func read(source projection, morselSize int64) string {
 	var rows strings.Builder
 	err := scan(source, func() int64 { return morselSize }, func(b *vector.Batch) { appendRows(&rows, b) })
 	if err != nil {
@@ -269,16 +281,16 @@ func TestPathsAndOptions(t *testing.T) {
 
 func TestFetchOfChangedFile(t *testing.T) {
 	dir := writeFiles(t, map[string]string{"f": "id,name,note\n1,\"\n\",\n2,,\n"})
-	reader := must(open(connector.Files{Dir: dir}, "path=*", items)).NewReader()
+	reader := must(open(connector.Files{Dir: dir}, "path=*", items)).newReader()
 	defer reader.Close()
-	must(reader.Fetch("f", 0, 22))
-	if rows := must(reader.Decode()).Len; rows != 2 || reader.Locate(1) != `file "f", line 4` {
+	must(reader.Fetch(t.Context(), "f", 0, 22))
+	if rows := must(reader.Decode(t.Context())).Len; rows != 2 || reader.Locate(1) != `file "f", line 4` {
 		t.Errorf("%d rows, and the last is at %s", rows, reader.Locate(rows-1))
 	}
-	if _, err := reader.Fetch("f", 20, 30); !matches(describe(err), `55000 file "f" has shrunk...`) {
+	if _, err := reader.Fetch(t.Context(), "f", 20, 30); !matches(describe(err), `55000 file "f" has shrunk...`) {
 		t.Error(err)
 	}
-	if _, err := reader.Fetch("gone", 0, 1); !matches(describe(err), `58P01 could not read "gone"...`) {
+	if _, err := reader.Fetch(t.Context(), "gone", 0, 1); !matches(describe(err), `58P01 could not read "gone"...`) {
 		t.Error(err)
 	}
 }

@@ -72,7 +72,7 @@ func cureFor(op plan.Op) string {
 func startFromNow(b *physical.Builder) (err error) {
 	b.Graph.FromNow = true
 	b.Root.Walk(func(n *logical.Node) {
-		if scan, ok := n.Op.(*logical.Scan); ok && scan.Object.Kind == ast.Stream && scan.Object.IsConnected() {
+		if scan, ok := n.Op.(*logical.Scan); ok && scan.Object.Kind == ast.Stream && scan.Object.IsExternal() {
 			err = sqlerr.Unsupported("start_from = 'now' over a stream with a connector").
 				WithDetail("Each reader of %s starts where its own options say.", scan.Object)
 		}

@@ -2,6 +2,7 @@ package file
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -12,7 +13,7 @@ import (
 
 	"github.com/streamsql/streamsql/connector/csv"
 	"github.com/streamsql/streamsql/connector/record"
-	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/vector"
 )
 
@@ -38,7 +39,7 @@ type reader struct {
 	records []byte
 }
 
-func (r *reader) Fetch(partition string, from, limit int64) (next int64, err error) {
+func (r *reader) Fetch(_ context.Context, partition string, from, limit int64) (next int64, err error) {
 	r.records = nil
 	if r.file, err = r.open(partition); err != nil {
 		return 0, err
@@ -51,7 +52,7 @@ func (r *reader) Fetch(partition string, from, limit int64) (next int64, err err
 		return 0, err
 	}
 	if next = r.from + int64(end); next < limit {
-		return 0, sqlerr.New(pgerrcode.ObjectNotInPrerequisiteState, `file "%s" has shrunk`, partition).
+		return 0, exec.Gone(`file "%s" has shrunk`, partition).
 			WithDetail("It had at least %d bytes.", limit).
 			WithHint("Restore the file, or create what reads it again.")
 	}
@@ -59,7 +60,7 @@ func (r *reader) Fetch(partition string, from, limit int64) (next int64, err err
 	return next, nil
 }
 
-func (r *reader) Decode() (*vector.Batch, error) {
+func (r *reader) Decode(context.Context) (*vector.Batch, error) {
 	batch, fault := r.decoder.decode(r.file, r.records, r.from)
 	if fault != nil {
 		return nil, r.explain(fault)
@@ -68,6 +69,8 @@ func (r *reader) Decode() (*vector.Batch, error) {
 }
 
 func (r *reader) Locate(row int) string { return r.file.locate(r.from + int64(r.decoder.Start(row))) }
+
+func (r *reader) Fetched() []byte { return r.records }
 
 func (r *reader) Close() (err error) {
 	for _, f := range r.files {

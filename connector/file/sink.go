@@ -1,14 +1,10 @@
 package file
 
 import (
-	"slices"
-	"strings"
-
-	"github.com/jackc/pgerrcode"
-
 	"github.com/streamsql/streamsql/connector/jsonl"
 	"github.com/streamsql/streamsql/connector/option"
 	"github.com/streamsql/streamsql/connector/pgcopy"
+	"github.com/streamsql/streamsql/connector/spec"
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
@@ -25,22 +21,21 @@ type sink struct {
 	writers []*writer
 }
 
-// NewSink checks the options, and touches no file. token tells the sink's hidden files from those of any other.
-func NewSink(options []option.Option, columns []vector.Column, zone *datetime.Zone, access Access, token string) (exec.StagingSink, error) {
-	s := &sink{staging: staging{access: access, prefix: "." + token + "-"}, columns: columns, zone: zone, json: isJSON(options)}
-	err := option.Apply(options, map[string]option.Setter{"path": s.setPath, "format": checkFormat, "partition_by": s.setPartitionBy})
+// NewSink checks the options, and touches no file. The token tells the sink's hidden files from those of any other.
+func (a Access) NewSink(given spec.Spec) (exec.Sink, error) {
+	if given.Updating {
+		return nil, spec.ErrUpdating("a file sink").
+			WithHint("Group by a window over a stream's event time, or keep the result in a materialized view and COPY it.")
+	}
+	s := &sink{staging: staging{access: a, prefix: "." + given.Token + "-"}, columns: given.Columns, zone: given.Zone, json: isJSON(given.Options)}
+	err := option.Apply(given.Options, map[string]option.Setter{"path": s.setPath, "format": checkFormat, "partition_by": given.ColumnList(&s.partitionBy)})
 	if err != nil {
 		return nil, err
 	}
 	if s.dir == "" {
-		return nil, sqlerr.New(pgerrcode.InvalidParameterValue, `option "path" is required`).WithHint("Name a directory, such as path = 'out'.")
+		return nil, option.Missing("path").WithHint("Name a directory, such as path = 'out'.")
 	}
-	for i, column := range columns {
-		if s.columnNamed(column.Name) != i {
-			return nil, sqlerr.New(pgerrcode.DuplicateColumn, "column %q specified more than once", column.Name)
-		}
-	}
-	return s, nil
+	return s, given.CheckNames()
 }
 
 func (s *sink) setPath(o option.Option) *sqlerr.Error {
@@ -48,29 +43,6 @@ func (s *sink) setPath(o option.Option) *sqlerr.Error {
 		return sqlerr.Unsupported("a sink to standard output")
 	}
 	return s.access.check(s.dir)
-}
-
-func (s *sink) setPartitionBy(o option.Option) *sqlerr.Error {
-	for name := range strings.SplitSeq(o.Value, ",") {
-		name = strings.TrimSpace(name)
-		switch position := s.columnNamed(name); {
-		case position < 0:
-			var names []string
-			for _, column := range s.columns {
-				names = append(names, column.Name)
-			}
-			return sqlerr.New(pgerrcode.UndefinedColumn, "column %q named in partition_by does not exist", name).Suggest(name, names)
-		case slices.Contains(s.partitionBy, position):
-			return sqlerr.New(pgerrcode.DuplicateColumn, "column %q appears twice in partition_by", name)
-		default:
-			s.partitionBy = append(s.partitionBy, position)
-		}
-	}
-	return nil
-}
-
-func (s *sink) columnNamed(name string) int {
-	return slices.IndexFunc(s.columns, func(c vector.Column) bool { return c.Name == name })
 }
 
 func (s *sink) NewWriter() (exec.SinkWriter, error) {

@@ -5,34 +5,35 @@
 package file
 
 import (
+	"context"
 	"strings"
 
-	"github.com/jackc/pgerrcode"
-
 	"github.com/streamsql/streamsql/connector/option"
+	"github.com/streamsql/streamsql/connector/spec"
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/sqlerr"
-	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
 )
+
+// stride stays in a core's cache while it is decoded and processed.
+const stride = 256 << 10
 
 type source struct {
 	access Access
 	path   string
 	format format
-	needed []int
 	zone   *datetime.Zone
 }
 
 // NewSource checks the options, and touches no file.
-func NewSource(options []option.Option, columns []vector.Column, needed []int, zone *datetime.Zone, access Access) (exec.Source, error) {
+func (a Access) NewSource(given spec.Spec) (exec.Source, error) {
+	options, columns := given.Options, given.Columns
 	asCSV := newCSVFormat(columns)
-	s := &source{access: access, format: asCSV, needed: needed, zone: zone}
+	s := &source{access: a, format: asCSV, zone: given.Zone}
 	setters := map[string]option.Setter{
-		"path":     s.setPath,
-		"format":   checkFormat,
-		"follow":   refuseFollow,
-		"on_error": func(o option.Option) *sqlerr.Error { return o.Choose([]string{"stop"}, []string{"skip"}) },
+		"path":   s.setPath,
+		"format": checkFormat,
+		"follow": refuseFollow,
 	}
 	for name, set := range asCSV.setters() {
 		if isJSON(options) {
@@ -47,7 +48,7 @@ func NewSource(options []option.Option, columns []vector.Column, needed []int, z
 		return nil, err
 	}
 	if s.path == "" {
-		return nil, sqlerr.New(pgerrcode.InvalidParameterValue, `option "path" is required`).
+		return nil, option.Missing("path").
 			WithHint("Name a file, a directory or a pattern, such as path = 'logs/*.csv'.")
 	}
 	if err := asCSV.Check(); err != nil {
@@ -56,12 +57,20 @@ func NewSource(options []option.Option, columns []vector.Column, needed []int, z
 	return s, nil
 }
 
-func (s *source) Partitions() ([]exec.Partition, error) { return s.access.list(s.path) }
+func (s *source) List(context.Context) (exec.Listing, error) {
+	files, err := s.access.list(s.path)
+	return exec.Listing{Partitions: files, Stride: stride}, err
+}
 
-func (s *source) NewReader() exec.SourceReader {
+// Wait is never needed, as the first listing is the last.
+func (s *source) Wait(ctx context.Context) { <-ctx.Done() }
+
+func (s *source) Close() error { return nil }
+
+func (s *source) NewReader(needed []int) exec.SourceReader {
 	return &reader{
 		source:  s,
-		decoder: s.format.newDecoder(s.needed, s.zone),
+		decoder: s.format.newDecoder(needed, s.zone),
 		files:   make(map[string]*openFile),
 	}
 }

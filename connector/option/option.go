@@ -4,6 +4,7 @@ package option
 import (
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/jackc/pgerrcode"
 
@@ -99,3 +100,32 @@ func Byte(dst *byte) Setter {
 
 // Unsupported is the setter of an option that is not built.
 func Unsupported(o Option) *sqlerr.Error { return sqlerr.Unsupported("option %q", o.Name) }
+
+// Missing is the error of an option that must be given.
+func Missing(name string) *sqlerr.Error {
+	return sqlerr.New(pgerrcode.InvalidParameterValue, "option %q is required", name)
+}
+
+// Invalid refuses the option's value.
+func (o Option) Invalid() *sqlerr.Error {
+	return sqlerr.New(pgerrcode.InvalidParameterValue, "invalid value for %s: %q", o.Name, o.Value)
+}
+
+// Count returns a setter for a whole number from 1 to most.
+func Count(dst *int64, most int64) Setter {
+	return func(o Option) *sqlerr.Error {
+		n, err := strconv.ParseInt(o.Value, 10, 64)
+		if *dst = n; err != nil || n < 1 || n > most {
+			return o.Invalid().WithHint("Give a whole number from 1 to %d.", most)
+		}
+		return nil
+	}
+}
+
+// OneOf returns a setter that keeps one of some values in dst.
+func OneOf(dst *string, values ...string) Setter {
+	return func(o Option) *sqlerr.Error {
+		*dst = o.Value
+		return o.Choose(values, nil)
+	}
+}

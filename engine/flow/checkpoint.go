@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/streamsql/streamsql/engine/source"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/vector"
@@ -29,8 +30,8 @@ type facts struct {
 	Clock      int64
 	Unreset    bool `json:",omitempty"`
 	Watermarks []int64
-	Partitions [][]*partition  // nil until they have been listed
-	Staged     json.RawMessage `json:",omitempty"` // by the sink
+	Sources    []source.Position `json:",omitempty"`
+	Staged     json.RawMessage   `json:",omitempty"` // by the sink
 }
 
 // save writes a checkpoint between epochs. A view that has ended needs no state.
@@ -52,9 +53,7 @@ func (v *View) save(ended bool, unneeded func() storage.Epoch) (err error) {
 	for _, in := range v.inputs {
 		known.Watermarks = append(known.Watermarks, in.watermark)
 	}
-	for i := 0; v.listed && i < len(v.sources); i++ {
-		known.Partitions = append(known.Partitions, v.sources[i].partitions)
-	}
+	known.Sources = status.Sources
 	if c.Facts, err = json.Marshal(known); err != nil {
 		return err
 	}
@@ -150,12 +149,12 @@ func (v *View) restoreInputs(known facts) {
 			v.report(in.node, in.watermark)
 		}
 	}
-	for i, partitions := range known.Partitions {
-		v.sources[i].partitions, v.listed = partitions, true
+	for i, position := range known.Sources {
+		v.sources[i].Position = position
 	}
 	v.reportSources()
 	for _, s := range v.lookups {
-		v.driver.dataflow.End(s.node)
+		v.driver.dataflow.End(s.Node)
 	}
 	for node := range v.constants {
 		v.driver.dataflow.End(node)

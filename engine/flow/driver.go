@@ -6,9 +6,9 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
-	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/connector"
 	"github.com/streamsql/streamsql/engine/relation"
+	"github.com/streamsql/streamsql/engine/source"
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/exec/operator"
 	"github.com/streamsql/streamsql/exec/plan"
@@ -28,6 +28,8 @@ type Config struct {
 	Workers int
 	Files   connector.Files
 	Clock   clockwork.Clock
+	// Rejections is set by the runtime.
+	Rejections *source.Rejections
 }
 
 // A driver gathers input into bounded steps, and runs them.
@@ -75,29 +77,16 @@ func (d *driver) run(ctx context.Context, epochEnd bool) error {
 	return d.around(func() error { return d.dataflow.Run(ctx, step) })
 }
 
-// connectorEnv returns what a connector of the given object may use.
-func (c Config) connectorEnv(o *catalog.Object) (connector.Env, error) {
-	zone, err := datetime.LoadZone(o.Zone)
-	return connector.Env{Zone: zone, Files: c.Files, Token: o.Token, Updating: o.Updating}, err
+// Connectors returns what they need of the configuration.
+func (c Config) Connectors() source.Config {
+	return source.Config{Workers: c.Workers, Files: c.Files, Clock: c.Clock, Rejections: c.Rejections}
 }
 
-// OpenSource connects to the source of a stream or table, for some of its columns.
-func (c Config) OpenSource(o *catalog.Object, columns []int) (exec.Source, error) {
-	env, err := c.connectorEnv(o)
-	if err != nil {
-		return nil, err
+// runMorsels runs what has been added together with some morsels of sources.
+func (d *driver) runMorsels(ctx context.Context) func([]exec.Morsel) error {
+	return func(morsels []exec.Morsel) error {
+		d.step.Morsels = append(d.step.Morsels, morsels...)
+		d.step.Parallel = len(d.step.Morsels) > 1
+		return d.run(ctx, false)
 	}
-	if o.HasFormulas() {
-		return openGenerating(o, columns, env)
-	}
-	return connector.OpenSource(connector.OptionsOf(o.Options), o.Shape(), columns, env)
-}
-
-// OpenSink connects to a sink.
-func (c Config) OpenSink(o *catalog.Object) (exec.Sink, error) {
-	env, err := c.connectorEnv(o)
-	if err != nil {
-		return nil, err
-	}
-	return connector.OpenSink(connector.OptionsOf(o.Options), o.Shape(), env)
 }

@@ -3,85 +3,14 @@ package flow
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"slices"
-	"time"
 
 	"github.com/streamsql/streamsql/engine/relation"
-	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/window"
 )
-
-// A ticket is all that is not determined about an epoch's reading of sources. A view journals it before it reads.
-type ticket struct {
-	Clock time.Time
-	Bytes int64
-	// Partitions has, in the first ticket, those of each source.
-	Partitions [][]exec.Partition `json:",omitempty"`
-}
-
-// A ticket grows until it lasts about ticketTime, so that its sync costs little and results still come often.
-const (
-	firstTicketBytes = 8 << 20
-	ticketTime       = 200 * time.Millisecond
-)
-
-// TicketKinds are the columns of the log that the journal keeps for a view: a ticket, as JSON.
-var TicketKinds = []vector.Kind{vector.Text}
-
-// nextTicket returns the one that follows a ticket, or nil at the start.
-func (f *Flow) nextTicket(ctx context.Context, previous *ticket) (*ticket, error) {
-	next := &ticket{Clock: f.wall.Now(), Bytes: firstTicketBytes}
-	if previous != nil {
-		growth := float64(ticketTime) / float64(max(next.Clock.Sub(previous.Clock), ticketTime/8))
-		next.Bytes = max(int64(float64(previous.Bytes)*growth), morselBytes)
-	}
-	if f.listed {
-		return next, nil
-	}
-	for _, s := range f.sources {
-		listed, err := s.list(ctx)
-		if err != nil {
-			return nil, err
-		}
-		next.Partitions = append(next.Partitions, listed)
-	}
-	return next, nil
-}
-
-// redeem reads the sources as far as a ticket says.
-func (f *Flow) redeem(ctx context.Context, t *ticket) error {
-	for i, listed := range t.Partitions {
-		f.sources[i].begin(listed)
-		f.listed = true
-	}
-	for left := t.Bytes; ; {
-		if reading := f.reportSources(); !reading || left <= 0 || f.satisfied() {
-			return nil
-		}
-		bytes, err := f.driver.readSources(ctx, f.sources, t.Clock)
-		if err != nil {
-			return err
-		}
-		left -= bytes
-	}
-}
-
-// reportSources tells the dataflow how far the sources have come, and whether any has more.
-func (f *Flow) reportSources() (reading bool) {
-	for _, s := range f.sources {
-		if s.clock = f.driver.env.Clock; f.listed && s.stamps.ByClock && !s.ended() {
-			f.report(s.node, s.clock)
-		} else if f.listed {
-			f.report(s.node, s.watermark())
-		}
-		reading = reading || !f.listed || !s.ended()
-	}
-	return reading
-}
 
 func (f *Flow) report(node int, watermark int64) {
 	if watermark == window.End {
@@ -208,32 +137,16 @@ func (f *Flow) constants(yield func(int, *plan.Values) bool) {
 	}
 }
 
-func readTicket(piece storage.Piece) (*ticket, error) {
-	b, err := piece.Read()
-	if err != nil {
-		return nil, err
-	}
-	t := new(ticket)
-	return t, json.Unmarshal(b.Columns[0].Bytes(0), t)
-}
-
-func (t *ticket) row() (*vector.Batch, error) {
-	text, err := json.Marshal(t)
-	b := vector.NewBatch(TicketKinds)
-	b.Columns[0].AppendBytes(text)
-	b.Len = 1
-	return b, err
-}
-
 // finishEpoch lets readers see an epoch, and reports whether the flow has ended.
 func (f *Flow) finishEpoch(epoch storage.Epoch) (ended bool) {
-	progress, reading := f.driver.dataflow.Progress(), f.reportSources()
+	f.reportSources()
+	progress, positions := f.driver.dataflow.Progress(), f.positions()
 	var stateRows int64
 	for node := range f.graph.Nodes {
 		stateRows += int64(f.driver.dataflow.StateRows(node))
 	}
 	f.update(func(s *Status) {
-		s.Epoch, s.Watermark, s.Reading = epoch, progress.Watermark, reading
+		s.Epoch, s.Watermark, s.Sources = epoch, progress.Watermark, positions
 		s.LateRows, s.StateRows = f.driver.env.LateRows.Load(), stateRows
 	})
 	return progress.Ended || f.satisfied()

@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/monitor"
 	"github.com/streamsql/streamsql/engine/relation"
+	"github.com/streamsql/streamsql/engine/source"
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/exec/operator"
 	"github.com/streamsql/streamsql/exec/plan"
@@ -18,7 +20,7 @@ import (
 	"github.com/streamsql/streamsql/window"
 )
 
-// A Stored is an object as a flow reads it. Rows is nil if it has a connector, and Flow unless it is a view.
+// A Stored is an object as a flow reads it. Rows is nil if it is external, and Flow unless it is a view.
 type Stored struct {
 	Object *catalog.Object
 	Rows   *relation.Relation
@@ -49,9 +51,10 @@ type Flow struct {
 	inputs []*input
 	// behind has each view that it reads, directly or not, once, and after those that it reads in turn.
 	behind  []*Flow
-	sources []*source
-	lookups []*source // the tables of lookup joins that have connectors
-	listed  bool      // the sources have their partitions
+	sources []*source.Cursor
+	lookups []*source.Cursor // the tables of lookup joins that have connectors
+	issued  *ticket          // the last, if it left some of the sources unread
+	config  Config
 	wake    chan struct{}
 	outlet  outlet
 	// failures is the errors that rows have caused, as weighted rows.
@@ -66,9 +69,7 @@ type Flow struct {
 	busy   sync.Mutex
 	driver *driver // nil before Run, and once the flow has ended
 
-	mu      sync.Mutex
-	status  Status
-	changed chan struct{} // closed when status changes, if anyone is waiting
+	status monitor.Monitor[Status]
 }
 
 // An input is a Scan of a log or, with no node, a signal or the flow's tickets.
@@ -88,15 +89,15 @@ type outlet interface {
 }
 
 func newFlow(host Host, owner *catalog.Object, graph *plan.Graph, began storage.Epoch, find func(catalog.ID) Stored) *Flow {
-	f := &Flow{host: host, graph: graph, began: began, wake: make(chan struct{}, 1), status: Status{Watermark: window.Start}}
+	f := &Flow{host: host, graph: graph, began: began, wake: make(chan struct{}, 1)}
+	f.update(func(s *Status) { s.Watermark = window.Start })
 	f.failures = relation.New(operator.FailureKinds)
 	for node := range graph.Nodes {
 		if scan, ok := graph.Nodes[node].Op.(*plan.Scan); ok {
-			if stored := find(scan.Relation); stored.Object.IsConnected() && scan.First {
-				f.lookups = append(f.lookups, &source{node: node, object: stored.Object})
-			} else if stored.Object.IsConnected() {
-				f.sources = append(f.sources, &source{node: node, object: stored.Object})
-				f.status.Reading = true
+			if stored := find(scan.Relation); stored.Object.IsExternal() && scan.First {
+				f.lookups = append(f.lookups, source.NewCursor(node, stored.Object, scan))
+			} else if stored.Object.IsExternal() {
+				f.sources = append(f.sources, source.NewCursor(node, stored.Object, scan))
 			} else {
 				f.inputs = append(f.inputs, &input{stored, node, scan, window.Start})
 			}
@@ -130,11 +131,15 @@ func viewsBehind(inputs []*input) (views []*Flow) {
 
 // open makes the dataflow, and has the inputs wake the flow until stop is called.
 func (f *Flow) open(config Config, env *operator.Env) (stop func(), err error) {
-	for _, sources := range [][]*source{f.sources, f.lookups} {
-		for i, s := range sources {
-			if sources[i], err = config.openSource(s.node, s.object, f.graph.Nodes[s.node].Op.(*plan.Scan)); err != nil {
-				return nil, err
-			}
+	defer func() {
+		if err != nil {
+			f.closeSources()
+		}
+	}()
+	f.config = config
+	for _, c := range f.sources {
+		if err := c.Open(config.Connectors(), f.nudge); err != nil {
+			return nil, err
 		}
 	}
 	d, err := newDriver(env, config.Workers, f.outlet.write)
@@ -151,9 +156,7 @@ func (f *Flow) open(config Config, env *operator.Env) (stop func(), err error) {
 		for _, stop := range stops {
 			stop()
 		}
-		for _, s := range f.sources {
-			s.close()
-		}
+		f.closeSources()
 		f.setDriver(nil)
 	}, nil
 }
@@ -178,14 +181,14 @@ func (f *Flow) aroundStep(run func() error) error {
 func (f *Flow) nextEpoch(ctx context.Context) (storage.Epoch, error) {
 	done := f.Status().Epoch
 	if done == 0 {
-		return f.began, f.awaitInputs(ctx, f.began)
+		return f.began, f.outwaitInputs(ctx, f.began)
 	}
 	durable := f.Served(f.host.Epoch())
 	next, err := f.nextEntry(done)
 	if err != nil || next > durable {
 		return storage.Never, err
 	}
-	if err := f.awaitInputs(ctx, next); err != nil {
+	if err := f.outwaitInputs(ctx, next); err != nil {
 		return 0, err
 	}
 	return f.nextEntry(done) // a view that was behind may have brought an earlier one
@@ -223,6 +226,6 @@ func (f *Flow) stopped(ctx context.Context, err error) error {
 	if errors.Is(err, ErrRetired) {
 		err = nil
 	}
-	f.update(func(s *Status) { s.Err, s.Ended, s.Reading = err, err == nil, false })
+	f.update(func(s *Status) { s.Err, s.Ended = err, err == nil })
 	return err
 }

@@ -11,10 +11,10 @@ import (
 // One that has a connector is read whole as the flow begins, and never again.
 func (f *Flow) takeLookups(ctx context.Context, backlogs []*backlog, beginning bool) ([]*backlog, error) {
 	for i := 0; beginning && i < len(f.lookups); i++ {
-		if err := f.driver.feedSource(ctx, f.lookups[i]); err != nil {
+		if err := f.driver.feedSource(ctx, f.config, f.lookups[i]); err != nil {
 			return nil, err
 		}
-		f.driver.dataflow.End(f.lookups[i].node)
+		f.driver.dataflow.End(f.lookups[i].Node)
 	}
 	isFirst := func(b *backlog) bool { return f.graph.Nodes[b.node].Op.(*plan.Scan).First }
 	if !slices.ContainsFunc(backlogs, isFirst) {

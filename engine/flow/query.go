@@ -55,15 +55,9 @@ func (q *Query) Run(ctx context.Context, config Config) (err error) {
 	defer stop()
 	watchdog := NewWatchdog(q.Flow, config.Clock)
 	defer watchdog.Stop()
-	var t *ticket
 	for {
-		epoch, err := q.nextQueryEpoch(ctx, watchdog)
+		epoch, t, err := q.nextQueryEpoch(ctx, watchdog)
 		if err != nil {
-			return err
-		}
-		if !q.Status().Reading {
-			t = nil
-		} else if t, err = q.nextTicket(ctx, t); err != nil {
 			return err
 		}
 		if err := q.runEpoch(ctx, epoch, t); err != nil || q.finishEpoch(epoch) {
@@ -73,31 +67,34 @@ func (q *Query) Run(ctx context.Context, config Config) (err error) {
 }
 
 // nextQueryEpoch waits for work, and fails if a view behind the query does.
-func (q *Query) nextQueryEpoch(ctx context.Context, watchdog *Watchdog) (storage.Epoch, error) {
+func (q *Query) nextQueryEpoch(ctx context.Context, watchdog *Watchdog) (storage.Epoch, *ticket, error) {
 	for {
 		durable := q.host.Epoch()
-		if err := q.awaitInputs(ctx, durable); err != nil {
-			return 0, err
+		if err := q.outwaitInputs(ctx, durable); err != nil {
+			return 0, nil, err
 		}
 		epoch, err := q.nextEpoch(ctx)
 		if err == nil {
 			err = q.Failure(min(epoch, durable))
 		}
-		if err != nil || epoch != storage.Never {
-			return epoch, err
+		if err != nil {
+			return 0, nil, err
 		}
-		switch status := q.Status(); {
-		case !status.Reading:
+		t, err := q.nextTicket(ctx)
+		switch {
+		case err != nil || epoch != storage.Never:
+			return epoch, t, err
+		case t == nil:
 			if err = q.sleep(ctx, watchdog.Alarm()); err == nil {
 				err = watchdog.Check(q.Notify)
 			}
 		case q.readsClock:
 			err = q.tick(nil)
 		default:
-			return status.Epoch, nil
+			return q.Status().Epoch, t, nil
 		}
 		if err != nil {
-			return 0, err
+			return 0, nil, err
 		}
 	}
 }

@@ -43,7 +43,7 @@ func (v *View) Finish(ctx context.Context, last storage.Epoch) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	if v.delivery.sink == nil && v.Status().Epoch > 0 {
+	if v.delivery.sink == nil && v.Outbox == nil && v.Status().Epoch > 0 {
 		return nil
 	}
 	if err != nil {

@@ -3,11 +3,13 @@ package flow
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"sync"
 	"sync/atomic"
 
 	"github.com/jackc/pgerrcode"
 
+	"github.com/streamsql/streamsql/engine/outbox"
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/sqlerr"
@@ -23,12 +25,16 @@ type delivery struct {
 	hurry   atomic.Bool      // a flush is waiting for a checkpoint
 }
 
-// openSink returns nil for a materialized view.
+// openSink returns nil unless the workers write to a sink.
 func (v *View) openSink(config Config) (newWriter func() (exec.SinkWriter, error), err error) {
-	if v.object.Kind != ast.Sink {
+	if v.object.Kind != ast.Sink || v.Outbox != nil {
 		return nil, nil
 	}
-	sink, err := config.OpenSink(v.object)
+	chosen, spec, err := config.Connectors().Connector(v.object)
+	if err != nil {
+		return nil, err
+	}
+	sink, err := chosen.Sink(spec)
 	if err != nil {
 		return nil, err
 	}
@@ -45,6 +51,20 @@ func (v *View) openSink(config Config) (newWriter func() (exec.SinkWriter, error
 	return sink.NewWriter, err
 }
 
+// Send runs the outbox, if there is one, until ctx ends.
+func (v *View) Send(ctx context.Context, config Config) {
+	if v.Outbox == nil {
+		return
+	}
+	v.Outbox.Run(ctx, func() (exec.RemoteSink, error) {
+		chosen, spec, err := config.Connectors().Connector(v.object)
+		if err != nil {
+			return nil, err
+		}
+		return chosen.RemoteSink(spec)
+	})
+}
+
 // closeSink frees what was written after the last checkpoint. If that fails, the next start does it.
 func (v *View) closeSink() {
 	d := &v.delivery
@@ -55,16 +75,19 @@ func (v *View) closeSink() {
 	}
 }
 
-// Discard frees what a dropped view or sink has saved, once Run has returned.
+// Discard frees what a dropped view or sink has saved, once Run and Send have returned.
 func (v *View) Discard() error {
 	v.delivery.staged = nil
 	v.closeSink()
-	return v.store.Discard(v.object.ID)
+	return errors.Join(v.store.Discard(v.object.ID|outbox.OwnerBit), v.store.Discard(v.object.ID))
 }
 
 // saveAndCommit writes a checkpoint, and shows the sink's rows that it covers.
 func (v *View) saveAndCommit(ended bool, horizon func() storage.Epoch) error {
 	d := &v.delivery
+	if v.Outbox != nil { // it trims the log itself, and needs the epochs that are left as they were
+		horizon = func() storage.Epoch { return 0 }
+	}
 	if d.sink == nil {
 		return v.save(ended, horizon)
 	}
@@ -106,8 +129,11 @@ func (v *View) resumeSink() error {
 // or with the error that prevents it.
 func (v *View) Deliver(ctx context.Context, epoch storage.Epoch) error {
 	d, written := &v.delivery, v.Status().Epoch
-	if err := v.Failure(epoch); err != nil || d.sink == nil {
+	if err := v.Failure(epoch); err != nil || d.sink == nil && v.Outbox == nil {
 		return err
+	}
+	if v.Outbox != nil {
+		return v.Outbox.Flush(ctx, written)
 	}
 	err := v.waitUntil(ctx, func(Status) (bool, error) {
 		if v.savedEpoch() >= written {

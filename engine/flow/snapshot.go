@@ -5,10 +5,10 @@ import (
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/relation"
+	"github.com/streamsql/streamsql/engine/source"
 	"github.com/streamsql/streamsql/exec/operator"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/vector"
-	"github.com/streamsql/streamsql/vector/datetime"
 )
 
 // A Snapshot is one run of a graph over the rows that are there now.
@@ -16,7 +16,7 @@ type Snapshot struct {
 	Config
 	Graph   *plan.Graph
 	Catalog *catalog.Catalog
-	// Scan returns the rows of a relation that has no connector.
+	// Scan returns the rows of a relation that is stored.
 	Scan func(*catalog.Object, *plan.Scan) ([]relation.Chunk, error)
 	// Output borrows each batch of the result.
 	Output func(*vector.Batch) error
@@ -27,7 +27,7 @@ type Snapshot struct {
 type snapshotInput struct {
 	node   int
 	chunks []relation.Chunk
-	source *source
+	source *source.Cursor
 }
 
 // Run reads the inputs one after another, in the order of the graph.
@@ -49,7 +49,7 @@ func (s *Snapshot) Run(ctx context.Context) error {
 	for _, input := range inputs {
 		if values, ok := s.Graph.Nodes[input.node].Op.(*plan.Values); ok {
 			d.addValues(input.node, values)
-		} else if err := d.feed(ctx, input); err != nil {
+		} else if err := d.feed(ctx, s.Config, input); err != nil {
 			return err
 		}
 		d.dataflow.End(input.node)
@@ -78,8 +78,8 @@ func (s *Snapshot) open() (inputs []snapshotInput, workers int, err error) {
 		}
 		input := snapshotInput{node: node}
 		if scan, ok := s.Graph.Nodes[node].Op.(*plan.Scan); ok {
-			if o := s.Catalog.ByID(scan.Relation); o.IsConnected() {
-				input.source, err = s.openSource(node, o, scan)
+			if o := s.Catalog.ByID(scan.Relation); o.IsExternal() {
+				input.source = source.NewCursor(node, o, scan)
 				rows += stepRows
 			} else {
 				input.chunks, err = s.Scan(o, scan)
@@ -100,9 +100,9 @@ func (s *Snapshot) open() (inputs []snapshotInput, workers int, err error) {
 }
 
 // feed adds an input's rows for as long as they are wanted.
-func (d *driver) feed(ctx context.Context, input snapshotInput) error {
+func (d *driver) feed(ctx context.Context, config Config, input snapshotInput) error {
 	if input.source != nil {
-		return d.feedSource(ctx, input.source)
+		return d.feedSource(ctx, config, input.source)
 	}
 	for _, chunk := range input.chunks {
 		if !d.add(input.node, chunk) {
@@ -115,19 +115,6 @@ func (d *driver) feed(ctx context.Context, input snapshotInput) error {
 	return nil
 }
 
-func (d *driver) feedSource(ctx context.Context, s *source) error {
-	defer s.close()
-	listed, err := s.list(ctx)
-	if err != nil {
-		return err
-	}
-	s.begin(listed)
-	now := s.config.Clock.Now()
-	s.inOrder, s.clock = true, datetime.FromTime(now)
-	for !s.ended() && d.dataflow.Wanted()[s.node] {
-		if _, err := d.readSources(ctx, []*source{s}, now); err != nil {
-			return err
-		}
-	}
-	return nil
+func (d *driver) feedSource(ctx context.Context, config Config, c *source.Cursor) error {
+	return c.Snapshot(ctx, config.Connectors(), d.runMorsels(ctx), func() bool { return d.dataflow.Wanted()[c.Node] })
 }

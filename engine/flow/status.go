@@ -6,6 +6,7 @@ import (
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/relation"
+	"github.com/streamsql/streamsql/engine/source"
 	"github.com/streamsql/streamsql/exec/operator"
 	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/window"
@@ -17,48 +18,30 @@ type Status struct {
 	Watermark int64
 	LateRows  int64
 	StateRows int64
-	Reading   bool  // it has sources that have not ended
+	Sources   []source.Position
 	Ended     bool  // it will give nothing more
 	Err       error // why it has stopped
 }
 
 // Status returns how the flow is doing now.
 func (f *Flow) Status() Status {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.status
+	status, _ := f.status.Get()
+	return status
 }
 
-func (f *Flow) update(change func(*Status)) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	change(&f.status)
-	if f.changed != nil {
-		close(f.changed)
-		f.changed = nil
-	}
-}
+func (f *Flow) update(change func(*Status)) { f.status.Update(change) }
 
-// waitUntil returns when done is true of the flow's status, or the flow has stopped.
+// waitUntil returns when done is true of the flow's status, the flow has stopped, or a source is stalling it.
 func (f *Flow) waitUntil(ctx context.Context, done func(Status) (bool, error)) error {
-	for {
-		f.mu.Lock()
-		if f.changed == nil {
-			f.changed = make(chan struct{})
+	return f.status.Demand(ctx, orStopped(done))
+}
+
+func orStopped(done func(Status) (bool, error)) func(Status) (bool, error) {
+	return func(s Status) (bool, error) {
+		if s.Err != nil || s.Ended {
+			return true, s.Err
 		}
-		status, changed := f.status, f.changed
-		f.mu.Unlock()
-		if status.Err != nil || status.Ended {
-			return status.Err
-		}
-		if ok, err := done(status); ok || err != nil {
-			return err
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
+		return done(s)
 	}
 }
 
@@ -67,35 +50,39 @@ func (f *Flow) Await(ctx context.Context, epoch storage.Epoch) error {
 	if status := f.Status(); status.Epoch >= epoch && status.Err == nil {
 		return nil
 	}
-	if err := f.awaitInputs(ctx, epoch); err != nil {
-		return err
+	for _, view := range f.behind {
+		if err := view.waitUntil(ctx, view.isWhole(epoch)); err != nil {
+			return err
+		}
 	}
-	return f.awaitOwn(ctx, epoch)
+	return f.waitUntil(ctx, f.isWhole(epoch))
 }
 
-// awaitOwn is Await once the views behind the flow have been awaited.
-func (f *Flow) awaitOwn(ctx context.Context, epoch storage.Epoch) error {
-	return f.waitUntil(ctx, func(s Status) (bool, error) {
+// isWhole returns a test for Await, which holds once the views behind the flow have been awaited.
+func (f *Flow) isWhole(epoch storage.Epoch) func(Status) (bool, error) {
+	return func(s Status) (bool, error) {
 		if s.Epoch == 0 {
 			return false, nil
 		}
 		next, err := f.nextEntry(s.Epoch)
 		return next > epoch, err
-	})
+	}
 }
 
-// Drain returns when the flow has read its sources to their end.
-func (f *Flow) Drain(ctx context.Context) error {
-	return f.waitUntil(ctx, func(s Status) (bool, error) { return !s.Reading, nil })
-}
-
-func (f *Flow) awaitInputs(ctx context.Context, epoch storage.Epoch) error {
+// outwaitInputs awaits the views behind the flow, however long their sources stall them.
+func (f *Flow) outwaitInputs(ctx context.Context, epoch storage.Epoch) error {
 	for _, view := range f.behind {
-		if err := view.awaitOwn(ctx, epoch); err != nil {
+		if err := view.status.Wait(ctx, orStopped(view.isWhole(epoch))); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// Passed implements outbox.Flow.
+func (f *Flow) Passed(ctx context.Context, epoch storage.Epoch) (storage.Epoch, error) {
+	err := f.status.Wait(ctx, func(s Status) (bool, error) { return s.Epoch > epoch, nil })
+	return f.Status().Epoch, err
 }
 
 // nextEntry returns the first epoch after the given one for which an input has an entry so far.

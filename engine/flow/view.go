@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/outbox"
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/exec/operator"
@@ -27,8 +28,10 @@ const unsavedLimit = 64 << 20
 // A View is the flow of a materialized view or a sink. Its output goes to a log, and it saves itself.
 type View struct {
 	*Flow
-	// Rows is its output; a sink's is empty.
+	// Rows is its output, unless it is a sink that the workers write to.
 	Rows *relation.Relation
+	// Outbox is nil unless it is a sink that sends its Rows to a remote one.
+	Outbox *outbox.Outbox
 
 	object *catalog.Object
 	store  *storage.Store
@@ -37,7 +40,6 @@ type View struct {
 
 	delivery     delivery
 	unsavedBytes int64
-	ticket       *ticket // the last that it issued
 }
 
 // NewView returns the flow of an object that was created at the given epoch, with its saved output.
@@ -47,6 +49,9 @@ func NewView(host Host, store *storage.Store, o *catalog.Object, created storage
 		Rows:   relation.New(vector.Kinds(o.Shape())).Retain(o),
 		writer: store.NewWriter(0, window.Start),
 		timed:  slices.ContainsFunc(o.Columns, func(c catalog.Column) bool { return c.Role != catalog.TimeRole{} }),
+	}
+	if o.Remote {
+		v.Outbox = outbox.New(o.ID, store, v.Rows, v.Flow)
 	}
 	v.ServeFrom(storage.Epoch(o.SendsFrom))
 	if v.outlet = v; o.Replaces != 0 {
@@ -60,7 +65,12 @@ func NewView(host Host, store *storage.Store, o *catalog.Object, created storage
 	return v
 }
 
-func (v *View) write(b *vector.Batch) error { return v.writer.Write(b) }
+func (v *View) write(b *vector.Batch) error {
+	if v.Outbox != nil && v.driver.env.Muted {
+		return nil
+	}
+	return v.writer.Write(b)
+}
 
 func (v *View) publish(p exec.Progress) error {
 	segments, failed := v.writer.Take(), v.driver.env.Failures.Take()
@@ -108,7 +118,7 @@ func (v *View) Run(ctx context.Context, config Config, interval time.Duration, h
 	}
 	defer stop()
 	// The views behind may have saved earlier. Whoever sees this one at an epoch reads their failures as of it.
-	if err := v.awaitInputs(ctx, v.savedEpoch()); err != nil {
+	if err := v.outwaitInputs(ctx, v.savedEpoch()); err != nil {
 		return err
 	}
 	ended, err := v.restore()
@@ -166,22 +176,13 @@ func (v *View) work(ctx context.Context, interval time.Duration) (ended, between
 	return false, true, nil
 }
 
-// nextViewEpoch makes sure that a view which is reading sources has a ticket to come.
+// nextViewEpoch makes sure that a view whose sources have news has a ticket to come.
 func (v *View) nextViewEpoch(ctx context.Context) (storage.Epoch, error) {
 	if err := context.Cause(ctx); err != nil {
 		return 0, err
 	}
-	status := v.Status()
-	if last, _ := v.Tickets.Log.Latest(); status.Reading && last <= status.Epoch {
-		var err error
-		if v.ticket, err = v.nextTicket(ctx, v.ticket); err != nil {
-			return 0, err
-		}
-		row, err := v.ticket.row()
-		if err == nil {
-			err = v.host.Append(v.object.ID, row)
-		}
-		if err != nil {
+	if last, _ := v.Tickets.Log.Latest(); last <= v.Status().Epoch {
+		if err := v.issueTicket(ctx); err != nil {
 			return 0, err
 		}
 	}

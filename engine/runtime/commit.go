@@ -44,6 +44,8 @@ type Write struct {
 	Upserts bool
 	// Zone is that in which an error shows times.
 	Zone *datetime.Zone
+	// Position is how far a fed relation has read with them.
+	Position []byte
 
 	// Committed is set by Commit to the rows as the log has them.
 	Committed []*storage.Segment
@@ -233,8 +235,8 @@ func (r *Runtime) publish(g *group) (err error) {
 			record.Additions = append(record.Additions, storage.Addition{Log: w.Object.ID, Segment: segment})
 		}
 	}
-	n := note{Changes: noteChanges(g.changes), Counters: r.counters.list(r.counters.moved)}
-	if len(n.Changes)+len(n.Counters) > 0 {
+	n := note{Changes: noteChanges(g.changes), Counters: r.counters.list(r.counters.moved), Positions: positionsOf(g.writes)}
+	if len(n.Changes)+len(n.Counters)+len(n.Positions) > 0 {
 		if record.Note, err = json.Marshal(n); err != nil {
 			return err
 		}
@@ -249,6 +251,7 @@ func (r *Runtime) publish(g *group) (err error) {
 	}
 	r.counters.journaled(n.Counters)
 	next.add(record.Additions)
+	next.move(n.Positions)
 	replaced := r.endService(g.before, g.changes)
 	if len(g.changes) > 0 {
 		r.observers.announce(next.Catalog)

@@ -21,9 +21,10 @@ import (
 // queryPatience is how long a flush lets continuous queries catch up. They run at their clients' pace, which may be none.
 const queryPatience = time.Second
 
-// Flush returns when every source has been read, and all that has been accepted has passed every view and sink.
+// Flush returns when every source has been read as far as it goes now, and all that has been accepted has passed every view and sink.
 func (r *Runtime) Flush(ctx context.Context) error {
-	for _, stored := range r.State().Flows() {
+	s := r.State()
+	for _, stored := range append(s.fed(), s.Flows()...) {
 		if err := r.Settle(ctx, stored); err != nil && r.State().Catalog.ByID(stored.Object.ID) != nil {
 			return err
 		}
@@ -31,8 +32,11 @@ func (r *Runtime) Flush(ctx context.Context) error {
 	return nil
 }
 
-// Settle flushes one view or sink. The views that it reads must have been settled.
+// Settle flushes one view, sink or fed relation. Those that it reads must have been settled.
 func (r *Runtime) Settle(ctx context.Context, stored flow.Stored) error {
+	if stored.Flow == nil {
+		return r.flushFeeder(ctx, stored.Object)
+	}
 	err := stored.Flow.Drain(ctx)
 	if err == nil {
 		err = stored.Flow.KeepUp(ctx, r.now())

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/outbox"
 	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/window"
 )
@@ -16,18 +17,20 @@ const baseOwner = 0
 
 // baseFacts are the catalog in that checkpoint.
 type baseFacts struct {
-	LastID   catalog.ID
-	Clock    int64
-	Objects  []*catalog.Object
-	Created  map[catalog.ID]storage.Epoch
-	Switched map[catalog.ID]storage.Epoch `json:",omitempty"`
-	Counters []savedCounter
+	LastID    catalog.ID
+	Clock     int64
+	Objects   []*catalog.Object
+	Created   map[catalog.ID]storage.Epoch
+	Switched  map[catalog.ID]storage.Epoch `json:",omitempty"`
+	Counters  []savedCounter
+	Positions positions `json:",omitempty"`
 }
 
 // A note is what a journal entry holds besides rows.
 type note struct {
-	Changes  []notedChange  `json:",omitempty"`
-	Counters []savedCounter `json:",omitempty"`
+	Changes   []notedChange  `json:",omitempty"`
+	Counters  []savedCounter `json:",omitempty"`
+	Positions positions      `json:",omitempty"`
 }
 
 // A notedChange has no Object if it is a drop.
@@ -83,6 +86,7 @@ func (r *Runtime) recover() error {
 		}
 		if s, err = r.advance(s, record, n.changes(s.Catalog)); err == nil {
 			s.add(record.Additions)
+			s.move(n.Positions)
 		}
 		return err
 	})
@@ -95,7 +99,7 @@ func (r *Runtime) recover() error {
 		return err
 	}
 	for _, owner := range r.Store.Owners() {
-		if owner != baseOwner && r.State().entry(owner) == nil {
+		if owner >= catalog.FirstUserID && r.State().entry(owner&^outbox.OwnerBit) == nil {
 			if err := r.Store.Discard(owner); err != nil {
 				return err
 			}
@@ -122,7 +126,7 @@ func (r *Runtime) loadBase() (*State, error) {
 	if s.Catalog, err = catalog.Restore(facts.Objects); err != nil {
 		return nil, err
 	}
-	s.Epoch, s.Clock = saved.Epoch, facts.Clock
+	s.Epoch, s.Clock, s.positions = saved.Epoch, facts.Clock, facts.Positions
 	for _, o := range facts.Objects {
 		if r.addEntry(s, o, facts.Created[o.ID]); s.entry(o.ID) != nil {
 			s.entry(o.ID).journaled.Log.Restore(saved, logList(o.ID))
@@ -177,7 +181,7 @@ func (r *Runtime) checkpoint() error {
 		}
 	}
 	facts.Objects = append(facts.Objects, s.Catalog.Globals()...)
-	facts.Switched = map[catalog.ID]storage.Epoch{}
+	facts.Switched, facts.Positions = map[catalog.ID]storage.Epoch{}, s.positions
 	for id, e := range s.entries.Scan {
 		if facts.Created[id] = e.created; e.switched != 0 {
 			facts.Switched[id] = e.switched

@@ -16,8 +16,10 @@ import (
 	"github.com/streamsql/streamsql/engine/activity"
 	"github.com/streamsql/streamsql/engine/advisory"
 	"github.com/streamsql/streamsql/engine/claim"
+	"github.com/streamsql/streamsql/engine/feed"
 	"github.com/streamsql/streamsql/engine/flow"
 	"github.com/streamsql/streamsql/engine/relation"
+	"github.com/streamsql/streamsql/engine/source"
 	"github.com/streamsql/streamsql/engine/subscription"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/storage"
@@ -64,6 +66,8 @@ type State struct {
 	Clock   int64 // when the epoch was committed; it never goes back
 	Catalog *catalog.Catalog
 	entries btree.Map[catalog.ID, *entry]
+	// positions says how far each fed relation has read.
+	positions positions
 }
 
 // An entry is what a stored object has besides its definition.
@@ -74,6 +78,7 @@ type entry struct {
 	// journaled is what commits append to: a table's or stream's rows, or a view's tickets.
 	journaled *relation.Relation
 	view      *flow.View
+	feeder    *feed.Feeder
 	stop      context.CancelCauseFunc
 	// heard is when a stream last had rows, or else was made or opened: the time that a server is down is no silence.
 	heard *atomic.Int64
@@ -116,7 +121,11 @@ func Open(store *storage.Store, config Config) (*Runtime, error) {
 	r.subscriptions, r.retiring = subscription.NewHub(r.Epoch), map[catalog.ID]*flow.View{}
 	r.counters.last, r.counters.moved = map[counterKey]int64{}, map[counterKey]int64{}
 	r.ctx, r.stop = context.WithCancelCause(context.Background())
-	if err := r.recover(); err != nil {
+	var err error
+	if r.Rejections, err = source.LoadRejections(store, func() *catalog.Catalog { return r.State().Catalog }); err == nil {
+		err = r.recover()
+	}
+	if err != nil {
 		return nil, errors.Join(err, store.Close())
 	}
 	for id, e := range r.State().entries.Scan {
@@ -195,8 +204,11 @@ func (r *Runtime) horizon(id catalog.ID) storage.Epoch {
 	return horizon
 }
 
-// start runs an entry's view, if it has one.
+// start runs an entry's view or feeder, if it has one.
 func (r *Runtime) start(id catalog.ID, e *entry) {
+	if e.feeder != nil {
+		r.startFeeder(id, e)
+	}
 	if e.view == nil {
 		return
 	}
@@ -205,11 +217,14 @@ func (r *Runtime) start(id catalog.ID, e *entry) {
 	stopListening := r.listen(r.State().Catalog.ByID(id).Plan)
 	r.running.Go(func() {
 		defer stopListening()
+		var sending sync.WaitGroup
+		sending.Go(func() { e.view.Send(ctx, r.Config.Config) })
 		err := e.view.Run(ctx, r.Config.Config, r.CheckpointInterval, func() storage.Epoch { return r.horizon(id) })
 		if err != nil && sqlerr.From(err).Code == pgerrcode.InternalError {
 			slog.Error("a view has stopped", "id", id, "cause", err)
 		}
-		if <-ctx.Done(); r.State().entry(id) == nil {
+		<-ctx.Done()
+		if sending.Wait(); r.State().entry(id) == nil {
 			if err := e.view.Discard(); err != nil {
 				slog.Error("cannot free a dropped view", "id", id, "cause", err)
 			}
@@ -219,7 +234,7 @@ func (r *Runtime) start(id catalog.ID, e *entry) {
 
 // advance returns the state after an epoch's changes of definitions. Its new views are not started.
 func (r *Runtime) advance(s *State, record storage.Entry, changes []catalog.Change) (*State, error) {
-	next := &State{Epoch: record.Epoch, Clock: record.Clock, entries: s.entries}
+	next := &State{Epoch: record.Epoch, Clock: record.Clock, entries: s.entries, positions: s.positions}
 	var err error
 	if next.Catalog, err = s.Catalog.Apply(changes...); err != nil || len(changes) == 0 {
 		return next, err
@@ -231,7 +246,9 @@ func (r *Runtime) advance(s *State, record storage.Entry, changes []catalog.Chan
 		} else if o := next.Catalog.ByID(change.New.ID); o != nil && change.Old == nil {
 			r.addEntry(next, o, record.Epoch)
 		} else if e := next.entry(change.New.ID); o != nil && e != nil && e.view == nil {
-			next.entries.Set(o.ID, &entry{created: e.created, journaled: e.journaled.As(o), heard: e.heard})
+			altered := *e
+			altered.journaled = e.journaled.As(o)
+			next.entries.Set(o.ID, &altered)
 		} else if o != nil && e != nil && change.Old != nil && change.Old.Replaces != 0 {
 			next.entries.Set(change.New.ID, e.switchedAt(record.Epoch, o))
 		}
@@ -246,7 +263,7 @@ func (r *Runtime) addEntry(s *State, o *catalog.Object, created storage.Epoch) {
 	case o.Plan != nil:
 		view := flow.NewView(r, r.Store, o, created, s.Stored)
 		s.entries.Set(o.ID, &entry{created: created, journaled: view.Tickets, view: view, heard: heard})
-	case o.IsWritable():
-		s.entries.Set(o.ID, &entry{created: created, journaled: relation.Of(o).Retain(o), heard: heard})
+	case o.IsJournaled():
+		s.entries.Set(o.ID, &entry{created: created, journaled: relation.Of(o).Retain(o), heard: heard, feeder: r.newFeeder(o)})
 	}
 }

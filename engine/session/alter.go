@@ -28,6 +28,10 @@ func (x *execution) alterObject(alter *ast.Alter) error {
 		return err
 	}
 	switch {
+	case alter.Set != nil && alter.Add != nil:
+		return sqlerr.Unsupported("SET together with ADD COLUMN")
+	case alter.Set != nil:
+		return x.setOptions(o, alter.Set)
 	case alter.NewName == nil:
 		return x.addColumns(o, alter.Add)
 	case alter.Column != nil:

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/streamsql/streamsql/catalog"
@@ -14,24 +15,24 @@ import (
 // progressEvery is how often a client that waits for a new view is told that it is still at work.
 const progressEvery = 5 * time.Second
 
-// awaitCreated returns when the views and sinks of a committed transaction have read their history.
+// awaitCreated returns when the views, sinks and fed relations of a committed transaction have read their history.
 //
 // If one cannot, or the client cancels, a CREATE that was alone in its transaction is undone and fails.
 // With other changes the commit must stand, so the error is a notice.
 func (s *Session) awaitCreated(ctx context.Context, client Client, txn *transaction) error {
 	for _, change := range txn.changes {
-		if change.Old != nil || change.New.Plan == nil {
+		if change.Old != nil || change.New.Plan == nil && !change.New.Fed {
 			continue
 		}
 		stored := s.runtime.State().Stored(change.New.ID)
-		if stored.Flow == nil {
+		if stored.Object == nil {
 			continue
 		}
 		err := s.awaitBackfill(ctx, client, stored)
 		if err == nil {
 			continue
 		}
-		if len(txn.changes)+len(txn.writes) == 1 && s.runtime.Commit(&runtime.Commit{Changes: []catalog.Change{{Old: stored.Object}}}) == nil {
+		if s.undoCreate(txn, stored.Object) {
 			return err
 		}
 		if err := s.notify(client, sqlerr.From(err)); err != nil {
@@ -39,6 +40,18 @@ func (s *Session) awaitCreated(ctx context.Context, client Client, txn *transact
 		}
 	}
 	return nil
+}
+
+// undoCreate drops an object and its keys, if they are all that a transaction made.
+func (s *Session) undoCreate(txn *transaction, o *catalog.Object) bool {
+	drop := new(runtime.Commit)
+	for _, change := range slices.Backward(txn.changes) {
+		if change.Old != nil || change.New.ID != o.ID && change.New.Owner != o.ID {
+			return false
+		}
+		drop.Changes = append(drop.Changes, catalog.Change{Old: change.New})
+	}
+	return len(txn.writes) == 0 && s.runtime.Commit(drop) == nil
 }
 
 func (s *Session) awaitBackfill(ctx context.Context, client Client, stored flow.Stored) error {

@@ -58,19 +58,6 @@ func (x *execution) createRelation(create *ast.CreateRelation) error {
 	return err
 }
 
-// checkSource refuses bad options, and a source that cannot be reached, before anything reads it.
-// Its keys are left to its readers.
-func (x *execution) checkSource(o *catalog.Object, keys []*catalog.Index) error {
-	for _, key := range keys {
-		o.SourceKeys = append(o.SourceKeys, key.Columns)
-	}
-	source, err := x.runtime.OpenSource(o, nil)
-	if err == nil {
-		_, err = source.Partitions()
-	}
-	return err
-}
-
 // keyIndexes returns the index of each key, and makes the columns of a primary one NOT NULL.
 func keyIndexes(o *catalog.Object, keys []ast.Key) (indexes []*catalog.Index, err error) {
 	for i, key := range keys {

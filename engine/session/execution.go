@@ -76,7 +76,7 @@ func (x *execution) release() {
 // estimateRows guesses the size of a relation.
 func (x *execution) estimateRows(o *catalog.Object) float64 {
 	const unknown = 1e6
-	if o.IsConnected() {
+	if o.IsExternal() {
 		return unknown
 	}
 	if o.IsBuiltIn() {

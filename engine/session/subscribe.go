@@ -22,9 +22,9 @@ func (x *execution) bindSubscribe(subscribe *ast.Subscribe) (o *catalog.Object, 
 	if o, err = x.binder.Catalog.Relation(name); err != nil {
 		return nil, nil, err
 	}
-	if o.Kind != ast.MaterializedView && !o.IsWritable() {
+	if o.Kind != ast.MaterializedView && !o.IsJournaled() {
 		refusal := sqlerr.New(pgerrcode.WrongObjectType, "cannot subscribe to %s %q, which stores no changes", o.Noun(), o.Name).At(name.Pos)
-		if o.Kind == ast.View || o.IsConnected() {
+		if o.Kind == ast.View || o.IsExternal() {
 			refusal = refusal.WithHint("Subscribe to a materialized view of it, or read it with EMIT CHANGES.")
 		}
 		return nil, nil, refusal

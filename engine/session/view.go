@@ -2,8 +2,6 @@ package session
 
 import (
 	"cmp"
-	"crypto/rand"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +9,6 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/catalog"
-	"github.com/streamsql/streamsql/connector"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/planner"
 	"github.com/streamsql/streamsql/planner/bind"
@@ -146,6 +143,11 @@ func (x *execution) defineQuery(create *ast.CreateQuery) (definition, error) {
 	if err != nil {
 		return d, err
 	}
+	if create.Kind == ast.Sink {
+		if err := x.prepareSink(d.Object); err != nil {
+			return d, err
+		}
+	}
 	if d.Query, d.Emit, d.Names, d.Needs = create.QueryText, create.Emit.Text, x.binder.Names, x.binder.Needs; d.query.Lasting {
 		d.plan, err = planner.Lasting(d.query, create, d.Object)
 	}
@@ -153,16 +155,6 @@ func (x *execution) defineQuery(create *ast.CreateQuery) (definition, error) {
 		err = x.checkSink(d.Object, d.query)
 	}
 	return d, err
-}
-
-// checkSink gives a planned sink its token, and refuses it if its connector would.
-func (x *execution) checkSink(o *catalog.Object, q *logical.Query) error {
-	o.Token = rand.Text()
-	_, err := x.runtime.OpenSink(o)
-	if errors.Is(err, connector.ErrUpdating) {
-		return connector.ErrUpdating.WithDetail("These could change, because %s.", q.Root.Traits.Changes)
-	}
-	return err
 }
 
 // warnOfGrowth says which of a plan's operators keep more and more.

@@ -146,6 +146,7 @@ type Alter struct {
 	Name     Name
 	IfExists bool
 	Add      []AddColumn
+	Set      []Option
 	Column   *Ident
 	NewName  *Ident
 }

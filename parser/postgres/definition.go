@@ -97,7 +97,11 @@ func (l *lowerer) objectKind(objectType string) ast.ObjectKind {
 func (l *lowerer) alterTable(n *node) *ast.Alter {
 	alter := &ast.Alter{Kind: l.objectKind(n.str("objtype")), Name: l.relation(n.get("relation")), IfExists: n.flag("missing_ok")}
 	for command := range n.get("cmds").items() {
-		if action := command.str("subtype"); action != "AT_AddColumn" {
+		if action := command.str("subtype"); action == "AT_SetRelOptions" {
+			command.get("behavior")
+			alter.Set = append(alter.Set, each(command.get("def").get("items"), l.option)...)
+			continue
+		} else if action != "AT_AddColumn" {
 			l.refuse(command, "ALTER ... %s", words(strings.TrimSuffix(strings.TrimPrefix(action, "AT_"), "RelOptions")))
 			break
 		}

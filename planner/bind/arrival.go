@@ -101,7 +101,7 @@ func (b *block) orderByArrival(c *aggregateCall) {
 		return
 	}
 	// Each stream numbers its own rows. When a connector's rows come depends on the reader.
-	if len(scans) > 1 && !slices.ContainsFunc(scans, func(s *logical.Scan) bool { return s.Object.IsConnected() }) {
+	if len(scans) > 1 && !slices.ContainsFunc(scans, func(s *logical.Scan) bool { return s.Object.IsExternal() }) {
 		c.orderBy(b.Read(b.Proctime(b.origin)), vector.SortKey{})
 	}
 	c.orderBy(b.Read(arrival), vector.SortKey{})

@@ -31,9 +31,12 @@ func (b *Binder) Relation(create *ast.CreateRelation) (o *catalog.Object, err er
 		o.Watermark = b.watermark(create.Watermark, o)
 	}
 	for _, option := range b.retention(o, must(b.ChangeRetention(o, create.Options))) {
-		if !b.watermarkOption(o.Watermark, option) {
+		if !b.watermarkOption(o.Watermark, option) && !connectorOption(o, option) {
 			o.Options = append(o.Options, option)
 		}
+	}
+	if i := slices.IndexFunc(create.Options, func(o ast.Option) bool { return o.Name == OnError }); i >= 0 && !o.IsConnected() {
+		return nil, errNeedsConnector(create.Options[i])
 	}
 	if o.IsConnected() && (len(o.Checks) > 0 || len(Target{Object: o}.Numbered()) > 0) {
 		return nil, sqlerr.Unsupported("a CHECK, serial or identity column with a connector")

@@ -46,13 +46,36 @@ func (b *Binder) retention(o *catalog.Object, options []ast.Option) (others []as
 			o.Retention = b.duration(option)
 		}
 	}
-	for _, other := range others {
-		if other.Name == "connector" && o.Retention > 0 {
-			panic(sqlerr.Unsupported("retention on a stream with a connector").At(other.Pos).
-				WithHint("Store its rows in a materialized view that has the retention."))
+	return others
+}
+
+// OnError is the option that says what becomes of a malformed record.
+const OnError = "on_error"
+
+// SetOptions applies those of an ALTER ... SET.
+func SetOptions(o *catalog.Object, options []ast.Option) (err error) {
+	defer sqlerr.Recover(&err)
+	for _, option := range options {
+		if !connectorOption(o, option) {
+			return sqlerr.Unsupported("changing the option %q", option.Name).At(option.Pos)
+		}
+		if !o.IsConnected() {
+			return errNeedsConnector(option)
 		}
 	}
-	return others
+	return nil
+}
+
+// connectorOption applies an option if it is one that every source has.
+func connectorOption(o *catalog.Object, option ast.Option) bool {
+	if option.Name == OnError {
+		o.SkipsErrors = isSecond(option, "stop", "skip")
+	}
+	return option.Name == OnError
+}
+
+func errNeedsConnector(option ast.Option) error {
+	return errorAt(option.Pos, pgerrcode.InvalidParameterValue, "%s needs a stream or table with a connector", option.Name)
 }
 
 func (b *Binder) duration(option ast.Option) int64 {

@@ -1,10 +1,10 @@
-package flow
+package source
 
 import (
+	"context"
 	"slices"
 
 	"github.com/streamsql/streamsql/catalog"
-	"github.com/streamsql/streamsql/connector"
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/sqlerr"
@@ -15,21 +15,20 @@ import (
 // A generatingSource adds generated columns to records that have only the others.
 type generatingSource struct {
 	exec.Source
-	exprs []*expr.Expr // for each column that is wanted, over those that are decoded
-	zone  *datetime.Zone
+	object *catalog.Object
+	zone   *datetime.Zone
 }
 
-func openGenerating(o *catalog.Object, columns []int, env connector.Env) (exec.Source, error) {
-	var fields []vector.Column
-	fieldOf := make([]int, len(o.Columns))
-	for position, column := range o.Columns {
+func (s generatingSource) NewReader(needed []int) exec.SourceReader {
+	fields, fieldOf := 0, make([]int, len(s.object.Columns))
+	for position, column := range s.object.Columns {
 		if column.Formula == nil {
-			fieldOf[position], fields = len(fields), append(fields, column.Column)
+			fieldOf[position], fields = fields, fields+1
 		}
 	}
-	s, decoded, values := &generatingSource{zone: env.Zone}, []int{}, o.Formulas()
-	for _, position := range columns {
-		s.exprs = append(s.exprs, values[position].Rewrite(func(e *expr.Expr) *expr.Expr {
+	r, decoded, values := &generatingReader{zone: s.zone}, []int{}, s.object.Formulas()
+	for _, position := range needed {
+		r.exprs = append(r.exprs, values[position].Rewrite(func(e *expr.Expr) *expr.Expr {
 			if e.Op != expr.OpColumn {
 				return nil
 			}
@@ -39,25 +38,21 @@ func openGenerating(o *catalog.Object, columns []int, env connector.Env) (exec.S
 			return expr.Column(slices.Index(decoded, fieldOf[e.Index]), e.Type)
 		}))
 	}
-	var err error
-	s.Source, err = connector.OpenSource(connector.OptionsOf(o.Options), fields, decoded, env)
-	return s, err
-}
-
-func (s *generatingSource) NewReader() exec.SourceReader {
-	return &generatingReader{SourceReader: s.Source.NewReader(), source: s}
+	r.SourceReader = s.Source.NewReader(decoded)
+	return r
 }
 
 type generatingReader struct {
 	exec.SourceReader
-	source  *generatingSource
+	exprs   []*expr.Expr // for each column that is needed, over those that are decoded
+	zone    *datetime.Zone
 	program *expr.Program
 }
 
-func (r *generatingReader) Decode() (*vector.Batch, error) {
-	b, err := r.SourceReader.Decode()
+func (r *generatingReader) Decode(ctx context.Context) (*vector.Batch, error) {
+	b, err := r.SourceReader.Decode(ctx)
 	if r.program == nil && err == nil {
-		r.program, err = expr.Compile(r.source.exprs, r.source.zone)
+		r.program, err = expr.Compile(r.exprs, r.zone)
 	}
 	if err != nil {
 		return nil, err

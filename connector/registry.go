@@ -1,0 +1,30 @@
+package connector
+
+import (
+	"github.com/streamsql/streamsql/connector/spec"
+	"github.com/streamsql/streamsql/exec"
+)
+
+// A Connector makes what it can be: a Source or a Feed, and a Sink or a RemoteSink. The others are nil.
+type Connector struct {
+	Source     func(spec.Spec) (exec.Source, error)
+	Feed       func(spec.Spec) (exec.Feed, error)
+	Sink       func(spec.Spec) (exec.Sink, error)
+	RemoteSink func(spec.Spec) (exec.RemoteSink, error)
+}
+
+// registry has every connector, by name.
+func registry(files Files) map[string]Connector {
+	return map[string]Connector{
+		"blackhole": {Sink: newBlackhole},
+		"file":      {Source: files.NewSource, Sink: files.NewSink},
+	}
+}
+
+// planned are refused as not supported, and not as unknown.
+var planned = []string{
+	"kafka",
+	"postgres",
+	"postgres-cdc",
+	"webhook",
+}

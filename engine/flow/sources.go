@@ -1,0 +1,89 @@
+package flow
+
+import (
+	"context"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/monitor"
+	"github.com/streamsql/streamsql/engine/source"
+)
+
+// reportSources tells the dataflow how far the sources have come.
+func (f *Flow) reportSources() {
+	for _, c := range f.sources {
+		if c.Clock = f.driver.env.Clock; c.Listed && c.Scan.ByClock && !c.Ended() {
+			f.report(c.Node, c.Clock)
+		} else {
+			f.report(c.Node, c.Watermark())
+		}
+	}
+}
+
+func (f *Flow) positions() (positions []source.Position) {
+	for _, c := range f.sources {
+		positions = append(positions, c.Clone())
+	}
+	return positions
+}
+
+func (f *Flow) closeSources() {
+	for _, c := range f.sources {
+		c.Close()
+	}
+}
+
+// Drain returns when the flow has read all that its endless sources have now, and the others to their end.
+func (f *Flow) Drain(ctx context.Context) error {
+	for i, c := range f.sources {
+		var reached func(source.Position) bool
+		err := f.waitUntil(ctx, func(s Status) (_ bool, err error) {
+			if s.Epoch > 0 && reached == nil {
+				reached, err = c.Goal(ctx, s.Sources[i])
+			}
+			return err == nil && reached != nil && reached(s.Sources[i]), err
+		})
+		if err != nil && !f.Status().Ended {
+			return err
+		}
+	}
+	return nil
+}
+
+// A Report says how the reading of a source, or the writing of a sink, is going.
+type Report struct {
+	monitor.Health
+	Object *catalog.Object
+	Lag    int64
+	Ended  bool
+	Err    error // why it has stopped
+}
+
+// Sources reports on each that the flow follows. It does not wait.
+func (f *Flow) Sources() (reports []Report) {
+	status, reading := f.status.Get()
+	for i, c := range f.sources {
+		r := Report{Object: c.Object, Ended: status.Ended, Err: status.Err}
+		var position source.Position
+		if status.Epoch > 0 {
+			position = status.Sources[i]
+		}
+		if r.Lag, r.Health = c.Lag(position); position.Ended() {
+			r.Ended = true
+		} else if reading.Failing || !r.Failing && reading.FailedAt.After(r.FailedAt) {
+			r.Health = reading
+		}
+		reports = append(reports, r)
+	}
+	return reports
+}
+
+// Sink reports on a sink. It does not wait.
+func (v *View) Sink() Report {
+	status := v.Status()
+	r := Report{Object: v.object, Ended: status.Ended, Err: status.Err}
+	if v.Outbox != nil {
+		r.Lag, r.Health = v.Outbox.Lag()
+		r.Ended = r.Ended && r.Lag == 0
+	}
+	return r
+}

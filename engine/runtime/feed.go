@@ -1,0 +1,117 @@
+package runtime
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/feed"
+	"github.com/streamsql/streamsql/engine/flow"
+	"github.com/streamsql/streamsql/engine/relation"
+	"github.com/streamsql/streamsql/window"
+)
+
+// positions has those of fed relations. A State's never changes.
+type positions map[catalog.ID][]byte
+
+func positionsOf(writes []*Write) (moved positions) {
+	for _, w := range writes {
+		if w.Position == nil {
+			continue
+		}
+		if moved == nil {
+			moved = positions{}
+		}
+		moved[w.Object.ID] = w.Position
+	}
+	return moved
+}
+
+// move gives new positions to a state that nobody has seen yet.
+func (s *State) move(moved positions) {
+	if len(moved) > 0 {
+		next := maps.Clone(moved)
+		for id, position := range s.positions {
+			if next[id] == nil && s.entry(id) != nil {
+				next[id] = position
+			}
+		}
+		s.positions = next
+	}
+}
+
+func (s *State) fed() (fed []flow.Stored) {
+	for id, e := range s.entries.Scan {
+		if e.feeder != nil {
+			fed = append(fed, s.Stored(id))
+		}
+	}
+	return fed
+}
+
+// Feeders reports on those of all fed relations.
+func (s *State) Feeders() (reports []flow.Report) {
+	for _, stored := range s.fed() {
+		progress, health := s.entry(stored.Object.ID).feeder.Get()
+		reports = append(reports, flow.Report{Health: health, Object: stored.Object, Lag: progress.Lag, Ended: progress.Ended})
+	}
+	return reports
+}
+
+// Sink reports on one.
+func (s *State) Sink(id catalog.ID) flow.Report { return s.entry(id).view.Sink() }
+
+// newFeeder returns nil unless an object is fed.
+func (r *Runtime) newFeeder(o *catalog.Object) *feed.Feeder {
+	if !o.Fed {
+		return nil
+	}
+	return &feed.Feeder{Object: o, Config: r.Connectors(), Store: r.Store, Host: feedHost{r, o}}
+}
+
+func (r *Runtime) startFeeder(id catalog.ID, e *entry) {
+	var ctx context.Context
+	ctx, e.stop = context.WithCancelCause(r.ctx)
+	r.running.Go(func() {
+		e.feeder.Run(ctx)
+		if <-ctx.Done(); r.State().entry(id) == nil {
+			if err := e.feeder.Drop(); err != nil {
+				slog.Error("cannot free what the source keeps for a dropped table", "table", e.feeder.Object.Name, "cause", err)
+			}
+		}
+	})
+}
+
+func (r *Runtime) flushFeeder(ctx context.Context, o *catalog.Object) error {
+	e := r.State().entry(o.ID)
+	if e == nil {
+		return nil
+	}
+	err := e.feeder.Flush(ctx)
+	if err != nil && ctx.Err() == nil {
+		return Blame(err, o)
+	}
+	return err
+}
+
+// A feedHost implements feed.Host.
+type feedHost struct {
+	runtime *Runtime
+	object  *catalog.Object
+}
+
+func (h feedHost) Committed() (relation.Layer, []byte, func()) {
+	s := h.runtime.Pin()
+	rows := s.Stored(h.object.ID).Rows
+	if rows == nil { // it has been dropped, so the commit will fail
+		rows = relation.Of(h.object)
+	}
+	return relation.Layer{Relation: rows, Epoch: s.Epoch}, s.positions[h.object.ID], func() { h.runtime.Unpin(s) }
+}
+
+func (h feedHost) Commit(changes relation.Layer, position []byte) error {
+	s := h.runtime.State()
+	w := &Write{Object: h.object, Indexes: s.Catalog.Indexes(h.object.ID), Checked: s.Epoch, Own: changes, Earliest: window.End, Position: position}
+	return h.runtime.Commit(&Commit{Writes: []*Write{w}})
+}

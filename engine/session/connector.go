@@ -1,0 +1,132 @@
+package session
+
+import (
+	"crypto/rand"
+	"errors"
+	"slices"
+
+	"github.com/jackc/pgerrcode"
+
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/exec"
+	"github.com/streamsql/streamsql/parser/ast"
+	"github.com/streamsql/streamsql/planner/bind"
+	"github.com/streamsql/streamsql/planner/logical"
+	"github.com/streamsql/streamsql/sqlerr"
+)
+
+// checkSource refuses bad options, and a source that cannot be reached, before anything reads it.
+// It also settles whether the relation stores its rows. If not, its keys are left to its readers.
+func (x *execution) checkSource(o *catalog.Object, keys []*catalog.Index) error {
+	for _, key := range keys {
+		if key.Primary {
+			o.PrimaryKey = key.Columns
+		}
+	}
+	o.Token, o.Fed = rand.Text(), o.Retention > 0
+	chosen, spec, err := x.runtime.Connectors().Connector(o)
+	if err != nil {
+		return err
+	}
+	if spec.Stored = o.Fed || o.PrimaryKey != nil; chosen.Feed != nil {
+		feed, err := chosen.Feed(spec)
+		if err != nil {
+			return err
+		}
+		return x.checkFeed(o, keys, feed)
+	}
+	source, err := chosen.Source(spec)
+	if err != nil {
+		return err
+	}
+	endless, err := x.anchor(o, source)
+	switch {
+	case err != nil:
+		return err
+	case o.Kind == ast.Stream:
+		o.Endless = endless
+	case endless:
+		return feedTable(o, keys)
+	}
+	for _, key := range keys {
+		o.SourceKeys = append(o.SourceKeys, key.Columns)
+	}
+	return nil
+}
+
+// anchor ties a source to the present, closes it, and reports whether it is endless.
+func (x *execution) anchor(o *catalog.Object, source exec.Source) (endless bool, err error) {
+	defer func() { err = errors.Join(err, source.Close()) }()
+	if anchored, ok := source.(exec.Anchored); ok {
+		if o.Anchor, err = anchored.Anchor(x.ctx); err != nil {
+			return false, err
+		}
+	}
+	listing, err := source.List(x.ctx)
+	return listing.Endless, err
+}
+
+func (x *execution) checkFeed(o *catalog.Object, keys []*catalog.Index, feed exec.Feed) (err error) {
+	defer func() { err = errors.Join(err, feed.Close()) }()
+	switch {
+	case o.HasFormulas():
+		return sqlerr.Unsupported("a generated column with this connector").WithHint("Compute it in a view.")
+	case o.SkipsErrors:
+		return sqlerr.Unsupported("on_error = 'skip' with this connector")
+	}
+	if err := feedTable(o, keys); err != nil {
+		return err
+	}
+	return feed.Check(x.ctx)
+}
+
+// feedTable has a table store the latest row for each key.
+func feedTable(o *catalog.Object, keys []*catalog.Index) error {
+	switch {
+	case o.PrimaryKey == nil && o.Kind == ast.Stream:
+		return sqlerr.New(pgerrcode.InvalidObjectDefinition, "this connector changes rows, so it needs a table with a primary key")
+	case o.PrimaryKey == nil:
+		return sqlerr.New(pgerrcode.InvalidObjectDefinition, "a table that follows a source needs a primary key").
+			WithHint("For rows that are only ever added, use CREATE STREAM.")
+	case len(keys) > 1:
+		return sqlerr.Unsupported("a UNIQUE constraint on a table that follows a source")
+	case slices.ContainsFunc(o.PrimaryKey, func(position int) bool { return o.Columns[position].Formula != nil }):
+		return sqlerr.Unsupported("a generated column in the key of a table that follows a source")
+	}
+	o.Fed = true
+	return nil
+}
+
+// prepareSink settles what the planner needs to know of a sink's connector.
+func (x *execution) prepareSink(o *catalog.Object) error {
+	chosen, _, err := x.runtime.Connectors().Connector(o)
+	o.Token, o.Remote = rand.Text(), chosen.RemoteSink != nil
+	return err
+}
+
+// checkSink refuses a planned sink if its connector would.
+func (x *execution) checkSink(o *catalog.Object, q *logical.Query) error {
+	chosen, spec, err := x.runtime.Connectors().Connector(o)
+	if err != nil {
+		return err
+	}
+	if !o.Remote {
+		_, err = chosen.Sink(spec)
+	} else if sink, refusal := chosen.RemoteSink(spec); refusal != nil {
+		err = refusal
+	} else {
+		err = sink.Close()
+	}
+	if err != nil && o.Updating && sqlerr.From(err).Code == pgerrcode.InvalidObjectDefinition {
+		return sqlerr.From(err).WithDetail("These could change, because %s.", q.Root.Traits.Changes)
+	}
+	return err
+}
+
+func (x *execution) setOptions(o *catalog.Object, options []ast.Option) error {
+	next := o.Draft()
+	if err := bind.SetOptions(next, options); err != nil {
+		return err
+	}
+	return x.alter(catalog.Change{Old: o, New: next})
+}
