@@ -1,6 +1,8 @@
 package connector
 
 import (
+	"github.com/streamsql/streamsql/connector/generator"
+	"github.com/streamsql/streamsql/connector/kafka"
 	"github.com/streamsql/streamsql/connector/spec"
 	"github.com/streamsql/streamsql/exec"
 )
@@ -17,13 +19,15 @@ type Connector struct {
 func registry(files Files) map[string]Connector {
 	return map[string]Connector{
 		"blackhole": {Sink: newBlackhole},
+		"counter":   {Source: generator.NewCounter},
 		"file":      {Source: files.NewSource, Sink: files.NewSink},
+		"kafka":     {Source: kafka.NewSource, RemoteSink: kafka.NewSink},
+		"nexmark":   {Source: generator.NewNexmark},
 	}
 }
 
 // planned are refused as not supported, and not as unknown.
 var planned = []string{
-	"kafka",
 	"postgres",
 	"postgres-cdc",
 	"webhook",

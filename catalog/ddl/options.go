@@ -22,6 +22,7 @@ func Options(o *catalog.Object) (options []ast.Option) {
 		add("max_clock_skew", length(w.MaxClockSkew), w.MaxClockSkew != catalog.DefaultMaxClockSkew.Microseconds())
 		add("idle_timeout", length(w.IdleTimeout), w.IdleTimeout != 0)
 	}
+	add("on_error", "skip", o.SkipsErrors)
 	add("retention", length(o.Retention), o.Retention != 0)
 	add("state_ttl", length(o.StateTTL), o.StateTTL != 0)
 	add("start_from", "now", o.FromNow)

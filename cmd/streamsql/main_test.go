@@ -34,27 +34,27 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func testContext(t *testing.T) context.Context {
+func testContext(t testing.TB) context.Context {
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
 	return ctx
 }
 
-func startServer(t *testing.T, dataDir string, flags ...string) *sqllogictest.Process {
+func startServer(t testing.TB, dataDir string, flags ...string) *sqllogictest.Process {
 	server, err := sqllogictest.StartProcess(binary, dataDir, flags...)
 	must(t, err)
 	t.Cleanup(server.Kill)
 	return server
 }
 
-func connect(t *testing.T, server sqllogictest.Server) *pgconn.PgConn {
+func connect(t testing.TB, server sqllogictest.Server) *pgconn.PgConn {
 	conn, err := pgconn.Connect(testContext(t), server.URL())
 	must(t, err)
 	t.Cleanup(func() { _ = conn.Close(context.Background()) })
@@ -62,7 +62,7 @@ func connect(t *testing.T, server sqllogictest.Server) *pgconn.PgConn {
 }
 
 // query returns the rows of the last statement, each with spaces between its values.
-func query(t *testing.T, conn *pgconn.PgConn, sql string) []string {
+func query(t testing.TB, conn *pgconn.PgConn, sql string) []string {
 	t.Helper()
 	results, err := conn.Exec(testContext(t), sql).ReadAll()
 	if err != nil {

@@ -33,14 +33,14 @@ func (w *Writer) AppendRow(dst []byte, b *vector.Batch, row int) []byte {
 		start := len(dst)
 		dst = w.values[i].Append(append(dst, w.keys[i]...), column, row)
 		if column.Kind.Element() == vector.JSON {
-			joinLines(dst[start:])
+			JoinLines(dst[start:])
 		}
 	}
 	return append(dst, '}', '\n')
 }
 
-// joinLines blanks the line breaks that a json value keeps between its tokens.
-func joinLines(text []byte) {
+// JoinLines blanks the line breaks that a json value keeps between its tokens.
+func JoinLines(text []byte) {
 	for i, b := range text {
 		if b == '\n' || b == '\r' {
 			text[i] = ' '

@@ -3,6 +3,7 @@ package session
 import (
 	"time"
 
+	"github.com/streamsql/streamsql/connector/secret"
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/catalog/pgcatalog"
 	"github.com/streamsql/streamsql/connector"
@@ -53,7 +54,7 @@ func reportValues(r flow.Report) []any {
 	}
 	var lastError any
 	if r.LastError != nil {
-		lastError = summarize(sqlerr.From(r.LastError))
+		lastError = summarize(secret.Scrub(sqlerr.From(r.LastError), r.Object.Options))
 	}
 	return []any{connectorName(r.Object), status, r.Lag, lastError, r.FailedAt}
 }
