@@ -31,9 +31,6 @@ const (
 	nameForm  = "%020d.wal"
 )
 
-// zeros are written ahead of small records. A sync that only overwrites has no size or extent to record as well.
-var zeros [256 << 10]byte
-
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // A Log is the files of one directory. It is safe for concurrent use.
@@ -42,10 +39,12 @@ type Log struct {
 	dir   string
 
 	mu        sync.Mutex
-	firsts    []uint64 // of each file, in order
-	last      uint64   // the latest record that has been replayed or appended
-	file      vfs.File // the last, if it takes records
-	end, size int64    // of its records, and of its zeros
+	firsts    []uint64   // of each file, in order
+	last      uint64     // the latest record that has been replayed or appended
+	file      vfs.File   // the last, if it takes records
+	end, size int64      // of its records, and of its zeros
+	records   int        // in it
+	spare     chan spare // if set, it will give the next file
 }
 
 // Open opens a directory, making it if need be. Replay must follow before anything is appended.
@@ -83,29 +82,40 @@ func (l *Log) Append(number uint64, record []byte) error {
 	binary.LittleEndian.PutUint32(record, crc32.Checksum(record[4:], castagnoli))
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.file == nil || l.end >= fileBytes {
-		if err := l.startFile(number); err != nil {
-			return err
-		}
+	if err := l.makeRoom(number, len(record)); err != nil {
+		return err
 	}
 	if _, err := l.file.WriteAt(record, l.end); err != nil {
 		return err
 	}
 	l.last, l.end = number, l.end+int64(len(record))
-	if l.end > l.size && len(record) < len(zeros)/16 {
-		if _, err := l.file.WriteAt(zeros[:], l.end); err != nil {
-			return err
-		}
-		l.size = l.end + int64(len(zeros))
+	if l.records++; l.records == manyRecords && l.spare == nil {
+		l.prepareSpare(min(2*max(l.end, l.size), fileBytes))
 	}
 	return l.file.SyncData()
 }
 
-func (l *Log) startFile(first uint64) (err error) {
+// makeRoom lets a file grow past its zeros only while there is no spare.
+func (l *Log) makeRoom(number uint64, bytes int) error {
+	if l.end+int64(bytes) <= l.size {
+		return nil
+	}
+	if next := l.takeSpare(); next.file != nil || l.file == nil || l.end >= fileBytes {
+		return l.startFile(number, next)
+	}
+	return nil
+}
+
+func (l *Log) startFile(first uint64, next spare) (err error) {
 	if err := l.closeFile(); err != nil {
 		return err
 	}
-	if l.file, err = l.files.Create(l.path(first), vfs.WriteCategoryUnspecified); err != nil {
+	if l.file, l.size = next.file, next.size; l.file != nil {
+		err = l.files.Rename(l.sparePath(), l.path(first))
+	} else {
+		l.file, err = l.files.Create(l.path(first), vfs.WriteCategoryUnspecified)
+	}
+	if err != nil {
 		return err
 	}
 	if !slices.Contains(l.firsts, first) { // a crash may have left the file, with its first record torn
@@ -118,7 +128,7 @@ func (l *Log) closeFile() (err error) {
 	if l.file != nil {
 		err = l.file.Close()
 	}
-	l.file, l.end, l.size = nil, 0, 0
+	l.file, l.end, l.size, l.records = nil, 0, 0, 0
 	return err
 }
 
@@ -143,5 +153,5 @@ func (l *Log) Truncate(through uint64) (err error) {
 func (l *Log) Close() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.closeFile()
+	return errors.Join(l.closeFile(), l.dropSpare())
 }

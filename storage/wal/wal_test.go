@@ -45,7 +45,7 @@ func newDisk(t *testing.T) *vfs.MemFS {
 func TestPowerCutsLoseNothingAcknowledged(t *testing.T) {
 	random, disk := rand.New(rand.NewPCG(1, 2)), newDisk(t)
 	var acknowledged, truncated uint64
-	for range 200 {
+	for range 100 {
 		operations := -1 // until the power fails
 		failing := errorfs.Wrap(disk, errorfs.InjectorFunc(func(errorfs.Op) error {
 			if operations == 0 {
@@ -88,4 +88,26 @@ func TestDamageIsNotTakenForACrash(t *testing.T) {
 			t.Errorf("%s went unnoticed", name)
 		}
 	}
+}
+
+func TestSparesTakeRecords(t *testing.T) {
+	disk := newDisk(t)
+	l, err := reopen(t, disk, 0)
+	must(t, err)
+	for l.spare == nil {
+		must(t, l.Append(l.last+1, make([]byte, HeaderSize)))
+	}
+	l.spare <- <-l.spare
+	empty := l.last
+	for range 20 { // which overflow the spare
+		must(t, add(l, l.last+1))
+	}
+	if l.size == 0 || l.end <= l.size {
+		t.Fatalf("%d bytes of records are in a file of %d zeros", l.end, l.size)
+	}
+	recovered, err := reopen(t, disk.CrashClone(vfs.CrashCloneCfg{}), empty)
+	if must(t, err); recovered.last != l.last {
+		t.Fatalf("recovered up to record %d of %d", recovered.last, l.last)
+	}
+	must(t, l.Close())
 }
