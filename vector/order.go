@@ -58,11 +58,6 @@ func (key SortKey) Abbreviate(v *Vector, row int) uint64 {
 	if v.IsNull(row) {
 		return uint64(BoolWord(key.NullsFirst) - 1)
 	}
-	return key.abbreviateFrom(v, row, 0)
-}
-
-// abbreviateFrom abbreviates a value that is not NULL, leaving out the first bytes of a text.
-func (key SortKey) abbreviateFrom(v *Vector, row, skip int) uint64 {
 	var short uint64
 	switch {
 	case v.Kind.OrderedByWord():
@@ -70,9 +65,9 @@ func (key SortKey) abbreviateFrom(v *Vector, row, skip int) uint64 {
 	case v.Kind.IsFloat():
 		short = floatOrder(v.Floats()[row])
 	case v.Kind.OrderedByBytes():
-		short = bytesFrom(v.Bytes(row), skip)
+		short = leadingBytes(v.Bytes(row))
 	case v.Kind == Char:
-		short = bytesFrom(v.Unpadded(row), 0)
+		short = leadingBytes(v.Unpadded(row))
 	case v.Kind.IsArray():
 		if elements := v.Elements(row); elements.Len() > 0 {
 			short = SortKey{}.Abbreviate(&elements, 0)
@@ -86,9 +81,9 @@ func (key SortKey) abbreviateFrom(v *Vector, row, skip int) uint64 {
 	return short
 }
 
-func bytesFrom(text []byte, skip int) uint64 {
+func leadingBytes(text []byte) uint64 {
 	var padded [8]byte
-	copy(padded[:], text[min(skip, len(text)):])
+	copy(padded[:], text)
 	return binary.BigEndian.Uint64(padded[:])
 }
 

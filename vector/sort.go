@@ -2,50 +2,46 @@ package vector
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 )
 
 const (
-	fewRows      = 24  // fewer are sorted by comparing them
-	radixMinimum = 192 // fewer do not repay the counting passes
+	fewRows      = 24 // fewer are sorted by comparing them
+	radixMinimum = 64 // fewer do not repay the counting passes
 )
 
 // Sort puts the given row numbers of columns in order. Rows that tie keep their order.
 func (o Order) Sort(columns []*Vector, rows []int32) {
 	s := sorter{columns: columns}
-	if len(rows) >= fewRows {
-		s.items, s.spare = make([]abbreviated, len(rows)), make([]abbreviated, len(rows))
+	if len(rows) < fewRows {
+		s.compareAll(o, rows)
+		return
 	}
+	s.items, s.spare = make([]abbreviated, len(rows)), make([]abbreviated, len(rows))
 	s.sort(o, rows, 0)
-}
-
-type abbreviated struct {
-	short uint64
-	row   int32
 }
 
 // A sorter sorts by one key at a time, as integers, and then sorts each run of ties by the next.
 type sorter struct {
 	columns      []*Vector
 	items, spare []abbreviated
+	later        []int32
 }
 
 // sort orders rows, which start at the given offset of the whole.
 func (s *sorter) sort(o Order, rows []int32, offset int) {
-	switch {
-	case len(o.keys) == 0 || len(rows) < 2:
-	case len(rows) < fewRows:
-		s.compareAll(o, rows)
-	default:
-		nulls := s.separateNulls(o.keys[0], rows)
-		if o.keys[0].NullsFirst {
-			s.sort(o.rest(), rows[:nulls], offset)
-			s.sortValues(o, rows[nulls:], offset+nulls, 0)
-		} else {
-			values := len(rows) - nulls
-			s.sortValues(o, rows[:values], offset, 0)
-			s.sort(o.rest(), rows[values:], offset+values)
-		}
+	if len(o.keys) == 0 || len(rows) < 2 {
+		return
+	}
+	nulls := s.separateNulls(o.keys[0], rows)
+	if o.keys[0].NullsFirst {
+		s.sort(o.rest(), rows[:nulls], offset)
+		s.sortValues(o, rows[nulls:], offset+nulls, 0)
+	} else {
+		values := len(rows) - nulls
+		s.sortValues(o, rows[:values], offset, 0)
+		s.sort(o.rest(), rows[values:], offset+values)
 	}
 }
 
@@ -59,8 +55,7 @@ func (s *sorter) separateNulls(key SortKey, rows []int32) (nulls int) {
 	if len(column.Nulls) == 0 {
 		return 0
 	}
-	var later []int32
-	earlier := rows[:0]
+	earlier, later := rows[:0], s.later[:0]
 	for _, row := range rows {
 		if column.IsNull(int(row)) == key.NullsFirst {
 			earlier = append(earlier, row)
@@ -69,6 +64,7 @@ func (s *sorter) separateNulls(key SortKey, rows []int32) (nulls int) {
 		}
 	}
 	copy(rows[len(earlier):], later)
+	s.later = later
 	if key.NullsFirst {
 		return len(earlier)
 	}
@@ -77,45 +73,51 @@ func (s *sorter) separateNulls(key SortKey, rows []int32) (nulls int) {
 
 // sortValues orders rows whose first key is not NULL and, if it is text, agrees in its first skip bytes.
 func (s *sorter) sortValues(o Order, rows []int32, offset, skip int) {
+	if len(rows) < 2 {
+		return
+	}
 	key, column := o.keys[0], s.columns[o.keys[0].Column]
 	items := s.items[offset : offset+len(rows)]
-	for i, row := range rows {
-		items[i] = abbreviated{key.abbreviateFrom(column, int(row), skip), row}
-	}
+	skip, exact := abbreviateAll(items, key, column, rows, skip)
 	sortAbbreviated(items, s.spare[:len(items)])
 	for i, item := range items {
 		rows[i] = item.row
 	}
-	for first, end := 0, 0; first < len(items); first = end {
-		for end < len(items) && items[end].short == items[first].short {
-			end++
-		}
-		if end-first > 1 {
-			s.sortTies(o, rows[first:end], offset+first, skip+8)
+	for first, end := range runs(items) {
+		switch tied := rows[first:end]; {
+		case column.Kind.OrderedByBytes() && key.hasMoreText(items[first].short):
+			s.sortValues(o, tied, offset+first, skip+textDigest)
+		case exact || areIdentical(column, tied):
+			s.sort(o.rest(), tied, offset+first)
+		default:
+			s.compareAll(o, tied)
 		}
 	}
 }
 
-// sortTies orders rows whose first key has one abbreviation.
-func (s *sorter) sortTies(o Order, rows []int32, offset, skip int) {
-	const longestPrefix = 256
-	column := s.columns[o.keys[0].Column]
-	differs := func(row int32) bool { return !Identical(column, int(rows[0]), column, int(row)) }
-	switch {
-	case !column.Kind.UsesData() || !slices.ContainsFunc(rows, differs):
-		s.sort(o.rest(), rows, offset)
-	case column.Kind.OrderedByBytes() && len(rows) >= fewRows && skip < longestPrefix:
-		s.sortValues(o, rows, offset, skip)
-	default:
-		s.compareAll(o, rows)
+// runs yields the bounds of each run of items that tie. Those may then be overwritten.
+func runs(items []abbreviated) iter.Seq2[int, int] {
+	return func(yield func(first, end int) bool) {
+		for first, end := 0, 0; first < len(items); first = end {
+			for end < len(items) && items[end].short == items[first].short {
+				end++
+			}
+			if end-first > 1 && !yield(first, end) {
+				return
+			}
+		}
 	}
+}
+
+func areIdentical(column *Vector, rows []int32) bool {
+	return !slices.ContainsFunc(rows, func(row int32) bool { return !Identical(column, int(rows[0]), column, int(row)) })
 }
 
 // sortAbbreviated is a stable radix sort that skips the bytes in which no items differ.
 func sortAbbreviated(items, spare []abbreviated) {
 	byShort := func(a, b abbreviated) int { return cmp.Compare(a.short, b.short) }
 	if len(items) < radixMinimum || slices.IsSortedFunc(items, byShort) {
-		slices.SortStableFunc(items, byShort)
+		insertEach(items)
 		return
 	}
 	var varying uint64
@@ -130,6 +132,15 @@ func sortAbbreviated(items, spare []abbreviated) {
 		}
 	}
 	copy(items, from)
+}
+
+func insertEach(items []abbreviated) {
+	for i, item := range items {
+		for ; i > 0 && items[i-1].short > item.short; i-- {
+			items[i] = items[i-1]
+		}
+		items[i] = item
+	}
 }
 
 func distribute(from, to []abbreviated, shift int) {

@@ -15,18 +15,19 @@ import (
 var closeValues = map[vector.Kind][]string{
 	vector.Int8:     {"-9223372036854775808", "-1", "0", "255", "256", "9223372036854775807"},
 	vector.Float8:   {"NaN", "-Infinity", "-1.5", "-0", "0", "1e-300", "Infinity"},
-	vector.Numeric:  {"1.0", "1.00", "1.00000000000000000000001", "-1e400", "1e400", "2e400", "1e-400", "0", "NaN"},
-	vector.Text:     {"", "a", "abcdefgh", "abcdefghi", "abcdefgha", strings.Repeat("x", 300) + "b", strings.Repeat("x", 300) + "a"},
+	vector.Numeric:  {"-2.5", "10.0", "1.0", "1.00", "1.00000000000000000000001", "-1e400", "1e400", "2e400", "1e-400", "0", "NaN"},
+	vector.Text:     {"abcdefgh", "abcdefg", "abcdefghi", "abcdefgha", "", "a", "b", "abcdefghijklmn", "abcdefghijklmno", strings.Repeat("x", 300) + "b", strings.Repeat("x", 300) + "a"},
 	vector.Interval: {"1 day", "24 hours", "-1 month", "25 hours"},
 }
 
 func TestSortAgreesWithCompare(t *testing.T) {
 	kinds := []vector.Kind{vector.Int8, vector.Float8, vector.Numeric, vector.Text, vector.Interval}
-	for seed := range uint64(100) {
+	for seed := range uint64(300) {
 		random, b := rand.New(rand.NewPCG(seed, 0)), vector.NewBatch(kinds)
-		b.Len = random.IntN(1500)
+		b.Len = random.IntN(600)
 		for _, column := range b.Columns {
 			values, parse := closeValues[column.Kind], form.TextParser(column.Kind.Type(), datetime.UTC)
+			values = values[:1+random.IntN(len(values)+3)%len(values)]
 			for range b.Len {
 				if i := random.IntN(len(values) + 1); i == len(values) {
 					column.AppendNull()

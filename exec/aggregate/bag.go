@@ -29,7 +29,7 @@ func bagOf(kind vector.Kind) bag {
 // A pile is counted keys that are put in order only when they are read, or have doubled.
 type pile[K key] struct {
 	items   []counted[K]
-	settled int // so many of the first are in order, distinct, and count something
+	settled int // so many of the first are in order, and distinct
 }
 
 type piles[K key] struct {
@@ -51,8 +51,8 @@ func (ps *piles[K]) Add(groups []int32, args []*vector.Vector, weights []int64) 
 func (ps *piles[K]) add(group int32, k K, weight int64) {
 	const slack = 64
 	p := &ps.of[group]
-	if last := len(p.items) - 1; last >= p.settled && p.items[last].key == k {
-		p.items[last].count += weight
+	if len(p.items) == 1 && p.items[0].key == k { // as a percentile's fraction is
+		p.items[0].count += weight
 		return
 	}
 	if p.items = append(p.items, counted[K]{ps.codec.keep(k), weight}); len(p.items) > 2*p.settled+slack {

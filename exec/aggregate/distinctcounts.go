@@ -31,13 +31,13 @@ type distinctCounts struct {
 	marks, value []byte
 	entries      []byte
 	waiting      []waitingEntry
-	fetched      uint64
+	fetched      byte // only keeps the reads of fetch from being dropped
 	result       vector.Vector
 }
 
 // A waitingEntry is at [start, end] of some entries.
 type waitingEntry struct {
-	hash       uint64
+	hash, slot uint64
 	start, end int
 	group      int32
 }
@@ -117,11 +117,7 @@ func (d *distinctCounts) admit(entries []byte) {
 		for i := range waiting {
 			waiting[i].hash = hashEntry(entries[waiting[i].start:waiting[i].end])
 		}
-		for i := range waiting { // in a loop of their own, the cache misses overlap
-			if set := &sets[waiting[i].group]; len(set.slots) > 0 {
-				d.fetched += set.slots[set.home(waiting[i].hash)]
-			}
-		}
+		d.fetch(waiting)
 		for _, e := range waiting {
 			marks := sets[e.group].marksOf(entries[e.start:e.end], e.hash)
 			for added := entries[e.end] &^ *marks; added != 0; added &= added - 1 {
@@ -131,6 +127,28 @@ func (d *distinctCounts) admit(entries []byte) {
 		}
 	}
 	d.waiting = d.waiting[:0]
+}
+
+// fetch brings what the entries will meet into the cache. In loops of their own, the misses overlap.
+func (d *distinctCounts) fetch(waiting []waitingEntry) {
+	sets, sum := d.sets.of, byte(0)
+	for i := range waiting {
+		e := &waiting[i]
+		if set := &sets[e.group]; len(set.slots) > 0 {
+			e.slot = set.slots[set.home(e.hash)]
+		}
+	}
+	for _, e := range waiting {
+		entries := sets[e.group].entries
+		at := len(entries)
+		if e.slot&tagMask == e.hash {
+			at = int(uint32(e.slot))
+		}
+		if at > 0 {
+			sum += entries[at-1]
+		}
+	}
+	d.fetched = sum
 }
 
 func (d *distinctCounts) Export(groups []int32, state []*vector.Vector) {

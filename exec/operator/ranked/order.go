@@ -58,7 +58,9 @@ func compareSpelling(x *vector.Vector, i int, y *vector.Vector, j int) int {
 // Sort puts the given rows of columns in order.
 func (o *Order) Sort(columns []*vector.Vector, rows []int32) {
 	o.byValue.Sort(columns, rows)
-	if len(o.spelling) == 0 {
+	// Looking through a whole column is quicker than comparing many rows that lie far apart.
+	mayHaveTwins := func(column int) bool { return 8*len(rows) < columns[column].Len() || columns[column].MayHaveTwins() }
+	if !slices.ContainsFunc(o.spelling, mayHaveTwins) {
 		return
 	}
 	compare := func(i, j int32) int { return o.Compare(columns, int(i), columns, int(j)) }
