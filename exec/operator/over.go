@@ -56,9 +56,7 @@ func (o *finalOver) Advance(p exec.Progress, out exec.Emitter) error {
 		end := 0
 		for parts = parts[:0]; end < min(len(rows), overRows); {
 			start := end
-			for end++; end < len(rows) && byPartition.Compare(columns, int(rows[start]), columns, int(rows[end])) == 0; {
-				end++
-			}
+			end += leadingTies(byPartition, columns, rows[start:])
 			parts = append(parts, frame.Part{Start: int32(start), End: int32(end)})
 		}
 		if err := o.emit(rows[:end], parts, out); err != nil {
@@ -68,6 +66,19 @@ func (o *finalOver) Advance(p exec.Progress, out exec.Emitter) error {
 	}
 	o.rows = vector.NewBatch(kinds)
 	return nil
+}
+
+// leadingTies counts the sorted rows that tie with the first. It gallops, as each comparison misses the cache.
+func leadingTies(order vector.Order, columns []*vector.Vector, rows []int32) int {
+	past := func(row, first int32) int {
+		return 2*int(vector.BoolWord(order.Compare(columns, int(row), columns, int(first)) != 0)) - 1
+	}
+	low, high := 1, 1
+	for ; high < len(rows) && past(rows[high], rows[0]) < 0; high *= 2 {
+		low = high + 1
+	}
+	ties, _ := slices.BinarySearchFunc(rows[low:min(high, len(rows))], rows[0], past)
+	return low + ties
 }
 
 func (o *finalOver) emit(rows []int32, parts []frame.Part, out exec.Emitter) error {
