@@ -35,10 +35,10 @@ type conn struct {
 	session *session.Session
 
 	calls    cancellation
-	running  atomic.Pointer[portal] // what a cancel request ends
-	source   string                 // the SQL that an error's position points into
-	skipping bool                   // an extended-protocol message failed, and Sync has yet to come
-	broken   error                  // why no more can be read
+	running  atomic.Pointer[reply] // what a cancel request ends
+	source   string                // the SQL that an error's position points into
+	skipping bool                  // an extended-protocol message failed, and Sync has yet to come
+	broken   error                 // why no more can be read
 }
 
 func newConn(ctx context.Context, s *server, socket net.Conn) *conn {
@@ -206,8 +206,8 @@ func (c *conn) query(sql string) error {
 		c.session.ClosePortal("")
 	}
 	for i, statement := range statements {
-		p := c.newPortal(nil, c.session.Formats(statement))
-		if err := p.run(func() (string, error) { return c.session.Execute(p.ctx, statement, nil, p) }); err != nil {
+		r := c.newReply(nil, c.session.Formats(statement))
+		if err := r.run(func() (string, error) { return c.session.Execute(r.ctx, statement, nil, r) }); err != nil {
 			return err
 		}
 		if i == len(statements)-1 { // a failed commit takes the place of the last tag
@@ -215,7 +215,7 @@ func (c *conn) query(sql string) error {
 				return err
 			}
 		}
-		p.complete()
+		r.complete()
 	}
 	return nil
 }
@@ -223,8 +223,8 @@ func (c *conn) query(sql string) error {
 // sync ends the implicit transaction, if there is one.
 func (c *conn) sync() error {
 	// A commit sends notices and may be cancelled, as a statement may.
-	p := c.newPortal(nil, nil)
-	return p.run(func() (string, error) { return "", c.session.Sync(p.ctx, p) })
+	r := c.newReply(nil, nil)
+	return r.run(func() (string, error) { return "", c.session.Sync(r.ctx, r) })
 }
 
 func (c *conn) readyForQuery() error {

@@ -15,21 +15,21 @@ import (
 const copyData = 'd'
 
 // CopyIn implements session.Client.
-func (p *portal) CopyIn(columns int, binary bool) (io.Reader, error) {
-	p.copying = &copyReader{conn: p.conn}
+func (r *reply) CopyIn(columns int, binary bool) (io.Reader, error) {
+	r.copying = &copyReader{conn: r.conn}
 	format, each := copyFormats(columns, binary)
-	p.conn.out.send(&pgproto3.CopyInResponse{OverallFormat: format, ColumnFormatCodes: each})
-	return p.copying, p.conn.out.flush()
+	r.conn.out.send(&pgproto3.CopyInResponse{OverallFormat: format, ColumnFormatCodes: each})
+	return r.copying, r.conn.out.flush()
 }
 
 // CopyOut implements session.Client.
-func (p *portal) CopyOut(w *pgcopy.Writer, continuous bool) error {
-	out := &p.conn.out
-	p.copyWriter = w
+func (r *reply) CopyOut(w *pgcopy.Writer, continuous bool) error {
+	out := &r.conn.out
+	r.copyWriter = w
 	format, each := copyFormats(len(w.Columns), w.Binary)
 	out.send(&pgproto3.CopyOutResponse{OverallFormat: format, ColumnFormatCodes: each})
 	out.end(w.AppendHeader(out.begin(copyData)))
-	return p.startResult(continuous)
+	return r.startResult(continuous)
 }
 
 func copyFormats(columns int, binary bool) (format byte, each []uint16) {

@@ -171,11 +171,11 @@ func (c *conn) execute(m *pgproto3.Execute) error {
 		return nil
 	}
 	c.source = bound.SQL
-	p := c.newPortal(bound.Prepared, bound.Formats)
-	if err := p.run(func() (string, error) { return bound.Run(p.ctx, max(0, int(int32(m.MaxRows))), p) }); err != nil {
+	r := c.newReply(bound.Prepared, bound.Formats)
+	if err := r.run(func() (string, error) { return bound.Run(r.ctx, max(0, int(int32(m.MaxRows))), r) }); err != nil {
 		return err
 	}
-	p.complete()
+	r.complete()
 	return nil
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/streamsql/streamsql/vector/form"
 )
 
-// A result is how far a portal has come in sending its rows.
+// A result is how far a reply has come in sending its rows.
 type result struct {
 	columns    []vector.Column
 	formatters []form.Formatter
@@ -31,28 +31,28 @@ type result struct {
 }
 
 // Columns implements session.Client.
-func (p *portal) Columns(columns []vector.Column, continuous bool) error {
-	c := p.conn
-	p.columns = columns
+func (r *reply) Columns(columns []vector.Column, continuous bool) error {
+	c := r.conn
+	r.columns = columns
 	switch {
-	case p.prepared != nil:
-		if !slices.EqualFunc(columns, p.prepared.Columns, sameToClient) {
+	case r.prepared != nil:
+		if !slices.EqualFunc(columns, r.prepared.Columns, sameToClient) {
 			return errResultChanged
 		}
 	case continuous && c.session.Setting("application_name") == "psql":
-		p.piecewise = true
+		r.piecewise = true
 	default:
-		c.out.send(c.out.rowDescription(columns, p.formats))
+		c.out.send(c.out.rowDescription(columns, r.formats))
 	}
-	p.formatters = make([]form.Formatter, len(columns))
+	r.formatters = make([]form.Formatter, len(columns))
 	for i, column := range columns {
-		if p.formats.at(i) == pgproto3.BinaryFormat {
-			p.formatters[i] = form.BinaryFormatter(column.Type.Kind)
+		if r.formats.at(i) == pgproto3.BinaryFormat {
+			r.formatters[i] = form.BinaryFormatter(column.Type.Kind)
 		} else {
-			p.formatters[i] = form.TextFormatter(column.Type.Kind, c.session.Zone())
+			r.formatters[i] = form.TextFormatter(column.Type.Kind, c.session.Zone())
 		}
 	}
-	return p.startResult(continuous)
+	return r.startResult(continuous)
 }
 
 // errResultChanged has the routine by which JDBC and asyncpg know to prepare the statement again.
@@ -62,85 +62,85 @@ var errResultChanged = &sqlerr.Error{
 
 func sameToClient(a, b vector.Column) bool { return a.Name == b.Name && a.Type.Kind == b.Type.Kind }
 
-func (p *portal) startResult(continuous bool) error {
-	if p.continuous = continuous; !continuous {
+func (r *reply) startResult(continuous bool) error {
+	if r.continuous = continuous; !continuous {
 		return nil
 	}
-	p.conn.in.watch(p.cancel)
-	return p.conn.out.flush()
+	r.conn.in.watch(r.cancel)
+	return r.conn.out.flush()
 }
 
 // Rows implements session.Client.
-func (p *portal) Rows(b *vector.Batch) error {
-	p.count(b.Len)
-	return p.encode(b, &p.conn.out)
+func (r *reply) Rows(b *vector.Batch) error {
+	r.count(b.Len)
+	return r.encode(b, &r.conn.out)
 }
 
 // SharedRows implements session.Sharer.
-func (p *portal) SharedRows(shared *subscription.Shared) error {
-	if p.copyWriter != nil && p.copyWriter.Binary { // whose first row is unlike the others
-		return p.Rows(shared.Rows)
+func (r *reply) SharedRows(shared *subscription.Shared) error {
+	if r.copyWriter != nil && r.copyWriter.Binary { // whose first row is unlike the others
+		return r.Rows(shared.Rows)
 	}
-	if p.form == "" {
-		p.form = p.describeForm()
+	if r.form == "" {
+		r.form = r.describeForm()
 	}
-	p.count(shared.Rows.Len)
-	return p.conn.out.sendEncoded(shared.Encoded(p.form, func() []byte {
+	r.count(shared.Rows.Len)
+	return r.conn.out.sendEncoded(shared.Encoded(r.form, func() []byte {
 		var gathered output
-		_ = p.encode(shared.Rows, &gathered) // only a socket can fail
+		_ = r.encode(shared.Rows, &gathered) // only a socket can fail
 		return gathered.buffer
 	}))
 }
 
 // describeForm spells all that decides how rows of the same columns are encoded.
-func (p *portal) describeForm() string {
-	zone := p.conn.session.Zone().Name()
-	if p.copyWriter != nil {
-		return zone + p.copyWriter.Form()
+func (r *reply) describeForm() string {
+	zone := r.conn.session.Zone().Name()
+	if r.copyWriter != nil {
+		return zone + r.copyWriter.Form()
 	}
-	return fmt.Sprint(zone, p.formats)
+	return fmt.Sprint(zone, r.formats)
 }
 
-func (p *portal) count(rows int) {
-	if p.piecewise && p.sent == 0 {
-		p.conn.out.send(p.conn.out.rowDescription(p.columns, nil))
+func (r *reply) count(rows int) {
+	if r.piecewise && r.sent == 0 {
+		r.conn.out.send(r.conn.out.rowDescription(r.columns, nil))
 	}
-	p.sent += rows
+	r.sent += rows
 }
 
-func (p *portal) encode(b *vector.Batch, out *output) error {
-	if p.copyWriter != nil {
-		return out.sendCopied(b, p.copyWriter)
+func (r *reply) encode(b *vector.Batch, out *output) error {
+	if r.copyWriter != nil {
+		return out.sendCopied(b, r.copyWriter)
 	}
-	return out.sendRows(b, p.formatters)
+	return out.sendRows(b, r.formatters)
 }
 
 // Emitted implements session.Client.
-func (p *portal) Emitted() error {
-	if p.piecewise && p.sent > 0 {
-		p.conn.out.send(selectTag(p.sent))
-		p.conn.out.send(&pgproto3.EmptyQueryResponse{})
-		p.sent = 0
-		p.pieces++
+func (r *reply) Emitted() error {
+	if r.piecewise && r.sent > 0 {
+		r.conn.out.send(selectTag(r.sent))
+		r.conn.out.send(&pgproto3.EmptyQueryResponse{})
+		r.sent = 0
+		r.pieces++
 	}
-	return p.conn.out.flush()
+	return r.conn.out.flush()
 }
 
 // endPieces completes the last piece. A query that had no rows at all shows one empty table.
-func (p *portal) endPieces() {
-	switch out := &p.conn.out; {
-	case p.pieces == 0:
-		if p.sent == 0 {
-			out.send(out.rowDescription(p.columns, nil))
+func (r *reply) endPieces() {
+	switch out := &r.conn.out; {
+	case r.pieces == 0:
+		if r.sent == 0 {
+			out.send(out.rowDescription(r.columns, nil))
 		}
-		out.send(&pgproto3.CommandComplete{CommandTag: []byte(p.tag)})
-	case p.sent > 0:
-		out.send(selectTag(p.sent))
+		out.send(&pgproto3.CommandComplete{CommandTag: []byte(r.tag)})
+	case r.sent > 0:
+		out.send(selectTag(r.sent))
 	}
 }
 
 // Notice implements session.Client.
-func (p *portal) Notice(notice *sqlerr.Error) error {
-	p.conn.out.send(noticeResponse(notice, p.conn.source))
-	return p.conn.out.flush()
+func (r *reply) Notice(notice *sqlerr.Error) error {
+	r.conn.out.send(noticeResponse(notice, r.conn.source))
+	return r.conn.out.flush()
 }

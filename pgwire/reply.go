@@ -9,8 +9,8 @@ import (
 	"github.com/streamsql/streamsql/engine/session"
 )
 
-// A portal is the session's Client for one statement of a Query, one Execute or one commit.
-type portal struct {
+// A reply is the session's Client for one statement of a Query, one Execute or one commit.
+type reply struct {
 	conn *conn
 	cancellation
 	prepared *session.Prepared // nil in the simple protocol
@@ -21,46 +21,46 @@ type portal struct {
 	tag     string // empty if rows are left
 }
 
-// A cancellation serves one portal after another, until it is used.
+// A cancellation serves one reply after another, until it is used.
 type cancellation struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 }
 
-func (c *conn) newPortal(prepared *session.Prepared, f formats) *portal {
+func (c *conn) newReply(prepared *session.Prepared, f formats) *reply {
 	if c.calls.ctx == nil || c.calls.ctx.Err() != nil {
 		c.calls.ctx, c.calls.cancel = context.WithCancel(c.ctx)
 	}
-	return &portal{conn: c, cancellation: c.calls, prepared: prepared, formats: f}
+	return &reply{conn: c, cancellation: c.calls, prepared: prepared, formats: f}
 }
 
 // run makes a call to the session that a cancel request may end.
-func (p *portal) run(call func() (tag string, err error)) (err error) {
-	p.conn.running.Store(p)
-	defer p.conn.running.Store(nil)
-	defer p.conn.in.unwatch()
-	if p.tag, err = call(); err != nil {
+func (r *reply) run(call func() (tag string, err error)) (err error) {
+	r.conn.running.Store(r)
+	defer r.conn.running.Store(nil)
+	defer r.conn.in.unwatch()
+	if r.tag, err = call(); err != nil {
 		return err
 	}
-	if p.copying != nil {
-		return p.copying.finish()
+	if r.copying != nil {
+		return r.copying.finish()
 	}
-	if p.copyWriter != nil {
-		p.conn.out.endCopy(p.copyWriter)
+	if r.copyWriter != nil {
+		r.conn.out.endCopy(r.copyWriter)
 	}
 	return nil
 }
 
 // complete ends the answer to a run that succeeded.
-func (p *portal) complete() {
-	out := &p.conn.out
+func (r *reply) complete() {
+	out := &r.conn.out
 	switch {
-	case p.tag == "":
+	case r.tag == "":
 		out.send(&pgproto3.PortalSuspended{})
-	case p.piecewise:
-		p.endPieces()
+	case r.piecewise:
+		r.endPieces()
 	default:
-		out.send(&pgproto3.CommandComplete{CommandTag: []byte(p.tag)})
+		out.send(&pgproto3.CommandComplete{CommandTag: []byte(r.tag)})
 	}
 }
 
