@@ -192,6 +192,11 @@ func (o *Object) MayRetract() bool { return o.Updating || o.Kind == ast.Table &&
 
 // TakesRowsOf reports whether any row that fits an earlier version of the object fits this one, with Missing values.
 func (o *Object) TakesRowsOf(earlier *Object) bool {
+	for i := range earlier.Columns {
+		if o.Columns[i].NotNull && !earlier.Columns[i].NotNull {
+			return false
+		}
+	}
 	return len(o.Checks) <= len(earlier.Checks) && !slices.ContainsFunc(o.Columns[len(earlier.Columns):], func(c Column) bool {
 		return c.Missing == nil && (c.NotNull || c.Default != "" || c.Generated != "")
 	})

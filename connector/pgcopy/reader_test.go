@@ -88,7 +88,7 @@ func TestCopy(t *testing.T) {
 		// More lenient.
 		{csv, "\xef\xbb\xbf1,a\n2,b\r\n\\.\n", "1|a;2|b;"},
 		// Not built.
-		{"on_error=ignore", "", `0A000 COPY option "on_error" is not supported`},
+		{"default=x", "", `0A000 COPY option "default" is not supported`},
 	} {
 		if got := run(c.options, iotest.OneByteReader(strings.NewReader(c.data))); got != c.want {
 			t.Errorf("%q with %q:\n got %q\nwant %q", c.data, c.options, got, c.want)

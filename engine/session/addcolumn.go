@@ -69,8 +69,7 @@ func (x *execution) completeRows(o *catalog.Object, computed bool) error {
 	case err != nil || !slices.ContainsFunc(chunks, func(chunk relation.Chunk) bool { return chunk.Len > 0 }):
 		return err
 	case !computed && column.NotNull && column.Missing == nil:
-		return sqlerr.New(pgerrcode.NotNullViolation, "column %q of relation %q contains null values", column.Name, o.Name).
-			About(sqlerr.Subject{Schema: o.Schema, Table: o.Name, Column: column.Name})
+		return errHasNulls(o, column.Name)
 	case !computed:
 		return nil
 	case o.Kind == ast.Stream:

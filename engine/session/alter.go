@@ -33,7 +33,7 @@ func (x *execution) alterObject(alter *ast.Alter) error {
 	case alter.Set != nil:
 		return x.setOptions(o, alter.Set)
 	case alter.NewName == nil:
-		return x.addColumns(o, alter.Add)
+		return x.addTo(o, alter)
 	case alter.Column != nil:
 		return x.renameColumn(o, alter.Column.Name, alter.NewName.Name)
 	}
@@ -43,6 +43,16 @@ func (x *execution) alterObject(alter *ast.Alter) error {
 	next := o.Draft()
 	next.Name = alter.NewName.Name
 	return x.alter(catalog.Change{Old: o, New: next})
+}
+
+func (x *execution) addTo(o *catalog.Object, alter *ast.Alter) (err error) {
+	if len(alter.Add) > 0 {
+		err = x.addColumns(o, alter.Add)
+	}
+	for i := 0; err == nil && i < len(alter.AddKeys); i++ {
+		err = x.addKey(x.binder.Catalog.ByID(o.ID), alter.AddKeys[i])
+	}
+	return err
 }
 
 func (x *execution) renameColumn(o *catalog.Object, from, to string) error {

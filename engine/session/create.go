@@ -65,7 +65,7 @@ func keyIndexes(o *catalog.Object, keys []ast.Key) (indexes []*catalog.Index, er
 			return nil, sqlerr.Unsupported("a key on a stream").At(key.Pos)
 		}
 		if key.Primary && slices.ContainsFunc(keys[:i], func(other ast.Key) bool { return other.Primary }) {
-			return nil, sqlerr.New(pgerrcode.InvalidTableDefinition, "multiple primary keys for table %q are not allowed", o.Name).At(key.Pos)
+			return nil, errSecondPrimaryKey(o).At(key.Pos)
 		}
 		index := &catalog.Index{Unique: true, Primary: key.Primary, Constraint: true}
 		if index.Columns, err = indexColumns(o, key.Columns); err != nil {

@@ -140,12 +140,13 @@ type FunctionParam struct {
 	Type TypeName
 }
 
-// Alter changes an object. It has Add, or NewName, which renames Column if there is one, or else the object.
+// Alter changes an object. It has Add and AddKeys, or NewName, which renames Column if there is one, or else the object.
 type Alter struct {
 	Kind     ObjectKind
 	Name     Name
 	IfExists bool
 	Add      []AddColumn
+	AddKeys  []Key
 	Set      []Option
 	Column   *Ident
 	NewName  *Ident

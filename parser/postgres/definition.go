@@ -97,18 +97,23 @@ func (l *lowerer) objectKind(objectType string) ast.ObjectKind {
 func (l *lowerer) alterTable(n *node) *ast.Alter {
 	alter := &ast.Alter{Kind: l.objectKind(n.str("objtype")), Name: l.relation(n.get("relation")), IfExists: n.flag("missing_ok")}
 	for command := range n.get("cmds").items() {
-		if action := command.str("subtype"); action == "AT_SetRelOptions" {
-			command.get("behavior")
-			alter.Set = append(alter.Set, each(command.get("def").get("items"), l.option)...)
-			continue
-		} else if action != "AT_AddColumn" {
-			l.refuse(command, "ALTER ... %s", words(strings.TrimSuffix(strings.TrimPrefix(action, "AT_"), "RelOptions")))
-			break
-		}
 		command.get("behavior") // only DROP has one
-		add := ast.AddColumn{IfNotExists: command.flag("missing_ok")}
-		add.Column = l.column(command.get("def"), alter.Name, &add.Constraints)
-		alter.Add = append(alter.Add, add)
+		switch action := command.str("subtype"); action {
+		case "AT_AddColumn":
+			add := ast.AddColumn{IfNotExists: command.flag("missing_ok")}
+			add.Column = l.column(command.get("def"), alter.Name, &add.Constraints)
+			alter.Add = append(alter.Add, add)
+		case "AT_SetRelOptions":
+			alter.Set = append(alter.Set, each(command.get("def").get("items"), l.option)...)
+		case "AT_AddConstraint":
+			var added ast.Constraints
+			if l.constraint(command.get("def"), nil, &added); len(added.Checks) > 0 {
+				l.refuse(command, "ALTER ... ADD CHECK")
+			}
+			alter.AddKeys = append(alter.AddKeys, added.Keys...)
+		default:
+			l.refuse(command, "ALTER ... %s", words(strings.TrimSuffix(strings.TrimPrefix(action, "AT_"), "RelOptions")))
+		}
 	}
 	return alter
 }
