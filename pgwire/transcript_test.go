@@ -81,7 +81,7 @@ func parseMessage(t *testing.T, line string) pgproto3.FrontendMessage {
 	}
 	for _, message := range []pgproto3.FrontendMessage{
 		&pgproto3.Parse{}, &pgproto3.Bind{}, &pgproto3.Describe{ObjectType: 'P'}, &pgproto3.Execute{}, &pgproto3.Close{},
-		&pgproto3.Sync{}, &pgproto3.Flush{}, &pgproto3.CopyDone{}, &pgproto3.CopyFail{},
+		&pgproto3.Sync{}, &pgproto3.Flush{}, &pgproto3.CopyDone{}, &pgproto3.CopyFail{}, &pgproto3.FunctionCall{},
 	} {
 		if typeName(message) == name {
 			if fields != "" {
