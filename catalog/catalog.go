@@ -235,6 +235,15 @@ func (c *Catalog) Dependents(id ID) []*Object {
 
 func (c *Catalog) members(schema string) []*Object { return c.under(&c.byName, schema+"\x00") }
 
+// Lookups returns a relation's indexes, with the Key of a view as one more.
+func (c *Catalog) Lookups(id ID) []*Object {
+	indexes := c.Indexes(id)
+	if o := c.ByID(id); o != nil && o.Key != nil {
+		indexes = append(indexes, &Object{Name: o.Name + "_key", Index: o.Key})
+	}
+	return indexes
+}
+
 // Indexes returns those of a relation.
 func (c *Catalog) Indexes(id ID) []*Object {
 	return slices.DeleteFunc(c.under(&c.links, linkKey(id, ownedBy, 0)), func(o *Object) bool { return o.Index == nil })

@@ -81,6 +81,8 @@ type Object struct {
 	Plan *plan.Graph `json:",omitempty"`
 	// Updating says that a materialized view may retract rows.
 	Updating bool `json:",omitempty"`
+	// Key is the index that a materialized view whose rows change has without being asked.
+	Key *Index `json:",omitempty"`
 	// Endless says that a materialized view or an external stream can gain rows without bound.
 	Endless bool `json:",omitempty"`
 	// InOrder says that a materialized view's log has the same order whatever the number of workers.

@@ -14,7 +14,9 @@ import (
 	"github.com/streamsql/streamsql/engine/flow"
 	"github.com/streamsql/streamsql/engine/runtime"
 	"github.com/streamsql/streamsql/engine/session"
+	"github.com/streamsql/streamsql/memory"
 	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/storage/spill"
 )
 
 // DefaultCheckpointInterval is used if a Config gives none.
@@ -22,12 +24,14 @@ const DefaultCheckpointInterval = 10 * time.Second
 
 // Config says where an engine keeps its data and how it works. The zero Config is a working one.
 type Config struct {
-	// DataDir is made if it does not exist. If it is empty, everything is kept in memory.
+	// DataDir is made if it does not exist. If it is empty, the data is temporary.
 	DataDir string
 	// Workers is how many goroutines each dataflow may use. Zero means one for each core.
 	Workers int
 	// CheckpointInterval bounds how much is replayed after a crash. It has no effect on what is durable.
 	CheckpointInterval time.Duration
+	// Memory is the budget for state, caches, sorts and queries. Zero means memory.Default.
+	Memory memory.Budget
 	// Files says which files SQL may reach.
 	Files connector.Files
 	// Clock is the time that SQL sees. Nil means the machine's.
@@ -44,7 +48,10 @@ type Engine struct {
 
 // Open recovers a data directory. Its views catch up in the background, and their readers wait for that.
 func Open(config Config) (*Engine, error) {
-	store, err := storage.Open(config.DataDir)
+	if config.Memory == 0 {
+		config.Memory = memory.Default()
+	}
+	store, err := storage.Open(config.DataDir, config.Memory)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +63,7 @@ func openStore(store *storage.Store, config Config) (*Engine, error) {
 		config.Clock = clockwork.NewRealClock()
 	}
 	r, err := runtime.Open(store, runtime.Config{
-		Config:             flow.Config{Workers: cmp.Or(config.Workers, goruntime.GOMAXPROCS(0)), Files: config.Files, Clock: config.Clock},
+		Config:             flow.Config{Workers: cmp.Or(config.Workers, goruntime.GOMAXPROCS(0)), Files: config.Files, Clock: config.Clock, Space: spill.NewSpace(store)},
 		CheckpointInterval: cmp.Or(config.CheckpointInterval, DefaultCheckpointInterval),
 	})
 	if err != nil {

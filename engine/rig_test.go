@@ -13,6 +13,7 @@ import (
 
 	"github.com/streamsql/streamsql/connector"
 	"github.com/streamsql/streamsql/engine/session"
+	"github.com/streamsql/streamsql/memory"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/vector"
@@ -47,7 +48,7 @@ func (r *rig) must(err error) {
 }
 
 func (r *rig) start() {
-	store, err := storage.OpenOn(r.disk, "data")
+	store, err := storage.OpenOn(r.disk, "data", []memory.Budget{2 << 20, 1 << 30}[r.rand.IntN(2)])
 	r.must(err)
 	intervals := []time.Duration{time.Millisecond, time.Hour}
 	r.engine, err = openStore(store, Config{Workers: 1 + r.rand.IntN(4), CheckpointInterval: intervals[r.rand.IntN(2)], Clock: r.clock, Files: r.files})

@@ -5,12 +5,15 @@ import (
 	"slices"
 
 	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/memory"
+	"github.com/streamsql/streamsql/storage/spill"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/window"
 )
 
 // A Dataflow is a running graph. One goroutine at a time uses it, and is its first worker.
 type Dataflow struct {
+	_       memory.Apart
 	nodes   []node // the graph's, then one that delivers the result
 	stages  [][]int
 	workers []worker
@@ -33,9 +36,11 @@ type node struct {
 type Config struct {
 	Workers int
 	// Build makes one worker's operator for a node that has inputs.
-	Build func(n *plan.Node, worker int) (Operator, error)
+	Build func(n *plan.Node, worker, workers int) (Operator, error)
 	// Output borrows each batch of the result, in arrival order, on the goroutine that called Step.
 	Output func(*vector.Batch) error
+	// Space, if set, bounds the memory that it takes.
+	Space *spill.Space
 }
 
 // New prepares a graph to run.
@@ -53,7 +58,7 @@ func New(graph *plan.Graph, config Config) (*Dataflow, error) {
 		if err := d.build(n, config); err != nil {
 			return nil, err
 		}
-		d.connect(i)
+		d.connect(i, config.Space)
 	}
 	return d, nil
 }
@@ -66,16 +71,17 @@ func (d *Dataflow) build(n *node, config Config) (err error) {
 		case n.Op == nil:
 			t.op = output(config.Output)
 		case len(n.From) > 0:
-			if t.op, err = config.Build(&n.Node, w); err != nil {
+			if t.op, err = config.Build(&n.Node, w, len(n.tasks)); err != nil {
 				return err
 			}
+			t.watch(config.Space, n.Op)
 		}
 	}
 	return nil
 }
 
 // connect joins a node to its inputs, and puts it in the first stage that they allow.
-func (d *Dataflow) connect(index int) {
+func (d *Dataflow) connect(index int, space *spill.Space) {
 	n := &d.nodes[index]
 	n.gathered = len(n.From) > 0
 	for input, edge := range n.From {
@@ -89,7 +95,7 @@ func (d *Dataflow) connect(index int) {
 			n.stage = max(n.stage, from.stage+1)
 		}
 		for w := range from.tasks {
-			from.tasks[w].outlets = append(from.tasks[w].outlets, newOutlet(edge, input, n.tasks, w))
+			from.tasks[w].outlets = append(from.tasks[w].outlets, newOutlet(edge, input, n.tasks, w, space))
 		}
 	}
 	if n.stage == len(d.stages) {

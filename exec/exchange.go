@@ -1,15 +1,13 @@
 package exec
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/storage/spill"
 	"github.com/streamsql/streamsql/vector"
 )
 
 // keyGroups is the fixed number of shares into which keys are dealt. Each worker owns a range of them.
-const keyGroups = 1 << 10
+const keyGroups = 1 << spill.KeyGroupBits
 
 // An outlet is one worker's end of an edge.
 type outlet struct {
@@ -20,33 +18,39 @@ type outlet struct {
 	boxes  []mailbox // one for each worker that may get rows
 }
 
-func newOutlet(edge plan.Edge, input int, targets []task, worker int) outlet {
+func newOutlet(edge plan.Edge, input int, targets []task, worker int, space *spill.Space) outlet {
 	if edge.Exchange == plan.Forward || len(targets) == 1 {
 		return outlet{input: input, direct: &targets[worker]}
 	}
+	senders := len(targets)
 	if edge.Exchange == plan.Gather {
 		targets = targets[:1]
 	}
 	o := outlet{input: input, router: router{keys: edge.Keys}, toAll: edge.Exchange == plan.Broadcast, boxes: make([]mailbox, len(targets))}
 	for w := range targets {
-		o.boxes[w].input = input
+		if o.boxes[w].input = input; space != nil {
+			o.boxes[w].store, o.boxes[w].room = space.Store, int(space.Pool.Limit()/4)/(senders*len(targets))
+		}
 		targets[w].inbox = append(targets[w].inbox, &o.boxes[w])
 	}
 	return o
 }
 
-func (o *outlet) post(b *vector.Batch, sequence int) {
-	if o.toAll {
-		for w := range o.boxes {
-			o.boxes[w].add(b, vector.Identity(b.Len), sequence)
-		}
-		return
+func (o *outlet) post(b *vector.Batch, sequence int) error {
+	var shares [][]int32
+	if !o.toAll {
+		shares = o.router.route(b, len(o.boxes))
 	}
-	for w, rows := range o.router.route(b, len(o.boxes)) {
-		if len(rows) > 0 {
-			o.boxes[w].add(b, rows, sequence)
+	for w := range o.boxes {
+		rows := vector.Identity(b.Len)
+		if !o.toAll {
+			rows = shares[w]
+		}
+		if err := o.boxes[w].add(b, rows, sequence); err != nil {
+			return err
 		}
 	}
+	return nil
 }
 
 // A router deals rows to the owners of their keys.
@@ -76,50 +80,4 @@ func (r *router) route(b *vector.Batch, workers int) [][]int32 {
 		r.shares[owner] = append(r.shares[owner], int32(row))
 	}
 	return r.shares
-}
-
-// A mailbox holds copies of what one worker sent to another in this step.
-type mailbox struct {
-	input   int
-	letters []letter // those past its length keep their memory for the next step
-}
-
-type letter struct {
-	rows            *vector.Batch
-	input, sequence int
-}
-
-func (m *mailbox) add(b *vector.Batch, rows []int32, sequence int) {
-	last := len(m.letters) - 1
-	if last < 0 || m.letters[last].sequence != sequence || m.letters[last].rows.Len+len(rows) > vector.BatchRows {
-		last++
-		m.letters = slices.Grow(m.letters, 1)[:last+1]
-		l := &m.letters[last]
-		if l.rows == nil {
-			l.rows = vector.NewBatch(b.Kinds())
-		}
-		l.rows.Reset()
-		l.input, l.sequence = m.input, sequence
-	}
-	m.letters[last].rows.Append(b, rows)
-}
-
-// receive pushes what was posted to the task, in the order of the morsels that it came from.
-func (t *task) receive() error {
-	const lettersKept = 64
-	var letters []letter
-	for _, box := range t.inbox {
-		letters = append(letters, box.letters...)
-		if box.letters = box.letters[:0]; cap(box.letters) > lettersKept {
-			box.letters = nil
-		}
-	}
-	slices.SortStableFunc(letters, func(a, b letter) int { return cmp.Compare(a.sequence, b.sequence) })
-	for _, l := range letters {
-		t.worker.sequence = l.sequence
-		if err := t.push(l.input, l.rows); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -8,6 +8,7 @@ package exec
 import (
 	"errors"
 
+	"github.com/streamsql/streamsql/storage/spill"
 	"github.com/streamsql/streamsql/vector"
 )
 
@@ -60,6 +61,31 @@ type Stateful interface {
 	// Resume follows the last Load, with the watermark at the last Save.
 	Resume(watermark int64) error
 }
+
+// A Shelving operator is a Stateful one that keeps its saves on disk by key, and so need not hold them all.
+type Shelving interface {
+	Operator
+	// StateRows counts dead rows too, once some are only on disk.
+	StateRows() int
+	// Shelve returns all the state, by part.
+	Shelve() ([]spill.Runs, error)
+	// Unshelve takes what all workers shelved of one part.
+	Unshelve(part int, runs spill.Runs)
+	// Resume follows the last Unshelve, with the watermark at the last Shelve.
+	Resume(watermark int64) error
+}
+
+// A Spiller keeps a memory.Gauge of its own, and moves rows to disk when that is pressed.
+// Any other operator that is not Weightless is measured for it, and fails if it grows too large.
+type Spiller interface {
+	// Relieve does so now, if it is pressed. Between epochs it emits nothing.
+	Relieve(out Emitter) error
+	// Close gives back its memory.
+	Close()
+}
+
+// A Weightless operator keeps nothing that grows.
+type Weightless interface{ IsWeightless() }
 
 // A Timed operator holds rows until the watermark reaches them.
 type Timed interface {

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/storage/spill"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/window"
 )
@@ -21,7 +22,7 @@ func eachOf[T any](n *node, visit func(T) error) error {
 // StateRows is how many rows a node keeps.
 func (d *Dataflow) StateRows(node int) (rows int) {
 	for _, t := range d.nodes[node].tasks {
-		if op, ok := t.op.(Stateful); ok {
+		if op, ok := t.op.(interface{ StateRows() int }); ok {
 			rows += op.StateRows()
 		}
 	}
@@ -53,12 +54,38 @@ func (d *Dataflow) Load(node, part int, b *vector.Batch) error {
 	return nil
 }
 
+// Shelve returns a node's state on all workers, by part, or nil if its operator is not Shelving.
+func (d *Dataflow) Shelve(node int) (parts []spill.Runs, err error) {
+	err = eachOf(&d.nodes[node], func(op Shelving) error {
+		own, err := op.Shelve()
+		if parts == nil {
+			parts = make([]spill.Runs, len(own))
+		}
+		for part, runs := range own {
+			parts[part] = append(parts[part], runs...)
+		}
+		return err
+	})
+	return parts, err
+}
+
+// Unshelve gives a node one part of what it shelved.
+func (d *Dataflow) Unshelve(node, part int, runs spill.Runs) {
+	for _, t := range d.nodes[node].tasks {
+		if op, ok := t.op.(Shelving); ok {
+			op.Unshelve(part, runs)
+		}
+	}
+}
+
+type resumer interface{ Resume(watermark int64) error }
+
 // Resume follows the last Load, once the inputs have the watermarks and ends that they had at the last Save.
 func (d *Dataflow) Resume() error {
 	d.propagate(true)
 	for i := range d.nodes {
 		n := &d.nodes[i]
-		if err := eachOf(n, func(op Stateful) error { return op.Resume(n.progress.Watermark) }); err != nil {
+		if err := eachOf(n, func(op resumer) error { return op.Resume(n.progress.Watermark) }); err != nil {
 			return err
 		}
 	}

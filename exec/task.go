@@ -3,16 +3,20 @@ package exec
 import (
 	"errors"
 
+	"github.com/streamsql/streamsql/memory"
 	"github.com/streamsql/streamsql/vector"
 )
 
 // A task is one worker's copy of a node.
 type task struct {
+	_       memory.Apart
 	flow    *Dataflow
 	worker  *worker
 	op      Operator
 	outlets []outlet
 	inbox   []*mailbox
+	spiller Spiller
+	gauge   memory.Gauge // of any other operator that has weight
 
 	owed      bool // it has had rows or news since it was last told of an epoch's end
 	satisfied bool
@@ -23,15 +27,22 @@ func (t *task) push(input int, b *vector.Batch) error {
 		return nil
 	}
 	t.owed = true
-	return t.settle(t.op.Push(input, b, t))
+	err := t.settle(t.op.Push(input, b, t))
+	if err == nil && t.gauge.Due(b) {
+		return t.gauge.Measure(t.op, false)
+	}
+	return err
 }
 
 func (t *task) advance(n *node) error {
 	if t.op == nil || t.satisfied || !t.owed && !n.moved {
-		return nil
+		return t.relieve()
 	}
 	t.owed = !n.progress.EpochEnd
-	return t.settle(t.op.Advance(n.progress, t))
+	if err := t.settle(t.op.Advance(n.progress, t)); err != nil {
+		return err
+	}
+	return t.gauge.Recheck(t.op, false)
 }
 
 func (t *task) settle(err error) error {
@@ -50,9 +61,13 @@ func (t *task) Emit(b *vector.Batch) error {
 	wanted := false
 	for i := range t.outlets {
 		o := &t.outlets[i]
+		var err error
 		if o.direct == nil {
-			o.post(b, t.worker.sequence)
-		} else if err := o.direct.push(o.input, b); err != nil {
+			err = o.post(b, t.worker.sequence)
+		} else {
+			err = o.direct.push(o.input, b)
+		}
+		if err != nil {
 			return err
 		}
 		wanted = wanted || o.direct == nil || !o.direct.satisfied

@@ -88,6 +88,8 @@ func Lasting(q *logical.Query, create *ast.CreateQuery, o *catalog.Object) (*Pla
 		rows, o.InOrder = b.Sort(rows, order, q.Columns), true
 	}
 	p := finish(b, rows)
-	o.Endless = b.Growing()[len(b.Graph.Nodes)-1]
+	if o.Endless = b.Growing()[len(b.Graph.Nodes)-1]; o.Updating {
+		o.Key = physical.KeyOf(b.Graph, len(o.Columns))
+	}
 	return p, checkService(o)
 }

@@ -141,6 +141,13 @@ func (l *Log) Earliest() Epoch {
 	return l.past.Earliest
 }
 
+// Compacted returns the epoch up to which the log's entries are a sum.
+func (l *Log) Compacted() Epoch {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	return l.past.Compacted
+}
+
 // appended returns the segments that have an epoch later than after, as they were before any Rewrite.
 func (l *Log) appended(after Epoch) (lists [2][]*Segment, err error) {
 	if after < l.past.Earliest {

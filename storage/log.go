@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 	"sync"
+	"sync/atomic"
 
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/window"
@@ -28,6 +29,7 @@ type Log struct {
 	mu                sync.RWMutex
 	segments          []*Segment
 	rows, retractions int64
+	bytes             atomic.Int64
 	past              history
 }
 
@@ -56,6 +58,7 @@ func (l *Log) Reset(segments []*Segment) {
 
 func (l *Log) replace(segments []*Segment) {
 	l.segments, l.rows, l.retractions = segments, 0, 0
+	l.bytes.Store(0)
 	for _, s := range segments {
 		l.count(s, 1)
 	}
@@ -64,6 +67,7 @@ func (l *Log) replace(segments []*Segment) {
 func (l *Log) count(s *Segment, sign int64) {
 	l.rows += sign * s.Rows
 	l.retractions += sign * s.Retractions
+	l.bytes.Add(sign * s.Bytes)
 }
 
 func (l *Log) mergeTail() bool {
@@ -91,6 +95,9 @@ func (l *Log) Size() (rows, retractions int64) {
 	defer l.mu.RUnlock()
 	return l.rows, l.retractions
 }
+
+// Bytes is about how much memory all the rows would take.
+func (l *Log) Bytes() int64 { return l.bytes.Load() }
 
 // Latest returns the last epoch with an entry, and the watermark then.
 func (l *Log) Latest() (Epoch, int64) {
@@ -190,6 +197,9 @@ type Piece struct {
 
 // Len is the number of rows.
 func (p Piece) Len() int { return int(p.end - p.first) }
+
+// Bytes is about how much memory they take.
+func (p Piece) Bytes() int64 { return p.segment.Bytes * (p.end - p.first) / max(p.segment.Rows, 1) }
 
 // Emptied returns the end of the piece, which has no rows.
 func (p Piece) Emptied() Piece {

@@ -7,11 +7,13 @@
 //	'b' block    the rows of a Segment
 //	'd' block    nothing: it lists the blocks without reading them
 //	'c' owner    a Checkpoint, as JSON
+//	'r' run ...  the pages of a large Run
 //
-// Numbers in keys are big-endian. A block is deleted once no checkpoint, log or reader refers to it.
+// Numbers in keys are big-endian. A block or run is deleted once no checkpoint, log or reader refers to it.
 package storage
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -26,6 +28,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/streamsql/streamsql/memory"
 	"github.com/streamsql/streamsql/storage/wal"
 )
 
@@ -39,6 +42,7 @@ const (
 	blockPrefix      = 'b'
 	directoryPrefix  = 'd'
 	checkpointPrefix = 'c'
+	runPrefix        = 'r'
 )
 
 // A Store is an open data directory. It is safe for concurrent use.
@@ -48,30 +52,46 @@ type Store struct {
 	record    []byte // the journal's last, for its memory
 	lastBlock atomic.Uint64
 
+	files       vfs.FS
+	temporary   string // the directory, if Close removes it
+	incoming    string // the directory of the runs that are being written
+	budget      memory.Budget
+	smallRun    int // the bytes up to which a run is one segment
+	filterBytes atomic.Int64
+
+	closing    context.Context
+	cancel     context.CancelFunc
+	background sync.WaitGroup
+
 	mu     sync.Mutex
 	closed bool
 	// These keep blocks from being deleted.
 	found       map[uint64]*block // at Open, until Sweep
+	foundTables map[uint64]*table
 	checkpoints map[uint64]*Checkpoint
 	journaled   []*Segment
 }
 
-// Open opens a data directory, making it if need be. With no name, everything is kept in memory.
-func Open(dir string) (*Store, error) {
-	files := vfs.Default
+// Open opens a data directory, making it if need be. With no name, it is a temporary one.
+func Open(dir string, budget memory.Budget) (*Store, error) {
 	if dir == "" {
-		files = vfs.NewMem()
-	} else if err := os.MkdirAll(dir, 0o700); err != nil {
+		return openTemporary(budget)
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	return OpenOn(files, dir)
+	return OpenOn(vfs.Default, dir, budget)
 }
 
 // OpenOn opens a data directory on the given file system.
-func OpenOn(files vfs.FS, dir string) (*Store, error) {
-	s := &Store{found: map[uint64]*block{}, checkpoints: map[uint64]*Checkpoint{}}
+func OpenOn(files vfs.FS, dir string, budget memory.Budget) (*Store, error) {
+	s := &Store{
+		files: files, incoming: files.PathJoin(dir, "incoming"), budget: budget, smallRun: int(min(64<<10, 1+budget>>8)),
+		found: map[uint64]*block{}, foundTables: map[uint64]*table{}, checkpoints: map[uint64]*Checkpoint{},
+	}
+	s.closing, s.cancel = context.WithCancel(context.Background())
 	var err error
-	if s.data, err = pebble.Open(files.PathJoin(dir, "data"), options(files)); err == nil { // which locks the directory
+	if s.data, err = pebble.Open(files.PathJoin(dir, "data"), options(files, budget)); err == nil { // which locks the directory
 		s.journal, err = wal.Open(files, files.PathJoin(dir, "journal"))
 	}
 	if errors.Is(err, syscall.EAGAIN) {
@@ -87,12 +107,12 @@ func OpenOn(files vfs.FS, dir string) (*Store, error) {
 	return s, nil
 }
 
-func options(files vfs.FS) *pebble.Options {
+func options(files vfs.FS, budget memory.Budget) *pebble.Options {
 	o := &pebble.Options{
 		FS:                 files,
 		FormatMajorVersion: pebble.FormatValueSeparation,
-		CacheSize:          32 << 20,
-		MemTableSize:       32 << 20,
+		CacheSize:          budget.Cache(),
+		MemTableSize:       uint64(budget.WriteBuffer()),
 		Logger:             logger{},
 		// Keys are mostly written in order and read once, so many overlapping files cost little.
 		L0CompactionThreshold: 8,
@@ -113,7 +133,7 @@ func (s *Store) load() error {
 		s.lastBlock.Store(id)
 		return nil
 	})
-	if err != nil {
+	if err := errors.Join(err, s.findTables(), s.files.RemoveAll(s.incoming), s.files.MkdirAll(s.incoming, 0o700)); err != nil {
 		return err
 	}
 	return scan(s.data, checkpointPrefix, s.loadCheckpoint)
@@ -135,24 +155,42 @@ func (s *Store) checkFormat() error {
 	return nil
 }
 
+// Budget returns the memory that the store was opened with.
+func (s *Store) Budget() memory.Budget { return s.budget }
+
 // Sweep lets go of the blocks that recovery found no use for, such as those of an unfinished COPY.
 func (s *Store) Sweep() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.found = nil
+	s.found, s.foundTables = nil, nil
+}
+
+// Background starts work that Close cancels and waits for. Once the store is closing it does nothing.
+func (s *Store) Background(work func(context.Context)) (started bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.closed {
+		s.background.Go(func() { work(s.closing) })
+	}
+	return !s.closed
 }
 
 // Close closes the directory. Nothing else may be using the store.
 func (s *Store) Close() error {
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.closed = true
+	s.mu.Unlock()
+	s.cancel()
+	s.background.Wait()
 	var err error
 	if s.journal != nil {
 		err = s.journal.Close()
 	}
 	if s.data != nil {
 		err = errors.Join(err, s.data.Close())
+	}
+	if s.temporary != "" {
+		err = errors.Join(err, os.RemoveAll(s.temporary))
 	}
 	return err
 }

@@ -197,3 +197,11 @@ func BoolWord(b bool) int64 {
 
 // Size is the memory that the rows take, in bytes.
 func (v *Vector) Size() int { return 8*(len(v.Words)+len(v.Nulls)) + len(v.Data) }
+
+// Footprint is the memory that the vector owns, in bytes, with its room to grow.
+// An operator may still point at a vector that it was lent and another worker is now filling, where any size will do.
+//
+//go:norace
+func (v *Vector) Footprint() int {
+	return 8*(cap(v.Words)+cap(v.Nulls)) + cap(v.Data)*int(BoolWord(!v.borrowed))
+}

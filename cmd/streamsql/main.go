@@ -7,11 +7,14 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/streamsql/streamsql/engine"
+	"github.com/streamsql/streamsql/memory"
 )
 
 func main() {
@@ -39,15 +42,31 @@ func main() {
 func addTuningFlags(cmd *cobra.Command, config *engine.Config) {
 	cmd.Flags().IntVar(&config.Workers, "workers", 0, "how many workers run each query (default: one for each core)")
 	cmd.Flags().DurationVar(&config.CheckpointInterval, "checkpoint-interval", engine.DefaultCheckpointInterval, "how often views save their state")
-	cmd.PreRunE = func(*cobra.Command, []string) error {
+	var budget string
+	cmd.Flags().StringVar(&budget, "memory", "", "the budget for state, caches and queries, such as 512MB; past it they spill to disk (default: 60% of what there is)")
+	cmd.PreRunE = func(*cobra.Command, []string) (err error) {
 		if config.Workers < 0 {
 			return errors.New("--workers must not be negative")
 		}
 		if config.CheckpointInterval <= 0 {
 			return errors.New("--checkpoint-interval must be more than zero")
 		}
-		return nil
+		if config.Memory, err = parseBudget(budget); err == nil {
+			debug.SetMemoryLimit(config.Memory.Heap())
+		}
+		return err
 	}
+}
+
+func parseBudget(size string) (memory.Budget, error) {
+	if size == "" {
+		return memory.Default(), nil
+	}
+	bytes, err := humanize.ParseBytes(size)
+	if budget := memory.Budget(bytes); err == nil && budget >= memory.Least {
+		return budget, nil
+	}
+	return 0, fmt.Errorf("--memory must be a size of at least %s, such as 512MB or 2GiB, not %q", humanize.Bytes(uint64(memory.Least)), size)
 }
 
 // withEngine closes the engine, and so checkpoints, whether or not use fails.

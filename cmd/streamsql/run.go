@@ -47,7 +47,7 @@ func runCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVarP(&command, "command", "c", "", "the SQL to run, in place of a script file")
 	cmd.Flags().StringVar(&format, "format", "table", "how results are printed: table, csv or json")
-	cmd.Flags().StringVar(&config.DataDir, "data-dir", "", "where all state is kept (default: in memory)")
+	cmd.Flags().StringVar(&config.DataDir, "data-dir", "", "where all state is kept (default: a temporary directory)")
 	addTuningFlags(cmd, &config)
 	return cmd
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/streamsql/streamsql/engine/source"
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/sqlerr"
-	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/storage/spill"
 )
 
 // dropPatience bounds the wait for upstream to free what it keeps for a dropped table.
@@ -34,7 +34,7 @@ type Feeder struct {
 	monitor.Monitor[Progress]
 	Object *catalog.Object
 	Config source.Config
-	Store  *storage.Store
+	Space  *spill.Space
 	Host   Host
 }
 

@@ -18,8 +18,8 @@ type transaction struct {
 }
 
 func (f *Feeder) begin() *transaction {
-	own := relation.Layer{Relation: relation.New(vector.Kinds(f.Object.Shape()))}
-	return &transaction{f, f.Store.NewWriter(0, window.Start), own}
+	own := relation.Layer{Relation: relation.New(vector.Kinds(f.Object.Shape())).Within(f.Space)}
+	return &transaction{f, f.Space.Store.NewWriter(0, window.Start), own}
 }
 
 func (t *transaction) apply(change exec.Change) error {

@@ -2,15 +2,19 @@ package flow
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"time"
 
+	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/engine/source"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/storage/spill"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/window"
 )
@@ -32,13 +36,15 @@ type facts struct {
 	Watermarks []int64
 	Sources    []source.Position `json:",omitempty"`
 	Staged     json.RawMessage   `json:",omitempty"` // by the sink
+	Filings    relation.Filed    `json:",omitempty"`
 }
 
 // save writes a checkpoint between epochs. A view that has ended needs no state.
 func (v *View) save(ended bool, unneeded func() storage.Epoch) (err error) {
 	status := v.Status()
 	horizon := func() storage.Epoch { return min(unneeded(), status.Epoch) }
-	if err := errors.Join(v.Rows.Compact(v.store, horizon), v.failures.Compact(v.store, horizon)); err != nil {
+	ctx := context.Background()
+	if err := errors.Join(v.compact(horizon), v.failures.Compact(ctx, v.store, horizon)); err != nil {
 		return err
 	}
 	if _, err := v.Rows.Expire(horizon()); err != nil {
@@ -46,7 +52,7 @@ func (v *View) save(ended bool, unneeded func() storage.Epoch) (err error) {
 	}
 	v.Rows.Log.Forget(v.keepsChanges(), time.Now())
 	v.failures.Log.Forget(storage.Retention{}, time.Now())
-	c := &storage.Checkpoint{Epoch: status.Epoch, Lists: map[string][]*storage.Segment{}}
+	c := storage.NewCheckpoint(status.Epoch)
 	v.Rows.Log.SaveIn(c, rowsList)
 	v.failures.Log.SaveIn(c, failuresList)
 	known := facts{Ended: ended, LateRows: status.LateRows, Clock: v.driver.env.Clock, Unreset: v.unreset, Staged: v.delivery.staged}
@@ -54,6 +60,10 @@ func (v *View) save(ended bool, unneeded func() storage.Epoch) (err error) {
 		known.Watermarks = append(known.Watermarks, in.watermark)
 	}
 	known.Sources = status.Sources
+	if known.Filings, err = v.Rows.File(ctx, v.host.Keys(v.object.ID), status.Epoch); err != nil {
+		return err
+	}
+	known.Filings.SaveIn(c, rowsList)
 	if c.Facts, err = json.Marshal(known); err != nil {
 		return err
 	}
@@ -70,12 +80,52 @@ func (v *View) save(ended bool, unneeded func() storage.Epoch) (err error) {
 	return nil
 }
 
+// compact leaves a large view's rows to the background, so that it does not fall behind meanwhile.
+func (v *View) compact(horizon func() storage.Epoch) error {
+	if v.compacting.Load() {
+		return nil
+	}
+	if !v.Rows.IsLarge() || !v.Rows.IsWasteful() {
+		return v.Rows.Compact(context.Background(), v.store, horizon)
+	}
+	v.compacting.Store(true)
+	v.store.Background(func(ctx context.Context) {
+		defer v.compacting.Store(false)
+		if err := v.Rows.Compact(ctx, v.store, horizon); err != nil && ctx.Err() == nil {
+			slog.Error("cannot compact a view", "view", v.object.Name, "cause", err)
+		}
+	})
+	return nil
+}
+
+// saveAfter shortens the time between saves once the state is large. Replay must then read its keys from disk,
+// and is far slower than the work was at first.
+func (v *View) saveAfter(interval time.Duration) time.Duration {
+	var bytes int64
+	if saved := v.store.Saved(v.object.ID); saved != nil {
+		for _, runs := range saved.Runs {
+			_, own := spill.Runs(runs).Size()
+			bytes += own
+		}
+	}
+	if bytes > 256<<20 {
+		return interval / 10
+	}
+	return interval
+}
+
 func (v *View) keepsChanges() storage.Retention { return storage.Retention(v.object.KeepsChanges()) }
 
 // saveNode adds what has changed in a node's state to its earlier saves, or starts afresh if those are mostly dead.
 func (v *View) saveNode(node int, c *storage.Checkpoint) error {
 	v.busy.Lock()
 	defer v.busy.Unlock()
+	if shelved, err := v.driver.dataflow.Shelve(node); shelved != nil || err != nil {
+		for part, runs := range shelved {
+			c.Runs[stateList(node, part)] = runs
+		}
+		return err
+	}
 	parts := make([][]*storage.Segment, len(v.graph.Nodes[node].From))
 	if saved := v.store.Saved(v.object.ID); saved != nil {
 		for part := range parts {
@@ -163,6 +213,7 @@ func (v *View) restoreInputs(known facts) {
 
 func (v *View) restoreNode(node int, c *storage.Checkpoint) error {
 	for part := range v.graph.Nodes[node].From {
+		v.driver.dataflow.Unshelve(node, part, c.Runs[stateList(node, part)])
 		for _, segment := range c.Lists[stateList(node, part)] {
 			b, err := segment.Read()
 			if err == nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/exec/operator"
 	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/storage/spill"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
 )
@@ -28,6 +29,7 @@ type Config struct {
 	Workers int
 	Files   connector.Files
 	Clock   clockwork.Clock
+	Space   *spill.Space
 	// Rejections is set by the runtime.
 	Rejections *source.Rejections
 }
@@ -39,16 +41,16 @@ type driver struct {
 	// around runs a step.
 	around func(run func() error) error
 
-	step        exec.Step
-	rows, limit int
+	step                  exec.Step
+	rows, limit, mostRows int
 }
 
 func newDriver(env *operator.Env, workers int, output func(*vector.Batch) error) (d *driver, err error) {
 	if env.Zone, err = datetime.LoadZone(env.Graph.Zone); err != nil {
 		return nil, err
 	}
-	d = &driver{env: env, limit: 2 * parallelRows, around: func(run func() error) error { return run() }}
-	d.dataflow, err = exec.New(env.Graph, exec.Config{Workers: workers, Build: env.Build, Output: output})
+	d = &driver{env: env, limit: 2 * parallelRows, mostRows: min(stepRows, max(env.Space.Portion()/128, 2*parallelRows)), around: func(run func() error) error { return run() }}
+	d.dataflow, err = exec.New(env.Graph, exec.Config{Workers: workers, Build: env.Build, Output: output, Space: env.Space})
 	return d, err
 }
 
@@ -71,7 +73,7 @@ func (d *driver) run(ctx context.Context, epochEnd bool) error {
 	step := d.step
 	step.EpochEnd, step.Parallel = epochEnd, step.Parallel || d.rows >= parallelRows
 	if d.rows >= d.limit {
-		d.limit = min(2*d.limit, stepRows)
+		d.limit = min(2*d.limit, d.mostRows)
 	}
 	d.step, d.rows = exec.Step{}, 0
 	return d.around(func() error { return d.dataflow.Run(ctx, step) })

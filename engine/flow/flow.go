@@ -38,6 +38,8 @@ type Host interface {
 	Tick(ids []catalog.ID) (storage.Epoch, int64, error)
 	// IdleFrom returns the time from which a stream with an idle_timeout will count as silent, unless rows come.
 	IdleFrom(stream *catalog.Object) int64
+	// Keys returns those by which an object's rows are looked up.
+	Keys(id catalog.ID) []relation.Key
 }
 
 // A Flow is a dataflow that follows its inputs. Its first step reads all that they held at the epoch at which it began.
@@ -142,6 +144,7 @@ func (f *Flow) open(config Config, env *operator.Env) (stop func(), err error) {
 			return nil, err
 		}
 	}
+	env.Space, env.Wake = config.Space, f.nudge
 	d, err := newDriver(env, config.Workers, f.outlet.write)
 	if err != nil {
 		return nil, err
@@ -158,7 +161,15 @@ func (f *Flow) open(config Config, env *operator.Env) (stop func(), err error) {
 		}
 		f.closeSources()
 		f.setDriver(nil)
+		d.dataflow.Close()
 	}, nil
+}
+
+// relieve gives up memory between epochs, if others need it.
+func (f *Flow) relieve(ctx context.Context) error {
+	f.busy.Lock()
+	defer f.busy.Unlock()
+	return f.driver.dataflow.Relieve(ctx)
 }
 
 func (f *Flow) setDriver(d *driver) {
@@ -196,6 +207,9 @@ func (f *Flow) nextEpoch(ctx context.Context) (storage.Epoch, error) {
 
 // sleep returns when an input has news, or the alarm rings. If the clock brings work first, it ticks.
 func (f *Flow) sleep(ctx context.Context, alarm <-chan time.Time) error {
+	if err := f.relieve(ctx); err != nil {
+		return err
+	}
 	due, ticked, err := f.tickIfDue()
 	if ticked || err != nil {
 		return err

@@ -46,6 +46,7 @@ func (s *Snapshot) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	defer d.dataflow.Close()
 	for _, input := range inputs {
 		if values, ok := s.Graph.Nodes[input.node].Op.(*plan.Values); ok {
 			d.addValues(input.node, values)
@@ -63,7 +64,7 @@ func (s *Snapshot) Run(ctx context.Context) error {
 }
 
 func (s *Snapshot) newDriver(workers int, output func(*vector.Batch) error) (*driver, error) {
-	return newDriver(&operator.Env{Graph: s.Graph}, workers, output)
+	return newDriver(&operator.Env{Graph: s.Graph, Space: s.Space}, workers, output)
 }
 
 // open returns the inputs, and how many workers they are worth.

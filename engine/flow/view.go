@@ -2,8 +2,10 @@ package flow
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgerrcode"
@@ -15,15 +17,13 @@ import (
 	"github.com/streamsql/streamsql/exec/operator"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/storage/spill"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/window"
 )
 
 // ErrShutdown is the cause for which a cancelled View saves its work first.
 var ErrShutdown = sqlerr.New(pgerrcode.AdminShutdown, "the server is shutting down")
-
-// unsavedLimit is how much output a view holds in memory before it saves, whatever the time.
-const unsavedLimit = 64 << 20
 
 // A View is the flow of a materialized view or a sink. Its output goes to a log, and it saves itself.
 type View struct {
@@ -40,15 +40,18 @@ type View struct {
 
 	delivery     delivery
 	unsavedBytes int64
+	unsavedLimit int64 // how much output it holds in memory
+	compacting   atomic.Bool
 }
 
 // NewView returns the flow of an object that was created at the given epoch, with its saved output.
-func NewView(host Host, store *storage.Store, o *catalog.Object, created storage.Epoch, find func(catalog.ID) Stored) *View {
+func NewView(host Host, space *spill.Space, o *catalog.Object, created storage.Epoch, find func(catalog.ID) Stored) *View {
+	store := space.Store
 	v := &View{
 		Flow: newFlow(host, o, o.Plan, created, find), object: o, store: store,
-		Rows:   relation.New(vector.Kinds(o.Shape())).Retain(o),
-		writer: store.NewWriter(0, window.Start),
-		timed:  slices.ContainsFunc(o.Columns, func(c catalog.Column) bool { return c.Role != catalog.TimeRole{} }),
+		Rows:   relation.New(vector.Kinds(o.Shape())).Retain(o).Within(space),
+		writer: store.NewWriter(0, window.Start), unsavedLimit: int64(space.Portion()),
+		timed: slices.ContainsFunc(o.Columns, func(c catalog.Column) bool { return c.Role != catalog.TimeRole{} }),
 	}
 	if o.Remote {
 		v.Outbox = outbox.New(o.ID, store, v.Rows, v.Flow)
@@ -58,7 +61,9 @@ func NewView(host Host, store *storage.Store, o *catalog.Object, created storage
 		v.ServeFrom(storage.Never)
 	}
 	if saved := store.Saved(o.ID); saved != nil {
-		v.Rows.Log.Restore(saved, rowsList)
+		var known facts
+		_ = json.Unmarshal(saved.Facts, &known) // Run reports any damage
+		v.Rows.Restore(saved, rowsList, known.Filings)
 		v.failures.Log.Restore(saved, failuresList)
 		_, v.writer.Watermark = v.Rows.Log.Latest()
 	}
@@ -85,7 +90,7 @@ func (v *View) publish(p exec.Progress) error {
 	}
 	for _, segment := range segments {
 		segment.Clock = v.driver.env.Clock
-		if v.unsavedBytes += segment.Bytes; v.unsavedBytes > unsavedLimit {
+		if v.unsavedBytes += segment.Bytes; v.unsavedBytes > v.unsavedLimit {
 			if err := v.store.Seal(segment); err != nil {
 				return err
 			}
@@ -148,7 +153,7 @@ func (v *View) work(ctx context.Context, interval time.Duration) (ended, between
 	if !expiry.IsZero() { // a quiet view saves too, to free its old changes
 		alarm = time.After(time.Until(expiry))
 	}
-	for due.IsZero() || time.Now().Before(due) && v.unsavedBytes < unsavedLimit && !v.delivery.hurry.Load() {
+	for due.IsZero() || time.Now().Before(due) && v.unsavedBytes < max(v.unsavedLimit, 32<<20) && !v.delivery.hurry.Load() {
 		epoch, err := v.nextViewEpoch(ctx)
 		if err == nil && epoch == storage.Never {
 			if due.IsZero() && !expiry.IsZero() && !time.Now().Before(expiry) {
@@ -170,7 +175,8 @@ func (v *View) work(ctx context.Context, interval time.Duration) (ended, between
 			return true, true, nil
 		}
 		if due.IsZero() {
-			due, alarm = time.Now().Add(interval), time.After(interval)
+			wait := v.saveAfter(interval)
+			due, alarm = time.Now().Add(wait), time.After(wait)
 		}
 	}
 	return false, true, nil

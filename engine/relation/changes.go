@@ -1,6 +1,7 @@
 package relation
 
 import (
+	"context"
 	"slices"
 
 	"github.com/streamsql/streamsql/storage"
@@ -20,15 +21,32 @@ func (r *Relation) Net(after, through storage.Epoch) (retracted, added []Chunk, 
 		}
 		return nil, added, nil
 	}
+	if r.space != nil && bytesIn(pieces) > r.space.Pool.Limit()/8 {
+		return r.netOnDisk(pieces, columns)
+	}
 	sum := newTally(r.Kinds, nil)
 	if err := sum.applyAll(r, pieces, 1); err != nil {
 		return nil, nil, err
 	}
 	added = sum.chunks(columns) // which leaves out the rows that are counted less than once
-	for id := range sum.counts {
-		sum.counts[id] *= -1
+	err = sum.negate()
+	return sum.chunks(columns), added, err
+}
+
+func (r *Relation) netOnDisk(pieces []storage.Piece, columns []int) (retracted, added []Chunk, err error) {
+	changes, shelf := r.space.ByPlace(columns), r.space.NewShelf(columns, nil)
+	if err = r.readAll(context.Background(), pieces, 1, changes.Add); err == nil {
+		err = shelf.Add(changes)
 	}
-	return sum.chunks(columns), added, nil
+	return r.sumChunks(shelf.Runs(), columns, (*tally).negate), r.sumChunks(shelf.Runs(), columns, func(*tally) error { return nil }), err
+}
+
+// bytesIn is about how much memory a tally of some pieces would take.
+func bytesIn(pieces []storage.Piece) (bytes int64) {
+	for _, piece := range pieces {
+		bytes += tallyBytes(int64(piece.Len()), piece.Bytes())
+	}
+	return bytes
 }
 
 // Contents returns all of the layer's rows.

@@ -1,16 +1,18 @@
 // Package relation reads a log of changes as the rows that it adds up to.
 //
 // A log with no retractions is scanned as it is. For any other, and for keys and indexes, a tally in memory
-// is built on first use and then follows the log. Only the log is ever stored.
+// is built on first use and then follows the log. A large relation has filings on disk instead.
 package relation
 
 import (
 	"slices"
 	"sync"
-	"time"
+	"sync/atomic"
 
 	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/memory"
 	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/storage/spill"
 	"github.com/streamsql/streamsql/vector"
 )
 
@@ -22,7 +24,12 @@ type Relation struct {
 	Kinds   []vector.Kind
 	columns []catalog.Column // nil unless columns can have been added
 
-	tallies []*tally
+	tallies   []*tally
+	filings   []*filing
+	space     *spill.Space // nil for one that stays small
+	gauge     memory.Gauge
+	evictedAt int64        // the log's bytes when the tallies last had to give way
+	searched  atomic.Int64 // keys, in the filings
 	// wider is what As last returned, and widerFor what it was given.
 	wider    *Relation
 	widerFor *catalog.Object
@@ -82,12 +89,19 @@ func (r *Relation) tallyOf(key []int, epoch storage.Epoch) (*tally, error) {
 		r.tallies = slices.Delete(r.tallies, i, i+1) // it may have taken in part of an epoch
 		return nil, err
 	}
+	if grown := t.table.Keys.Size() + 8*len(t.counts); r.space != nil && grown > t.measured+t.measured/8+r.space.Portion()/64 {
+		t.measured = grown
+		return t, r.gauge.Measure(r.tallies, true)
+	}
 	return t, nil
 }
 
 // Count adds to totals[i] how many rows agree with row i of b in the key's columns or, for a nil key, are
 // identical to it. It counts as of the given epoch or a later one.
 func (r *Relation) Count(key []int, epoch storage.Epoch, b *vector.Batch, totals []int64) error {
+	if r.usesFiling(key) {
+		return r.countFiled(key, epoch, b, totals)
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	t, err := r.tallyOf(key, epoch)
@@ -103,45 +117,4 @@ func (r *Relation) History(after, through storage.Epoch) ([]storage.Piece, error
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.Log.Between(after, through)
-}
-
-// Compact replaces the history up to horizon by the rows that it adds up to, if much of the log is dead.
-// The changes stay readable by Net until the log is told to Forget them.
-func (r *Relation) Compact(store *storage.Store, horizon func() storage.Epoch) error {
-	rows, retractions := r.Log.Size()
-	if retractions < max(rows/4, vector.BatchRows) {
-		return nil
-	}
-	through := r.Log.Boundary(horizon())
-	pieces, err := r.Log.Between(0, through)
-	if err != nil || len(pieces) < 2 {
-		return err
-	}
-	sum := newTally(r.Kinds, nil)
-	if err := sum.applyAll(r, pieces, 1); err != nil {
-		return err
-	}
-	w := store.NewWriter(through, pieces[len(pieces)-1].Watermark)
-	for _, chunk := range sum.chunks(vector.Positions(len(r.Kinds))) {
-		b, err := chunk.Read()
-		if err == nil {
-			err = w.Write(b)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if horizon() < through {
-		return nil // a flow has begun meanwhile, and may have read a part of this history
-	}
-	for _, t := range slices.Clone(r.tallies) {
-		if _, err := r.tallyOf(t.key, through); err != nil {
-			return err
-		}
-	}
-	r.compacted = through
-	// The empty segment keeps the watermark if no row is left.
-	return r.Log.Rewrite(through, append(w.Take(), storage.NewSegment(vector.NewBatch(r.Kinds), through, w.Watermark)), time.Now())
 }

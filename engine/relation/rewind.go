@@ -19,6 +19,6 @@ func (l Layer) Rewind(segments []*storage.Segment) {
 		t.epoch = l.Epoch
 		return err != nil || t.applyAll(l.Relation, undone, -1) != nil
 	})
-	l.wider, l.widerFor = nil, nil
+	l.filings, l.wider, l.widerFor = nil, nil, nil
 	l.Log.Reset(segments)
 }

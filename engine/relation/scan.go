@@ -1,6 +1,7 @@
 package relation
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/streamsql/streamsql/exec/plan"
@@ -28,6 +29,9 @@ func Scan(columns []int, lookup *plan.Lookup, layers ...Layer) ([]Chunk, error) 
 			return chunks, err
 		}
 	}
+	if chunks, large, err := scanLarge(columns, lookup, layers); large {
+		return chunks, err
+	}
 	if len(layers) == 1 {
 		if chunks, current, err := layers[0].scanTally(columns, lookup); current || err != nil {
 			return chunks, err
@@ -40,6 +44,25 @@ func Scan(columns []int, lookup *plan.Lookup, layers ...Layer) ([]Chunk, error) 
 		}
 	}
 	return sum.chunks(columns), nil
+}
+
+// scanLarge reads layers from disk, if any is large. A lookup helps only if it is of whole keys.
+func scanLarge(columns []int, lookup *plan.Lookup, layers []Layer) (chunks []Chunk, large bool, err error) {
+	if lookup != nil && slices.ContainsFunc(layers, func(l Layer) bool { return l.usesFiling(lookup.Key) }) {
+		if sought, whole := soughtRows(lookup, layers[0].Kinds); whole {
+			if chunks, err = findFiled(columns, lookup.Key, sought, layers); !errors.Is(err, errTooMany) {
+				return chunks, true, err
+			}
+		}
+	}
+	if !slices.ContainsFunc(layers, Layer.isTooLarge) {
+		return nil, false, nil
+	}
+	chunks, plain, err := scanLogs(columns, layers)
+	if !plain && err == nil {
+		chunks, err = scanFiled(columns, layers)
+	}
+	return chunks, true, err
 }
 
 // Find returns, whole, at least the rows that agree in the key's columns with any of the chosen rows of b.

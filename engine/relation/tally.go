@@ -10,12 +10,13 @@ import (
 
 // A tally sums the weights of rows, by a key or, if that is nil, by the whole row.
 type tally struct {
-	key     []int
-	epoch   storage.Epoch
-	table   *keytable.Table
-	counts  []int64
-	live    int // how many counts are not zero
-	indexes []*index
+	key      []int
+	epoch    storage.Epoch
+	table    *keytable.Table
+	counts   []int64
+	live     int // how many counts are not zero
+	indexes  []*index
+	measured int // its size when the relation's gauge last saw it
 
 	columns []*vector.Vector
 	ids     []int32
@@ -122,8 +123,7 @@ func (t *tally) chunks(columns []int) []Chunk { return t.chunksOf(t.liveIDs(), c
 
 func (t *tally) chunksOf(ids []int32, columns []int) []Chunk {
 	if len(ids) <= fewRows {
-		narrowed, copied := t.table.Keys.With(t.table.Keys.Pick(columns, nil)), new(vector.Batch)
-		copied.Gather(&narrowed, repeated(ids, t.counts))
+		copied := t.narrowed(repeated(ids, t.counts), columns)
 		return []Chunk{{copied.Len, func() (*vector.Batch, error) { return copied, nil }}}
 	}
 	// The table only appends, so its words and text can be shared. Its last word of NULL bits cannot.
@@ -142,6 +142,20 @@ func (t *tally) chunksOf(ids []int32, columns []int) []Chunk {
 		}})
 	}
 	return chunks
+}
+
+// narrowed returns some columns of the given rows.
+func (t *tally) narrowed(rows []int32, columns []int) *vector.Batch {
+	all, some := t.table.Keys.With(t.table.Keys.Pick(columns, nil)), new(vector.Batch)
+	some.Gather(&all, rows)
+	return some
+}
+
+func (t *tally) negate() error {
+	for id := range t.counts {
+		t.counts[id] *= -1
+	}
+	return nil
 }
 
 // fewRows are copied at once, which is cheaper than sharing them.

@@ -6,6 +6,8 @@ import (
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/storage/spill"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
 )
@@ -14,6 +16,12 @@ import (
 // The first layer should be the largest.
 func CheckIndex(table, index *catalog.Object, layers []Layer, zone *datetime.Zone) error {
 	for i, layer := range layers {
+		if layer.isTooLarge() {
+			if err := layer.checkEachRow(table, index, layers, zone); err != nil {
+				return errRepeated(index, sqlerr.From(err))
+			}
+			continue
+		}
 		// A repeated key is either repeated in the first layer, or present in another.
 		suspects, err := layer.keysAbove(index.Index.Columns, vector.BoolWord(i == 0))
 		if err != nil {
@@ -24,6 +32,15 @@ func CheckIndex(table, index *catalog.Object, layers []Layer, zone *datetime.Zon
 		}
 	}
 	return nil
+}
+
+// checkEachRow goes through the layer by the key's places, so that each search finds its page read already.
+func (l Layer) checkEachRow(table, index *catalog.Object, layers []Layer, zone *datetime.Zone) error {
+	runs, err := l.filingBy(Key{index.Index.Columns, true}).runsAt(l.Epoch)
+	if err != nil {
+		return err
+	}
+	return runs.Read().Through(storage.LastPlace, func(b *vector.Batch) error { return checkKey(table, index, spill.Unplaced(b), layers, zone) })
 }
 
 // keysAbove returns the keys that more than so many rows have, as rows that lack the other columns.

@@ -16,7 +16,7 @@ func (r *Relation) As(o *catalog.Object) *Relation {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.widerFor != o {
-		r.wider, r.widerFor = Of(o), o
+		r.wider, r.widerFor = Of(o).Within(r.space), o
 		r.wider.history = r.history
 	}
 	return r.wider
@@ -36,7 +36,8 @@ func Of(o *catalog.Object) *Relation {
 func (r *Relation) Retire() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.tallies, r.wider, r.widerFor = nil, nil, nil
+	r.tallies, r.filings, r.wider, r.widerFor = nil, nil, nil, nil
+	r.gauge.Close()
 }
 
 // Fit returns rows of the log with exactly the relation's columns.

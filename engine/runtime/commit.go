@@ -265,7 +265,7 @@ func (r *Runtime) publish(g *group) (err error) {
 	if r.startAndStop(g.before, next, g.changes, replaced); len(replaced) > 0 {
 		r.running.Go(func() { r.retire(g.before, replaced) })
 	}
-	if r.journalBytes += size; r.journalBytes > journalLimit {
+	if r.journalBytes += size; r.journalBytes > min(journalLimit, 2*r.Space.Portion()) {
 		select {
 		case r.journalFull <- struct{}{}:
 		default:

@@ -67,7 +67,7 @@ func (r *Runtime) newFeeder(o *catalog.Object) *feed.Feeder {
 	if !o.Fed {
 		return nil
 	}
-	return &feed.Feeder{Object: o, Config: r.Connectors(), Store: r.Store, Host: feedHost{r, o}}
+	return &feed.Feeder{Object: o, Config: r.Connectors(), Space: r.Space, Host: feedHost{r, o}}
 }
 
 func (r *Runtime) startFeeder(id catalog.ID, e *entry) {
@@ -105,7 +105,7 @@ func (h feedHost) Committed() (relation.Layer, []byte, func()) {
 	s := h.runtime.Pin()
 	rows := s.Stored(h.object.ID).Rows
 	if rows == nil { // it has been dropped, so the commit will fail
-		rows = relation.Of(h.object)
+		rows = relation.Of(h.object).Within(h.runtime.Space)
 	}
 	return relation.Layer{Relation: rows, Epoch: s.Epoch}, s.positions[h.object.ID], func() { h.runtime.Unpin(s) }
 }

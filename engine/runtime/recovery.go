@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"context"
 	"encoding/json"
 	"log/slog"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/outbox"
+	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/window"
 )
@@ -23,7 +25,8 @@ type baseFacts struct {
 	Created   map[catalog.ID]storage.Epoch
 	Switched  map[catalog.ID]storage.Epoch `json:",omitempty"`
 	Counters  []savedCounter
-	Positions positions `json:",omitempty"`
+	Positions positions                     `json:",omitempty"`
+	Filings   map[catalog.ID]relation.Filed `json:",omitempty"`
 }
 
 // A note is what a journal entry holds besides rows.
@@ -129,7 +132,7 @@ func (r *Runtime) loadBase() (*State, error) {
 	s.Epoch, s.Clock, s.positions = saved.Epoch, facts.Clock, facts.Positions
 	for _, o := range facts.Objects {
 		if r.addEntry(s, o, facts.Created[o.ID]); s.entry(o.ID) != nil {
-			s.entry(o.ID).journaled.Log.Restore(saved, logList(o.ID))
+			s.entry(o.ID).journaled.Restore(saved, logList(o.ID), facts.Filings[o.ID])
 		}
 	}
 	for id, epoch := range facts.Switched {
@@ -163,14 +166,9 @@ func (r *Runtime) checkpoint() error {
 	if saved := r.Store.Saved(baseOwner); r.Epoch() == 1 || saved != nil && saved.Epoch == r.Epoch() && !freed && !r.State().forgetChanges() {
 		return nil
 	}
-	latest := r.State()
-	for id, e := range latest.entries.Scan {
-		if _, retractions := e.journaled.Log.Size(); retractions > 0 {
-			// Rows of a later epoch may have columns that e does not know.
-			if err := e.journaled.Compact(r.Store, func() storage.Epoch { return min(r.horizon(id), latest.Epoch) }); err != nil {
-				return err
-			}
-		}
+	filings, err := r.tidyTables()
+	if err != nil {
+		return err
 	}
 	r.State().forgetChanges()
 	s, c := r.cut()
@@ -181,6 +179,10 @@ func (r *Runtime) checkpoint() error {
 		}
 	}
 	facts.Objects = append(facts.Objects, s.Catalog.Globals()...)
+	for id, filed := range filings {
+		filed.SaveIn(c, logList(id))
+	}
+	facts.Filings = filings
 	facts.Switched, facts.Positions = map[catalog.ID]storage.Epoch{}, s.positions
 	for id, e := range s.entries.Scan {
 		if facts.Created[id] = e.created; e.switched != 0 {
@@ -196,13 +198,32 @@ func (r *Runtime) checkpoint() error {
 	return r.Store.TruncateJournal(s.Epoch)
 }
 
+// tidyTables compacts the logs that commits append to, and files those that are large.
+func (r *Runtime) tidyTables() (map[catalog.ID]relation.Filed, error) {
+	ctx, latest, filings := context.Background(), r.State(), map[catalog.ID]relation.Filed{}
+	for id, e := range latest.entries.Scan {
+		// Rows of a later epoch may have columns that e does not know.
+		if err := e.journaled.Compact(ctx, r.Store, func() storage.Epoch { return min(r.horizon(id), latest.Epoch) }); err != nil {
+			return nil, err
+		}
+		if e.view != nil || !e.journaled.IsLarge() {
+			continue
+		}
+		filed, err := e.journaled.File(ctx, r.Keys(id), latest.Epoch)
+		if filings[id] = filed; err != nil {
+			return nil, err
+		}
+	}
+	return filings, nil
+}
+
 // cut returns the state and its logs between two commits.
 func (r *Runtime) cut() (*State, *storage.Checkpoint) {
 	r.leader <- struct{}{}
 	defer func() { <-r.leader }()
 	r.journalBytes = 0
 	s := r.State()
-	c := &storage.Checkpoint{Epoch: s.Epoch, Lists: map[string][]*storage.Segment{}}
+	c := storage.NewCheckpoint(s.Epoch)
 	for id, e := range s.entries.Scan {
 		e.journaled.Log.SaveIn(c, logList(id))
 	}

@@ -148,6 +148,11 @@ func (r *Runtime) State() *State { return r.state.Load() }
 // Epoch returns the latest that is durable.
 func (r *Runtime) Epoch() storage.Epoch { return r.State().Epoch }
 
+// Keys implements flow.Host.
+func (r *Runtime) Keys(id catalog.ID) []relation.Key {
+	return relation.KeysOf(r.State().Catalog.Lookups(id))
+}
+
 // NewID returns an ID that no object has had.
 func (r *Runtime) NewID() catalog.ID { return r.lastID.Add(1) }
 
@@ -261,9 +266,9 @@ func (r *Runtime) addEntry(s *State, o *catalog.Object, created storage.Epoch) {
 	heard.Store(r.now())
 	switch {
 	case o.Plan != nil:
-		view := flow.NewView(r, r.Store, o, created, s.Stored)
+		view := flow.NewView(r, r.Space, o, created, s.Stored)
 		s.entries.Set(o.ID, &entry{created: created, journaled: view.Tickets, view: view, heard: heard})
 	case o.IsJournaled():
-		s.entries.Set(o.ID, &entry{created: created, journaled: relation.Of(o).Retain(o), heard: heard, feeder: r.newFeeder(o)})
+		s.entries.Set(o.ID, &entry{created: created, journaled: relation.Of(o).Retain(o).Within(r.Space), heard: heard, feeder: r.newFeeder(o)})
 	}
 }

@@ -3,11 +3,11 @@ package session
 import (
 	"time"
 
-	"github.com/streamsql/streamsql/connector/secret"
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/catalog/pgcatalog"
 	"github.com/streamsql/streamsql/connector"
 	"github.com/streamsql/streamsql/connector/option"
+	"github.com/streamsql/streamsql/connector/secret"
 	"github.com/streamsql/streamsql/engine/flow"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/sqlerr"

@@ -105,7 +105,7 @@ func (w *writer) finish() (int, error) {
 	indexes := w.indexes()
 	pending := w.txn.writeTo(w.object)
 	if pending == nil {
-		own := relation.Layer{Relation: relation.New(vector.Kinds(w.object.Shape()))}
+		own := relation.Layer{Relation: relation.New(vector.Kinds(w.object.Shape())).Within(w.runtime.Space)}
 		pending = &pendingWrite{Write: runtime.Write{Object: w.object, Indexes: indexes, Checked: w.state.Epoch, Own: own, Earliest: window.End}}
 		w.txn.writes = append(w.txn.writes, pending)
 	}

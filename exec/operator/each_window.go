@@ -148,7 +148,7 @@ func (e *eachWindow) run(inputs [2]windowRows, out exec.Emitter) error {
 		n.Op, n.From = mirrored(e.env, e.node, join), []plan.Edge{n.From[rightInput], n.From[leftInput]}
 		slices.Reverse(inputs[:])
 	}
-	op, err := e.env.Build(&n, 0)
+	op, err := e.env.build(&n, 0)
 	if err != nil {
 		return err
 	}

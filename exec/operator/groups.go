@@ -21,6 +21,7 @@ type groups struct {
 	homes []int32
 
 	ids, located []int32
+	replaced     groupSet
 	exported     *vector.Batch
 	poured       vector.Batch
 }
@@ -127,9 +128,22 @@ func (g *groups) exportAll(ids []int32, take func(*vector.Batch) error) error {
 	return nil
 }
 
-// replace gives groups the states in rows, and returns their numbers. A key may be in rows only once.
+// replace gives groups the states in rows, and returns their numbers. Of several rows for a key, the last counts.
 func (g *groups) replace(rows *vector.Batch) []int32 {
 	ids := g.find(rows.Columns, rows.Len)
+	var lasts []int32
+	for row, id := range slices.Backward(ids) {
+		if !g.replaced.members.Has(int(id)) {
+			g.replaced.add(id)
+			lasts = append(lasts, int32(row))
+		}
+	}
+	if g.replaced.clear(); len(lasts) < len(ids) {
+		slices.Reverse(lasts)
+		latest := new(vector.Batch)
+		latest.Gather(rows, lasts)
+		ids, rows = keptAt(ids, lasts), latest
+	}
 	g.clear(ids)
 	g.combine(ids, rows)
 	return ids

@@ -8,16 +8,21 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
+
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/exec/operator"
 	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/memory"
 	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/storage/spill"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
 )
 
 // A trial checks a graph against its plain definition after every epoch of random changes,
-// whatever the batches, steps, workers and restarts.
+// whatever the batches, steps, workers, memory and restarts.
 type trial struct {
 	// graph has a Scan for each input. They are numbered in its order.
 	graph *plan.Graph
@@ -42,6 +47,9 @@ func (tr trial) run(t *testing.T) {
 				r.inputs, r.tables = append(r.inputs, i), append(r.tables, nil)
 			}
 		}
+		if seed%6 == 2 {
+			r.space = smallSpace(t, memory.Budget(16<<10)<<r.rand.IntN(6))
+		}
 		r.start()
 		if tr.mode == plan.Once {
 			r.runSnapshot()
@@ -49,6 +57,16 @@ func (tr trial) run(t *testing.T) {
 			r.runEpochs()
 		}
 	}
+}
+
+func smallSpace(t *testing.T, budget memory.Budget) *spill.Space {
+	store := must(storage.OpenOn(vfs.NewMem(), "", budget))
+	t.Cleanup(func() {
+		if err := store.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return spill.NewSpace(store)
 }
 
 type trialRun struct {
@@ -68,6 +86,9 @@ type trialRun struct {
 	env   *operator.Env
 	flow  *exec.Dataflow
 	saved []savedRows
+	// space is nil, or so small that operators keep moving to disk.
+	space   *spill.Space
+	shelved map[int][]spill.Runs
 }
 
 type savedRows struct {
@@ -88,12 +109,15 @@ func (r *trialRun) must(err error) {
 }
 
 func (r *trialRun) start() {
-	r.env = &operator.Env{Graph: r.graph, Zone: datetime.UTC}
+	r.env = &operator.Env{Graph: r.graph, Zone: datetime.UTC, Space: r.space}
+	if r.flow != nil {
+		r.flow.Close()
+	}
 	if r.mode != plan.Once {
 		r.env.Failures, r.env.Durable = new(operator.Failures), true
 	}
 	var err error
-	r.flow, err = exec.New(r.graph, exec.Config{Workers: 1 + r.rand.IntN(3), Build: r.env.Build, Output: r.fold})
+	r.flow, err = exec.New(r.graph, exec.Config{Workers: 1 + r.rand.IntN(3), Build: r.env.Build, Output: r.fold, Space: r.space})
 	r.must(err)
 }
 
@@ -205,7 +229,11 @@ func (r *trialRun) save(whole bool) {
 	if whole {
 		r.saved = nil
 	}
+	r.shelved = map[int][]spill.Runs{}
 	for node := range r.graph.Nodes {
+		if r.shelved[node] = must(r.flow.Shelve(node)); r.shelved[node] != nil {
+			continue
+		}
 		rows := 0
 		r.must(r.flow.Save(node, whole, func(part int, b *vector.Batch) error {
 			stored, _, err := vector.DecodeBatch(b.Encode(nil))
@@ -220,6 +248,11 @@ func (r *trialRun) save(whole bool) {
 
 func (r *trialRun) restart() {
 	r.start()
+	for node, parts := range r.shelved {
+		for part, runs := range parts {
+			r.flow.Unshelve(node, part, runs)
+		}
+	}
 	for _, s := range r.saved {
 		r.must(r.flow.Load(s.node, s.part, s.rows))
 	}

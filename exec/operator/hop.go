@@ -22,6 +22,7 @@ type hopAggregate struct {
 	merged *groups     // the panes of one window, by key; nil if a window has only one
 	stacks *paneStacks // nil if they are not worth it
 	loose  []int32
+	loaded int // how many of the last groups have yet to be resumed
 }
 
 func newHopAggregate(env *Env, op *plan.HopAggregate, input, output []vector.Kind) *hopAggregate {
@@ -121,22 +122,35 @@ func (h *hopAggregate) reschedule() {
 	if h.stacks != nil {
 		h.stacks.reset()
 	}
-	h.compact(func(id int32) int64 {
-		if first := h.firstEnds()[id]; first > h.watermark {
-			return first
-		}
-		return h.EndAfter(h.watermark)
-	})
+	h.compact(h.nextEnd)
+}
+
+func (h *hopAggregate) nextEnd(id int32) int64 {
+	if first := h.firstEnds()[id]; first > h.watermark {
+		return first
+	}
+	return h.EndAfter(h.watermark)
+}
+
+func (h *hopAggregate) Load(part int, b *vector.Batch) error {
+	known := h.groups.len()
+	err := h.windowed.Load(part, b)
+	h.loaded += h.groups.len() - known
+	return err
 }
 
 func (h *hopAggregate) Resume(watermark int64) error {
 	h.watermark = watermark
-	for id, last := range h.lastEnds() {
-		if last <= watermark {
-			h.close(int32(id))
+	for id := int32(h.groups.len() - h.loaded); int(id) < h.groups.len(); id++ {
+		if h.lastEnds()[id] <= watermark {
+			h.close(id)
+		} else {
+			h.agenda.Add(h.nextEnd(id), id)
 		}
 	}
-	h.reschedule()
+	if h.loaded = 0; h.stacks != nil || h.groups.wasteful(h.StateRows()) {
+		h.reschedule()
+	}
 	return nil
 }
 

@@ -36,6 +36,7 @@ type joiner struct {
 }
 
 type joinInput struct {
+	source   []vector.Kind // of the input
 	columns  []int         // of the input, that make a picked row
 	required []int         // the places in a picked row at which a NULL rules out any match
 	time     int           // its place in the payload, if the join is by time
@@ -77,7 +78,7 @@ func (j *joiner) layOut(left, right []vector.Kind, times []int) *expr.Expr {
 	keys := len(j.NullsMatch)
 	for input, kinds := range [][]vector.Kind{left, right} {
 		in := &j.inputs[input]
-		in.columns, in.kinds = make([]int, keys, keys+len(kinds)), make([]vector.Kind, 0, len(kinds)+1)
+		in.source, in.columns, in.kinds = kinds, make([]int, keys, keys+len(kinds)), make([]vector.Kind, 0, len(kinds)+1)
 		for key := range keys {
 			if in.columns[key] = key; !j.NullsMatch[key] {
 				in.required = append(in.required, key)

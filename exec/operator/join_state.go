@@ -16,8 +16,9 @@ type saveLedger struct {
 	// Netted rows change in place.
 	weights []int64
 	changed groupSet
-	// Others never change, so it is enough to know how many there were.
-	rows int
+	// Others never change, so it is enough to know how many there were, and which of those since were loaded.
+	rows   int
+	loaded vector.Bitmap
 }
 
 // unsaved yields the rows that may differ from what was saved, a batch's worth at a time.
@@ -53,7 +54,7 @@ func (l *saveLedger) catchUp(rows *chainedRows) {
 		l.weights[id] = rows.weights[id]
 	}
 	l.changed.clear()
-	l.rows = rows.len()
+	l.rows, l.loaded = rows.len(), nil
 }
 
 // A joinReader reads back some stored rows of one input.
@@ -112,7 +113,7 @@ func (j *symmetricJoin) Save(whole bool, write func(int, *vector.Batch) error) e
 			if !whole {
 				weight -= ledger.weight(id)
 			}
-			return weight, weight != 0
+			return weight, weight != 0 && (whole || !ledger.loaded.Has(int(id)))
 		}
 		for ids := range ledger.unsaved(rows, whole) {
 			if !reader.choose(ids, change) {
@@ -129,36 +130,39 @@ func (j *symmetricJoin) Save(whole bool, write func(int, *vector.Batch) error) e
 }
 
 func (j *symmetricJoin) Load(input int, b *vector.Batch) error {
-	j.noteChanges(input, j.store(input, j.number(b, true)))
-	return nil
-}
-
-func (j *symmetricJoin) Resume(int64) error {
-	for input := range j.inputs {
-		j.ledgers[input].catchUp(&j.inputs[input].rows)
+	ids, ledger := j.store(input, j.number(b, true)), &j.ledgers[input]
+	if t := j.tallies[input]; t != nil {
+		t.touched.add(ids...)
 	}
-	if j.Kind != plan.Inner {
-		if err := j.recount(); err != nil {
-			return err
+	for row, id := range ids {
+		if !j.inputs[input].rows.netted {
+			ledger.loaded.Add(int(id))
+		} else if j.env.Durable {
+			ledger.weights[id] += b.Weight(row)
 		}
 	}
-	j.compact()
 	return nil
 }
 
-// recount rebuilds the tallies in silence: their rows, and the pairs' failures, were given before the save.
-func (j *symmetricJoin) recount() error {
+// Resume tallies the loaded rows in silence: they, and the failures of their pairs, were given before the save.
+func (j *symmetricJoin) Resume(int64) error {
 	defer j.muteFailures()()
-	reader, rows := joinReader{in: &j.inputs[leftInput]}, &j.inputs[leftInput].rows
 	ignore := func(*pairs) error { return nil }
-	for ids := range vector.Ranges(rows.len()) {
-		if !reader.choose(ids, func(id int32) (int64, bool) { return rows.weight(id), rows.weight(id) != 0 }) {
+	for input, t := range j.tallies {
+		if t == nil {
 			continue
 		}
-		if err := j.matchAndTally(leftInput, reader.numbered(), reader.ids, ignore); err != nil {
-			return err
+		reader, rows := joinReader{in: &j.inputs[input]}, &j.inputs[input].rows
+		for ids := range slices.Chunk(t.touched.list, vector.BatchRows) {
+			if !reader.choose(ids, func(id int32) (int64, bool) { return rows.weight(id), rows.weight(id) != 0 }) {
+				continue
+			}
+			if err := j.matchAndTally(input, reader.numbered(), reader.ids, nil, ignore); err != nil {
+				return err
+			}
 		}
 	}
+	defer j.compact()
 	return j.settle(ignore)
 }
 

@@ -72,7 +72,7 @@ func (j *symmetricJoin) Push(input int, b *vector.Batch, out exec.Emitter) error
 	if rows := &j.inputs[input].rows; rows.asSet {
 		b = j.onlyFlips(b, rows.flips)
 	}
-	return j.matchAndTally(input, b, ids, emit)
+	return j.matchAndTally(input, b, ids, j.tallies[1-input], emit)
 }
 
 // store applies numbered changes to an input's rows, and returns their numbers.
@@ -109,9 +109,9 @@ func (j *symmetricJoin) onlyFlips(b *vector.Batch, flips []int64) *vector.Batch 
 	return &j.flipped
 }
 
-// matchAndTally matches changes to the stored rows ids, and brings the tallies of both inputs up to date.
-func (j *symmetricJoin) matchAndTally(input int, b *vector.Batch, ids []int32, take func(*pairs) error) error {
-	own, other, stored := j.tallies[input], j.tallies[1-input], &j.inputs[1-input].rows
+// matchAndTally matches changes to the stored rows ids, and brings up to date their tally and any other.
+func (j *symmetricJoin) matchAndTally(input int, b *vector.Batch, ids []int32, other *matchTally, take func(*pairs) error) error {
+	own, stored := j.tallies[input], &j.inputs[1-input].rows
 	if own != nil {
 		j.counts = lengthened(j.counts[:0], b.Len)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/storage/spill"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
 )
@@ -19,6 +20,9 @@ type Env struct {
 	Failures *Failures
 	// Durable says that state will be saved, so operators must track what changes.
 	Durable bool
+	// Space, if set, takes the rows that do not fit in memory. Wake is called if some must go while the dataflow is idle.
+	Space *spill.Space
+	Wake  func()
 	// OpenSink connects one worker to the plan's sink.
 	OpenSink func() (exec.SinkWriter, error)
 
@@ -35,8 +39,8 @@ type Env struct {
 	LateRows atomic.Int64
 }
 
-// Build makes one worker's operator for a node. It suits exec.Config.
-func (env *Env) Build(n *plan.Node, worker int) (exec.Operator, error) {
+// build makes one worker's operator for a node, which keeps all its rows in memory.
+func (env *Env) build(n *plan.Node, worker int) (exec.Operator, error) {
 	input := env.Graph.Nodes[n.From[0].Node].Kinds
 	switch op := n.Op.(type) {
 	case *plan.Project:
@@ -117,6 +121,7 @@ func (env *Env) Build(n *plan.Node, worker int) (exec.Operator, error) {
 type stateless struct{}
 
 func (stateless) Advance(exec.Progress, exec.Emitter) error { return nil }
+func (stateless) IsWeightless()                             {}
 
 // widened returns b's rows with more columns, reusing the memory of into.
 func widened(into, b *vector.Batch, added ...*vector.Vector) *vector.Batch {

@@ -160,7 +160,6 @@ func (o *updatingOver) Load(_ int, b *vector.Batch) error {
 }
 
 func (o *updatingOver) Resume(int64) error {
-	o.Settle()
-	o.MarkSaved()
+	o.summaries.marks = renumberedMap(o.summaries.marks, o.SettleLoaded())
 	return nil
 }

@@ -19,6 +19,9 @@ type partial struct {
 	gathered  int // how many rows the groups have
 	ungrouped int // how many more go on each as a group of its own
 	passed    vector.Batch
+	// weighted says that some of the rows in groups may have been retractions.
+	weighted bool
+	ones     []int64
 }
 
 func newPartial(op *plan.Partial, input []vector.Kind) *partial {
@@ -34,7 +37,7 @@ func newPartial(op *plan.Partial, input []vector.Kind) *partial {
 }
 
 func (p *partial) Push(_ int, b *vector.Batch, out exec.Emitter) error {
-	p.columns = b.Pick(p.Keys, p.columns)
+	p.columns, p.weighted = b.Pick(p.Keys, p.columns), p.weighted || len(b.Weights) > 0
 	if p.ungrouped > 0 {
 		return p.passOn(b, out)
 	}
@@ -65,7 +68,7 @@ func (p *partial) passOn(b *vector.Batch, out exec.Emitter) error {
 		accumulator.Resize(0)
 	}
 	p.ungrouped -= b.Len
-	return out.Emit(&p.passed)
+	return p.emit(&p.passed, out)
 }
 
 // weightsFor gives a weight of zero to the rows that a call's filter leaves out.
@@ -93,5 +96,17 @@ func (p *partial) Advance(_ exec.Progress, out exec.Emitter) error {
 	}
 	p.gathered = 0
 	defer p.groups.reset()
-	return p.groups.exportAll(vector.Identity(p.groups.len()), out.Emit)
+	defer func() { p.weighted = false }()
+	return p.groups.exportAll(vector.Identity(p.groups.len()), func(b *vector.Batch) error { return p.emit(b, out) })
+}
+
+// emit gives groups weights of one if they may hold retractions, which tells a pager to wait until they are whole.
+func (p *partial) emit(b *vector.Batch, out exec.Emitter) error {
+	if b.Weights = nil; p.weighted {
+		for len(p.ones) < b.Len {
+			p.ones = append(p.ones, 1)
+		}
+		b.Weights = p.ones[:b.Len]
+	}
+	return out.Emit(b)
 }

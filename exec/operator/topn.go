@@ -157,8 +157,7 @@ func (t *topN) Resume(int64) error {
 	for _, partition := range t.Touched() {
 		t.findTies(partition)
 	}
-	t.tiesEnd = renumberedMap(t.tiesEnd, t.Settle())
-	t.MarkSaved()
+	t.tiesEnd = renumberedMap(t.tiesEnd, t.SettleLoaded())
 	return nil
 }
 

@@ -200,13 +200,18 @@ func (a *updatingAggregate) Save(whole bool, write func(int, *vector.Batch) erro
 }
 
 func (a *updatingAggregate) Load(_ int, b *vector.Batch) error {
-	_, err := a.show(a.groups.replace(b))
+	ids := a.groups.replace(b)
+	_, err := a.show(ids)
+	for _, id := range ids {
+		if a.stored.Remove(int(id)); a.held.Has(int(id)) {
+			a.stored.Add(int(id))
+		}
+	}
 	return err
 }
 
 func (a *updatingAggregate) Resume(int64) error {
 	a.touched.clear()
-	a.stored = slices.Clone(a.held)
 	a.compact()
 	return nil
 }

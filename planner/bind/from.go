@@ -85,7 +85,7 @@ func (b *Binder) scan(o *catalog.Object) source {
 	if b.Continuous {
 		b.need(o)
 	}
-	scan := &logical.Scan{Object: o, Indexes: b.Catalog.Indexes(o.ID), Rows: b.Rows(o)}
+	scan := &logical.Scan{Object: o, Indexes: b.Catalog.Lookups(o.ID), Rows: b.Rows(o)}
 	s := source{node: logical.New(scan), fields: make([]field, 0, len(o.Columns))}
 	scan.Columns, scan.Positions = make([]logical.Column, len(o.Columns)), vector.Positions(len(o.Columns))
 	for position, column := range o.Columns {

@@ -43,12 +43,18 @@ func (r *Rows) Save(whole bool, write func(part int, b *vector.Batch) error) err
 		}
 	}
 	w.flush()
-	r.MarkSaved()
+	r.markSaved()
 	return w.err
 }
 
-// MarkSaved says that earlier saves hold every settled change.
-func (r *Rows) MarkSaved() {
+// SettleLoaded is Settle for changes that earlier saves hold.
+func (r *Rows) SettleLoaded() (kept []int32) {
+	defer func(tracked bool) { r.unsaved.tracked = tracked }(r.unsaved.tracked)
+	r.unsaved.tracked = false
+	return r.Settle()
+}
+
+func (r *Rows) markSaved() {
 	u := &r.unsaved
 	for id := range u.changed.All() {
 		*u.changes.at(int32(id)) = 0

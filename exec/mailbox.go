@@ -1,0 +1,86 @@
+package exec
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/window"
+)
+
+// A mailbox holds copies of what one worker sent to another in this step.
+type mailbox struct {
+	input   int
+	letters []letter // those past its length keep their memory for the next step
+
+	// Once the letters have more bytes than there is room for, the rest go to the store, if there is one.
+	store       *storage.Store
+	room, bytes int
+}
+
+type letter struct {
+	rows            *vector.Batch
+	stored          *storage.Segment // in place of rows
+	input, sequence int
+}
+
+func (m *mailbox) add(b *vector.Batch, rows []int32, sequence int) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	last := len(m.letters) - 1
+	if last < 0 || m.letters[last].sequence != sequence || m.letters[last].rows.Len+len(rows) > vector.BatchRows {
+		if err := m.sealLast(); err != nil {
+			return err
+		}
+		last++
+		m.letters = slices.Grow(m.letters, 1)[:last+1]
+		l := &m.letters[last]
+		if l.rows == nil {
+			l.rows = vector.NewBatch(b.Kinds())
+		}
+		l.rows.Reset()
+		l.input, l.sequence = m.input, sequence
+	}
+	m.letters[last].rows.Append(b, rows)
+	return nil
+}
+
+func (m *mailbox) sealLast() error {
+	if len(m.letters) == 0 || m.store == nil {
+		return nil
+	}
+	l := &m.letters[len(m.letters)-1]
+	if m.bytes += l.rows.Size(); m.bytes <= m.room {
+		return nil
+	}
+	l.rows, l.stored = nil, storage.NewSegment(l.rows, 0, window.Start)
+	return m.store.Seal(l.stored)
+}
+
+// receive pushes what was posted to the task, in the order of the morsels that it came from.
+func (t *task) receive() (err error) {
+	const lettersKept = 64
+	var letters []letter
+	for _, box := range t.inbox {
+		letters = append(letters, box.letters...)
+		if box.letters = box.letters[:0]; cap(box.letters) > lettersKept || box.store != nil && box.bytes > box.room {
+			box.letters = nil
+		}
+		box.bytes = 0
+	}
+	slices.SortStableFunc(letters, func(a, b letter) int { return cmp.Compare(a.sequence, b.sequence) })
+	for i, l := range letters {
+		if letters[i], t.worker.sequence = (letter{}), l.sequence; l.stored != nil {
+			l.rows, err = l.stored.Read()
+		}
+		if err == nil {
+			err = t.push(l.input, l.rows)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

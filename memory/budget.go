@@ -1,0 +1,37 @@
+// Package memory divides one budget among all that an engine holds, and says who must give way when it runs out.
+//
+// Whatever can grow with the data keeps a Gauge. It measures its holder now and then, by reflection, so that no
+// operator counts its own bytes. Past the limit, the largest holders that can move to disk are pressed to do so.
+// Only when those that cannot are too large by themselves does one of them fail.
+package memory
+
+import (
+	"github.com/KimMachineGun/automemlimit/memlimit"
+)
+
+// A Budget is bytes for a whole process, which stays within one and a half times as many.
+type Budget int64
+
+// Least is the smallest budget that a process can keep to. A smaller one only sends rows to disk sooner.
+const Least Budget = 64e6
+
+// Default returns the budget with which the process fits in its cgroup or, without one, in the machine.
+func Default() Budget {
+	available, _ := memlimit.FromSystem() // zero if it is unknown
+	if allowed, err := memlimit.FromCgroup(); err == nil && (allowed < available || available == 0) {
+		available = allowed
+	}
+	return max(Budget(available/5*3), Least)
+}
+
+// Held is the share for what gauges measure. The rest of the heap is rows in flight, and garbage.
+func (b Budget) Held() int64 { return int64(b) / 8 * 3 }
+
+// Heap is the soft limit to give Go's garbage collector.
+func (b Budget) Heap() int64 { return int64(b) / 8 * 7 }
+
+// Cache is the size of the storage's block cache, which is outside the heap.
+func (b Budget) Cache() int64 { return min(max(int64(b)/16, 2<<20), 64<<20) }
+
+// WriteBuffer is the size of each of the storage's memory tables, which are outside the heap too.
+func (b Budget) WriteBuffer() int64 { return min(max(int64(b)/32, 2<<20), 32<<20) }

@@ -1,0 +1,158 @@
+package storage
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"strconv"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/objstorage/objstorageprovider"
+	"github.com/cockroachdb/pebble/v2/sstable"
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/window"
+)
+
+const (
+	// pageBytes is what the search for one place reads.
+	pageBytes = 8 << 10
+	// A run ends at these, so that its filter takes little memory to build and its disk is freed a piece at a time.
+	runBytes = 64 << 20
+	runRows  = 512 << 10
+)
+
+// A RunWriter makes consecutive runs of rows that come in the order of their places.
+type RunWriter struct {
+	store    *Store
+	filtered bool
+
+	page     *vector.Batch
+	rowBytes int // of late
+	encoded  []byte
+	summary  RunSummary
+	table    *tableWriter // nil while the run is small
+	runs     []Run
+}
+
+type tableWriter struct {
+	*sstable.Writer
+	id     uint64
+	path   string
+	pages  uint32
+	filter pebble.FilterWriter
+}
+
+// WriteRuns returns what fill writes. A filter is worth having if most searches of the runs will find nothing.
+func (s *Store) WriteRuns(filtered bool, fill func(*RunWriter) error) ([]Run, error) {
+	w := &RunWriter{store: s, filtered: filtered, rowBytes: pageBytes}
+	err := fill(w)
+	if err == nil {
+		err = w.endRun()
+	}
+	if w.table != nil { // the error that left it open is the one to report
+		_ = errors.Join(w.table.Close(), s.files.Remove(w.table.path))
+	}
+	return w.runs, err
+}
+
+// Write adds copies of the chosen rows of b.
+func (w *RunWriter) Write(b *vector.Batch, rows []int32) error {
+	if w.page == nil {
+		w.page = vector.NewBatch(b.Kinds())
+	}
+	for len(rows) > 0 {
+		full := w.store.smallRun
+		if w.table != nil {
+			full = min(full, pageBytes)
+		}
+		if w.page.Size() >= full-full/8 {
+			if err := w.writePage(); err != nil {
+				return err
+			}
+			continue
+		}
+		n := min(len(rows), 1+(full-w.page.Size())/w.rowBytes)
+		w.page.Append(b, rows[:n])
+		rows, w.rowBytes = rows[n:], w.page.Size()/w.page.Len
+	}
+	return nil
+}
+
+func (w *RunWriter) notePage() {
+	places := Places(w.page)
+	if w.summary.Rows == 0 {
+		w.summary.Low = places[0]
+	}
+	w.summary.High = places[len(places)-1]
+	w.summary.Rows += int64(w.page.Len)
+	w.summary.Bytes += int64(w.page.Size())
+}
+
+func (w *RunWriter) writePage() (err error) {
+	if w.table == nil {
+		if w.table, err = w.store.newTableWriter(); err != nil {
+			return err
+		}
+	}
+	t := w.table
+	var spelled [8]byte
+	for i := 0; w.filtered && i < w.page.Len; i++ {
+		binary.LittleEndian.PutUint64(spelled[:], uint64(Places(w.page)[i]))
+		t.filter.AddKey(spelled[:])
+	}
+	w.notePage()
+	w.encoded, t.pages = w.page.Encode(w.encoded[:0]), t.pages+1
+	w.page.Reset()
+	err = t.Set(binary.BigEndian.AppendUint32(pageKey(t.id, w.summary.High), t.pages), w.encoded)
+	if err != nil || w.summary.Bytes < runBytes && w.summary.Rows < runRows {
+		return err
+	}
+	return w.endRun()
+}
+
+func (w *RunWriter) endRun() error {
+	switch {
+	case w.page == nil || w.page.Len == 0:
+	case w.table == nil:
+		w.notePage()
+		w.runs = append(w.runs, Run{RunSummary: w.summary, small: NewSegment(w.page, 0, window.Start)})
+	default:
+		if err := w.writePage(); err != nil {
+			return err
+		}
+	}
+	t := w.table
+	if t == nil {
+		return nil
+	}
+	if w.filtered {
+		if err := t.Set(filterKey(t.id), t.filter.Finish(nil)); err != nil {
+			return err
+		}
+	}
+	w.table = nil
+	err := t.Close()
+	if err == nil {
+		err = w.store.data.Ingest(context.Background(), []string{t.path})
+	}
+	if err != nil {
+		_ = w.store.files.Remove(t.path) // or else the next Open does
+		return err
+	}
+	w.runs, w.summary = append(w.runs, Run{RunSummary: w.summary, table: w.store.trackTable(t.id)}), RunSummary{}
+	return nil
+}
+
+func (s *Store) newTableWriter() (*tableWriter, error) {
+	id := s.lastBlock.Add(1)
+	path := s.files.PathJoin(s.incoming, strconv.FormatUint(id, 10))
+	file, err := s.files.Create(path, vfs.WriteCategoryUnspecified)
+	if err != nil {
+		return nil, err
+	}
+	options := sstable.WriterOptions{TableFormat: s.data.TableFormat(), BlockSize: pageBytes / 2, Compression: sstable.NoCompression}
+	w := sstable.NewWriter(objstorageprovider.NewFileWritable(file), options)
+	return &tableWriter{Writer: w, id: id, path: path, filter: filterPolicy.NewWriter(pebble.TableFilter)}, nil
+}

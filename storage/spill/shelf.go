@@ -1,0 +1,102 @@
+package spill
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"sync"
+
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/vector"
+)
+
+// shelfLevels is how many a search may have to try before they are merged. At three times as many, writers wait.
+const shelfLevels = 6
+
+// A Reducer takes all the rows of some keys, oldest first, and gives fewer that mean the same.
+type Reducer func(changes *vector.Batch, write func(*vector.Batch) error) error
+
+// A Shelf is changes to the rows of keys, on disk. They are merged in the background. It is safe for concurrent use.
+type Shelf struct {
+	space *Space
+	key   []int
+
+	mu      sync.Mutex
+	runs    Runs
+	merging chan struct{} // closed when the merge that is under way ends
+}
+
+// NewShelf returns a shelf of rows whose key is the given columns.
+func (s *Space) NewShelf(key []int, runs Runs) *Shelf { return &Shelf{space: s, key: key, runs: runs} }
+
+// Runs returns what the shelf has now.
+func (s *Shelf) Runs() Runs {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.runs
+}
+
+// Add puts on the shelf all that was given to a sorter by the same key, and leaves that empty.
+func (s *Shelf) Add(changes *Sorter) error {
+	if changes.IsEmpty() {
+		return nil
+	}
+	sorted, err := changes.Sorted()
+	if err != nil {
+		return err
+	}
+	runs, err := s.space.Store.WriteRuns(true, sorted.copyTo)
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.runs = slices.Concat(s.runs, runs)
+	return nil
+}
+
+// Tidy starts a merge if one is due. wasteful says that the caller knows most of the rows to be dead.
+// reduce is called on another goroutine.
+func (s *Shelf) Tidy(wasteful bool, reduce Reducer) {
+	s.mu.Lock()
+	ls, busy := levelsOf(s.runs), s.merging
+	first, due := ls.crowded(shelfLevels)
+	if len(ls) > 0 && (wasteful || ls[1:].bytes() > ls[0].bytes()) {
+		first, due = 0, true
+	}
+	if done := make(chan struct{}); due && busy == nil {
+		skipped := len(slices.Concat(ls[:first]...))
+		if s.space.Store.Background(func(ctx context.Context) { s.mergeInTurn(ctx, skipped, ls[first:], reduce) }) {
+			s.merging = done
+		}
+	}
+	s.mu.Unlock()
+	if busy != nil && len(ls) > 3*shelfLevels {
+		<-busy
+	}
+}
+
+// mergeInTurn replaces the levels that follow the first so many runs.
+func (s *Shelf) mergeInTurn(ctx context.Context, skipped int, ls levels, reduce Reducer) {
+	s.space.merging <- struct{}{}
+	// Searches that reach the oldest level mostly find their keys there, so it goes without filters.
+	merged, err := s.space.Store.WriteRuns(skipped > 0, func(w *storage.RunWriter) (err error) {
+		defer sqlerr.Recover(&err)
+		m := merge{space: s.space, writer: w, output: s.space.ByPlace(s.key)}
+		if skipped == 0 {
+			m.reduce = reduce
+		}
+		return m.run(ctx, newReader(ls, nil))
+	})
+	<-s.space.merging
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err == nil {
+		s.runs = slices.Concat(s.runs[:skipped], merged, s.runs[skipped+len(slices.Concat(ls...)):])
+	} else if ctx.Err() == nil {
+		slog.Error("cannot merge stored state, which stays as it was", "cause", err)
+	}
+	close(s.merging)
+	s.merging = nil
+}

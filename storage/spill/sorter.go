@@ -1,0 +1,113 @@
+package spill
+
+import (
+	"slices"
+
+	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/vector"
+)
+
+// sorterLevels is how many a Sorter lets there be, and so merges at once.
+const sorterLevels = 40
+
+// A Sorter takes any number of rows and gives them back in order. Those that tie keep the order in which they came.
+// It holds up to a Portion in memory.
+type Sorter struct {
+	space *Space
+	keys  []vector.SortKey
+	key   []int // that decides a row's place
+
+	held   *vector.Batch
+	levels levels
+}
+
+// ByKeys returns a sorter for ORDER BY. Its rows all have one place.
+func (s *Space) ByKeys(keys []vector.SortKey) *Sorter { return &Sorter{space: s, keys: keys} }
+
+// ByPlace returns a sorter that brings together the rows which agree in some columns.
+func (s *Space) ByPlace(key []int) *Sorter { return &Sorter{space: s, key: key} }
+
+// Add takes a copy of b.
+func (s *Sorter) Add(b *vector.Batch) error {
+	if s.held == nil {
+		s.held = vector.NewBatch(b.Kinds())
+	}
+	if s.held.AppendAll(b); s.held.Size() < s.space.Portion() {
+		return nil
+	}
+	return s.write()
+}
+
+// IsEmpty reports whether there are no rows.
+func (s *Sorter) IsEmpty() bool { return len(s.levels) == 0 && (s.held == nil || s.held.Len == 0) }
+
+// Unsorted lends take the rows as they came and forgets them, unless some are on disk.
+func (s *Sorter) Unsorted(take func(*vector.Batch) error) error {
+	if len(s.levels) > 0 || s.IsEmpty() {
+		return nil
+	}
+	defer s.release()
+	if s.held.Len <= vector.BatchRows {
+		return take(s.held)
+	}
+	var part vector.Batch
+	for rows := range vector.Ranges(s.held.Len) {
+		part.Gather(s.held, rows)
+		if err := take(&part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// release forgets the rows in memory, and keeps that only if it is little.
+func (s *Sorter) release() {
+	if s.held.Len > vector.BatchRows {
+		s.held = nil
+	} else {
+		s.held.Reset()
+	}
+}
+
+func (s *Sorter) sortHeld() (placed *vector.Batch, rows []int32) {
+	placer := Placer{Key: s.key}
+	placed, rows = placer.Place(s.held), slices.Clone(vector.Identity(s.held.Len))
+	orderOf(s.keys, placed.Kinds()).Sort(placed.Columns, rows)
+	return placed, rows
+}
+
+func (s *Sorter) write() error {
+	written, err := s.space.Store.WriteRuns(false, func(w *storage.RunWriter) error { return w.Write(s.sortHeld()) })
+	if s.held.Reset(); err != nil {
+		return err
+	}
+	s.levels = append(s.levels, written)
+	if first, found := s.levels.crowded(sorterLevels); found {
+		written, err = s.space.Store.WriteRuns(false, newReader(s.levels[first:], s.keys).copyTo)
+		s.levels = append(slices.Delete(s.levels, first, len(s.levels)), written)
+	}
+	return err
+}
+
+// Spill moves what is in memory to disk.
+func (s *Sorter) Spill() (err error) {
+	if s.held != nil && s.held.Len > 0 {
+		err = s.write()
+	}
+	s.held = nil
+	return err
+}
+
+// Sorted returns a reader of all the rows, which lasts until the next Add, and leaves the sorter empty.
+func (s *Sorter) Sorted() (*Reader, error) {
+	if len(s.levels) == 0 && !s.IsEmpty() {
+		r := new(Reader)
+		r.merged, r.rows = s.sortHeld()
+		s.held = nil
+		return r, nil
+	}
+	err := s.Spill()
+	r := newReader(s.levels, s.keys)
+	s.levels = nil
+	return r, err
+}

@@ -1,0 +1,91 @@
+package storage
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"log/slog"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
+)
+
+// filterPolicy errs once in a hundred.
+const filterPolicy = bloom.FilterPolicy(10)
+
+// A table holds the pages of a large run. Like a block, it is deleted once its handle is unreachable.
+type table struct {
+	id    uint64
+	store *Store
+
+	loading sync.Mutex
+	loaded  bool
+	filter  []byte // nil if it has none, or there was no room for it
+}
+
+func (s *Store) trackTable(id uint64) *table {
+	t := &table{id: id, store: s}
+	runtime.AddCleanup(t, s.deleteTable, id)
+	return t
+}
+
+func (s *Store) deleteTable(id uint64) {
+	s.Background(func(ctx context.Context) {
+		span := pebble.KeyRange{Start: key(runPrefix, id), End: key(runPrefix, id+1)}
+		if err := s.data.Excise(ctx, span); err != nil && ctx.Err() == nil {
+			slog.Error("cannot free a run", "run", id, "cause", err)
+		}
+	})
+}
+
+// findTables tracks those that the directory has.
+func (s *Store) findTables() error {
+	it, err := s.data.NewIter(&pebble.IterOptions{LowerBound: []byte{runPrefix}, UpperBound: []byte{runPrefix + 1}})
+	if err != nil {
+		return err
+	}
+	for valid := it.First(); valid; {
+		id := binary.BigEndian.Uint64(it.Key()[1:])
+		s.foundTables[id] = s.trackTable(id)
+		s.lastBlock.Store(max(s.lastBlock.Load(), id))
+		valid = it.SeekGE(key(runPrefix, id+1))
+	}
+	return it.Close()
+}
+
+// likely returns those of some places that the table may have.
+func (t *table) likely(places []int64) ([]int64, error) {
+	filter, err := t.loadFilter()
+	if filter == nil {
+		return places, err
+	}
+	var spelled [8]byte
+	return slices.DeleteFunc(slices.Clone(places), func(place int64) bool {
+		binary.LittleEndian.PutUint64(spelled[:], uint64(place))
+		return !filterPolicy.MayContain(pebble.TableFilter, filter, spelled[:])
+	}), nil
+}
+
+// loadFilter keeps the filter in memory from the first search on, while all of them fit in as much as the block cache has.
+func (t *table) loadFilter() ([]byte, error) {
+	t.loading.Lock()
+	defer t.loading.Unlock()
+	s := t.store
+	if t.loaded || s.filterBytes.Load() > s.budget.Cache() {
+		return t.filter, nil
+	}
+	value, closer, err := s.data.Get(filterKey(t.id))
+	if t.loaded = errors.Is(err, pebble.ErrNotFound); t.loaded {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, errBlock(t.id, err)
+	}
+	t.filter, t.loaded = slices.Clone(value), true
+	s.filterBytes.Add(int64(len(value)))
+	runtime.AddCleanup(t, func(bytes int) { s.filterBytes.Add(-int64(bytes)) }, len(value))
+	return t.filter, closer.Close()
+}
