@@ -45,14 +45,15 @@ func (d *Decoder) findSeparators() bool {
 // classify returns a bit for each byte that is a delimiter or a line feed, and for each quote. All three are ASCII.
 func classify(block *[blockSize]byte, delimiters, quoteMarks uint64) (separators, quotes uint64) {
 	const lows, tops = 0x7f7f7f7f7f7f7f7f, 0x8080808080808080
+	var notSeparators, notQuotes uint64
 	for at := 0; at < blockSize; at += 8 {
 		// Adding lows sets the top bit of each byte that is not zero.
 		word := binary.LittleEndian.Uint64(block[at:])
-		low, ascii := word&lows, tops&^word
-		separators = separators>>1 | ascii&^((low^delimiters+lows)&(low^repeated('\n')+lows))
-		quotes = quotes>>1 | ascii&^(low^quoteMarks+lows)
+		low := word & lows
+		notSeparators = notSeparators>>1 | ((low^delimiters+lows)&(low^repeated('\n')+lows)|word)&tops
+		notQuotes = notQuotes>>1 | (low^quoteMarks+lows|word)&tops
 	}
-	return transposed(separators), transposed(quotes)
+	return transposed(^notSeparators), transposed(^notQuotes)
 }
 
 // transposed moves bit i of byte j to bit j of byte i.

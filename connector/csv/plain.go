@@ -23,6 +23,11 @@ func (d *Decoder) cutQuickly() bool {
 		}
 		d.restart(d.data)
 	}
+	return d.cutRuns()
+}
+
+// cutRuns cuts plain lines by runs, and the records between them one at a time.
+func (d *Decoder) cutRuns() bool {
 	special := -1
 	for at := 0; at < len(d.data); {
 		if special < at {
