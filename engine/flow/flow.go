@@ -56,9 +56,11 @@ type Flow struct {
 	sources []*source.Cursor
 	lookups []*source.Cursor // the tables of lookup joins that have connectors
 	issued  *ticket          // the last, if it left some of the sources unread
-	config  Config
-	wake    chan struct{}
-	outlet  outlet
+	// backlogRead is how many morsels have been read since the sources last had none.
+	backlogRead int
+	config      Config
+	wake        chan struct{}
+	outlet      outlet
 	// failures is the errors that rows have caused, as weighted rows.
 	failures *relation.Relation
 	// Tickets is the log of its own that brings it the clock, and leave to read its sources. A view's is journaled.

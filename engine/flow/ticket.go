@@ -20,8 +20,10 @@ type ticket struct {
 }
 
 // While there is a backlog a ticket grows until it lasts about ticketTime, so that its sync costs little and
-// results still come often.
+// results still come often. But an epoch that revises most of a result is slow however little it reads, so
+// a ticket is also at least half of what the backlog has given so far, up to amortizingMorsels.
 const (
+	amortizingMorsels  = 256
 	firstTicketMorsels = 32
 	ticketTime         = 200 * time.Millisecond
 )
@@ -47,7 +49,7 @@ func (f *Flow) nextTicket(ctx context.Context) (*ticket, error) {
 	}
 	if next.Clock = f.wall.Now(); f.issued != nil {
 		growth := float64(ticketTime) / float64(max(next.Clock.Sub(f.issued.Clock), ticketTime/8))
-		next.Morsels = max(int(float64(f.issued.Morsels)*growth), 1)
+		next.Morsels = max(int(float64(f.issued.Morsels)*growth), min(f.backlogRead/2, amortizingMorsels), 1)
 	}
 	return next, nil
 }
@@ -93,7 +95,7 @@ func (f *Flow) redeem(ctx context.Context, t *ticket) error {
 	for left := t.Morsels; ; f.status.Succeed() {
 		f.reportSources()
 		if !slices.ContainsFunc(f.sources, (*source.Cursor).Unread) {
-			f.issued = nil
+			f.issued, f.backlogRead = nil, 0
 			return nil
 		}
 		if f.issued = t; left <= 0 || f.satisfied() {
@@ -103,6 +105,6 @@ func (f *Flow) redeem(ctx context.Context, t *ticket) error {
 		if err != nil {
 			return err
 		}
-		left -= morsels
+		left, f.backlogRead = left-morsels, f.backlogRead+morsels
 	}
 }
