@@ -33,7 +33,7 @@ func TestKeptPlansObeyLaterChanges(t *testing.T) {
 	s.run(ann, "SET ROLE nobody")
 	s.wantCode(read(), "42501")
 	s.fails(ann, "SELECT v FROM t WHERE k = 0", "42501")
-	s.run(ann, "DISCARD TEMP; RESET ROLE; BEGIN ISOLATION LEVEL REPEATABLE READ")
+	s.run(ann, "RESET ROLE; BEGIN ISOLATION LEVEL REPEATABLE READ")
 	warm()
 	s.run(admin, "REVOKE SELECT ON t FROM readers")
 	s.wantCode(read(), "42501")
@@ -84,7 +84,7 @@ func TestNothingShowsWhatItShouldNot(t *testing.T) {
 	s.run(admin, "UPDATE hidden SET n = 0")
 	expect(t, s.fails(admin, "SELECT * FROM ratio", "22012").Detail, "hunter2")
 	var shown []any
-	for _, sql := range []string{"SELECT * FROM ratio", "SUBSCRIBE ratio", "SELECT * FROM over EMIT CHANGES", "CREATE MATERIALIZED VIEW mine AS SELECT * FROM over"} {
+	for _, sql := range []string{"SELECT * FROM ratio", "SUBSCRIBE ratio", "SELECT * FROM over EMIT CHANGES", "CREATE MATERIALIZED VIEW mine AS SELECT * FROM over; TABLE mine"} {
 		shown = append(shown, *s.fails(ann, sql, "22012"))
 	}
 	for range 3 { // so that its plan is kept

@@ -16,7 +16,7 @@ const (
 var (
 	createPattern  = regexp.MustCompile(`(?i)^\s*CREATE\s+` + objectKind + `(` + objectName + `)`)
 	dropPattern    = regexp.MustCompile(`(?i)^\s*DROP\s+` + objectKind + `(?:IF\s+EXISTS\s+)?(` + objectName + `(?:\s*,\s*` + objectName + `)*)`)
-	settingPattern = regexp.MustCompile(`(?i)^\s*(SET|RESET)\s`)
+	settingPattern = regexp.MustCompile(`(?i)^\s*(SET|RESET)\s+(LOCAL\s)?`)
 )
 
 type object struct{ kind, name string }
@@ -36,7 +36,7 @@ func (f *footprint) note(sql string) {
 		for name := range strings.SplitSeq(m[2], ",") {
 			f.objects = slices.DeleteFunc(f.objects, func(o object) bool { return strings.EqualFold(o.name, strings.TrimSpace(name)) })
 		}
-	} else if settingPattern.MatchString(sql) {
+	} else if m := settingPattern.FindStringSubmatch(sql); m != nil && m[2] == "" {
 		f.settings = append(f.settings, sql)
 	}
 }
