@@ -87,6 +87,7 @@ func TestNothingShowsWhatItShouldNot(t *testing.T) {
 	for _, sql := range []string{"SELECT * FROM ratio", "SUBSCRIBE ratio", "SELECT * FROM over EMIT CHANGES", "CREATE MATERIALIZED VIEW mine AS SELECT * FROM over; TABLE mine"} {
 		shown = append(shown, *s.fails(ann, sql, "22012"))
 	}
+	shown = append(shown, *s.fails(ann, "DECLARE c CURSOR WITH HOLD FOR SELECT * FROM over EMIT CHANGES; FETCH c", "22012"))
 	for range 3 { // so that its plan is kept
 		shown = append(shown, *s.fails(ann, "UPDATE hidden SET k = NULL", "23502"))
 	}

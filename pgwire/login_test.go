@@ -144,7 +144,8 @@ func TestPasswords(t *testing.T) {
 		s.fails(admin, "ALTER USER anyone "+change, "55000")
 	}
 	s.fails(first, "DROP USER ann, old, team, anyone", "55000")
-	s.run(admin, "ALTER USER streamsql PASSWORD 'other'; BEGIN; ALTER USER anyone PASSWORD NULL")
+	s.run(admin, "ALTER USER streamsql PASSWORD 'other'")
+	s.run(admin, "BEGIN; ALTER USER anyone PASSWORD NULL")
 	s.run(first, "ALTER USER streamsql PASSWORD NULL")
 	s.fails(admin, "COMMIT", "55000")
 }

@@ -95,6 +95,9 @@ func onOrOff(on bool) string {
 
 // User returns the name of the role that the session acts as.
 func (s *Session) User() string {
+	if p := s.permitted; p != nil && p.lapsed == nil { // it may have been renamed
+		return p.current.Name
+	}
 	if role := s.Setting(setting.Role); role != setting.NoRole {
 		return role
 	}

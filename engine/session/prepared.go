@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/catalog/pgcatalog"
+	"github.com/streamsql/streamsql/connector/secret"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/planner/bind"
 	"github.com/streamsql/streamsql/sqlerr"

@@ -38,10 +38,10 @@ func (s *Session) start(startup map[string]string) error {
 
 func (s *Session) settingsChanged() {
 	s.zone, _ = datetime.LoadZone(s.Setting(setting.TimeZone)) // it has been accepted
-	s.path = s.searchPath()
 	if s.permitted != nil && s.permitted.identity != s.identity() {
 		s.permitted = nil
 	}
+	s.path = s.searchPath()
 	s.planning = strings.Join(append([]string{s.Setting(setting.TimeZone), s.User()}, s.path...), "\x00")
 	length := func(name string) time.Duration { return setting.Timeout(s.Setting(name)) }
 	s.timeouts = timeouts{
