@@ -93,6 +93,7 @@ func TestNothingShowsWhatItShouldNot(t *testing.T) {
 	}
 	shown = append(shown, s.run(ann, "SELECT * FROM streamsql.views"))
 
+	shown = append(shown, *s.fails(ann, fmt.Sprintf("SELECT pg_terminate_backend(%d)", admin.PID()), "42501"))
 	s.run(admin, "SELECT 'hunter2'")
 	shown = append(shown, s.run(ann, "SELECT * FROM pg_stat_activity"))
 	s.run(admin, "ALTER ROLE streamsql PASSWORD 'hunter2'")

@@ -112,6 +112,7 @@ func TestPasswords(t *testing.T) {
 	s.run(first, "BEGIN; ALTER USER anyone PASSWORD 'undone'; ROLLBACK")
 	s.login("still_anyone")
 
+	expect(t, s.run(first, "SHOW password_encryption"), "scram-sha-256")
 	ready, err := password.New("key")
 	must(t, err)
 	s.run(first, "ALTER USER anyone PASSWORD '"+ready.Stored()+"'") // as \password does

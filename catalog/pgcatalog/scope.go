@@ -36,7 +36,10 @@ func (s *Scope) rights() catalog.Rights {
 
 func (s *Scope) ownerName(o *catalog.Object) string { return RoleName(s.Catalog, s.OwnerOf(o)) }
 
-func (s *Scope) acl(o *catalog.Object) []string { return ACLItems(s.Catalog, o.Access.Grants) }
+// acl is NULL for the grants that acldefault gives. The first schemas have more.
+func (s *Scope) acl(o *catalog.Object) []string {
+	return ACLItems(s.Catalog, either(o.Kind == ast.Schema && o.ID <= catalog.FirstUserID, o.ACL(), o.Access.Grants))
+}
 
 func (s *Scope) namespace(o *catalog.Object) uint32 { return s.Schema(o.Schema).OID() }
 

@@ -77,7 +77,7 @@ func (r *Runtime) startFeeder(id catalog.ID, e *entry) {
 		e.feeder.Run(ctx)
 		if <-ctx.Done(); r.State().entry(id) == nil {
 			if err := e.feeder.Drop(); err != nil {
-				slog.Error("cannot free what the source keeps for a dropped table", "table", e.feeder.Object.Name, "cause", err)
+				slog.Error("cannot free what the source keeps for a dropped table", "table", e.feeder.Object.Name, "cause", Blame(err, e.feeder.Object))
 			}
 		}
 	})

@@ -31,6 +31,9 @@ func (x *execution) alterObject(alter *ast.Alter) error {
 	case alter.Set != nil && alter.Add != nil:
 		return sqlerr.Unsupported("SET together with ADD COLUMN")
 	case alter.Set != nil:
+		if err := x.permitOptions(o.Options); err != nil {
+			return err
+		}
 		return x.setOptions(o, alter.Set)
 	case alter.NewName == nil:
 		return x.addTo(o, alter)

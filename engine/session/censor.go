@@ -44,16 +44,17 @@ func (x *execution) censorFlush(err error) error {
 }
 
 func errOthers(err error) *sqlerr.Error {
-	return sqlerr.New(sqlerr.From(err).Code, "a view or sink that you may not read is failing")
+	return sqlerr.New(sqlerr.From(err).Code, "a view, source or sink that you may not read is failing")
 }
 
 // failureSeenBy returns what a role may know of the error of a view or sink.
 func failureSeenBy(rights catalog.Rights, o *catalog.Object, err error) *sqlerr.Error {
 	switch cause := secret.Scrub(sqlerr.From(err), o.Options); {
-	case rights.ReadsAllBehind(o):
-		return cause
-	case rights.RequireUse(o, catalog.Select) == nil:
+	case rights.RequireUse(o, catalog.Select) != nil && !rights.Superuser:
+		return errOthers(err)
+	case !rights.ReadsAllBehind(o):
 		return cause.WithDetail("")
+	default:
+		return cause
 	}
-	return errOthers(err)
 }

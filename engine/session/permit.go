@@ -147,16 +147,6 @@ func (x *execution) permitOptions(options []ast.Option) error {
 	return x.requireSuperuser("use a connector")
 }
 
-// permitReconnecting keeps an owner who is no superuser from pointing a connector, with its secrets, elsewhere.
-func (x *execution) permitReconnecting(changes []catalog.Change) error {
-	for _, change := range changes {
-		if change.Old != nil && change.New != nil && !slices.Equal(change.Old.Options, change.New.Options) {
-			return x.permitOptions(change.New.Options)
-		}
-	}
-	return nil
-}
-
 // whilePermitted runs an endless statement until it loses a right that it needed to start.
 // Its context has ended by the time that anything committed with or after the loss can be read.
 func (x *execution) whilePermitted(run func() error) error {

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/catalog/pgcatalog"
+	"github.com/streamsql/streamsql/connector/secret"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
@@ -168,7 +169,7 @@ func init() {
 func (x *execution) listPortals(rows *pgcatalog.Rows) error {
 	for _, name := range slices.Sorted(maps.Keys(x.portals.byName)) {
 		p := x.portals.byName[name]
-		rows.Add(name, p.SQL, p.hold, p.binary, p.scroll != nil, p.opened)
+		rows.Add(name, secret.SQL(p.SQL), p.hold, p.binary, p.scroll != nil, p.opened)
 	}
 	return nil
 }

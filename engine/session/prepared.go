@@ -168,7 +168,7 @@ func (x *execution) listPrepared(rows *pgcatalog.Rows) error {
 		if p.ReturnsRows {
 			results = regtypes(vector.Kinds(p.Columns))
 		}
-		rows.Add(name, p.SQL, p.made, regtypes(p.Params), results, p.fromSQL, p.runs)
+		rows.Add(name, secret.SQL(p.SQL), p.made, regtypes(p.Params), results, p.fromSQL, p.runs)
 	}
 	return nil
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/streamsql/streamsql/connector/secret"
 	"github.com/streamsql/streamsql/engine/flow"
 	"github.com/streamsql/streamsql/parser/ast"
-	"github.com/streamsql/streamsql/sqlerr"
 )
 
 func init() {
@@ -23,11 +22,12 @@ func init() {
 // listSources has a row for each fed relation, and for each view's or sink's reading of an external one.
 func (x *execution) listSources(rows *pgcatalog.Rows) error {
 	for _, r := range x.state.Feeders() {
-		rows.Add(append([]any{r.Object.Name, nil}, reportValues(r)...)...)
+		x.addReport(rows, r.Object, r, r.Object.Name, nil)
 	}
 	for _, reader := range x.state.Flows() {
 		for _, r := range reader.Flow.Sources() {
-			rows.Add(append([]any{x.state.Catalog.ByID(r.Object.ID).Name, reader.Object.Name}, reportValues(r)...)...)
+			source := x.state.Catalog.ByID(r.Object.ID)
+			x.addReport(rows, source, r, source.Name, reader.Object.Name)
 		}
 	}
 	return nil
@@ -36,13 +36,17 @@ func (x *execution) listSources(rows *pgcatalog.Rows) error {
 func (x *execution) listSinks(rows *pgcatalog.Rows) error {
 	for _, stored := range x.state.Flows() {
 		if stored.Object.Kind == ast.Sink {
-			rows.Add(append([]any{stored.Object.Name}, reportValues(x.state.Sink(stored.Object.ID))...)...)
+			x.addReport(rows, stored.Object, x.state.Sink(stored.Object.ID), stored.Object.Name)
 		}
 	}
 	return nil
 }
 
-func reportValues(r flow.Report) []any {
+// addReport adds that of a source or sink after some names, unless the session has no right on it.
+func (x *execution) addReport(rows *pgcatalog.Rows, o *catalog.Object, r flow.Report, names ...any) {
+	if !x.began.rights.Sees(o) {
+		return
+	}
 	status := "running"
 	switch {
 	case r.Err != nil:
@@ -54,9 +58,9 @@ func reportValues(r flow.Report) []any {
 	}
 	var lastError any
 	if r.LastError != nil {
-		lastError = summarize(secret.Scrub(sqlerr.From(r.LastError), r.Object.Options))
+		lastError = summarize(failureSeenBy(x.began.rights, o, r.LastError))
 	}
-	return []any{connectorName(r.Object), status, r.Lag, lastError, r.FailedAt}
+	rows.Add(append(names, connectorName(r.Object), status, r.Lag, lastError, r.FailedAt)...)
 }
 
 func connectorName(o *catalog.Object) string {
@@ -64,8 +68,12 @@ func connectorName(o *catalog.Object) string {
 	return named.Value
 }
 
+// listRejections is only for those who may act as the owner: a record has fields that no column shows.
 func (x *execution) listRejections(rows *pgcatalog.Rows) error {
 	for _, o := range x.state.Catalog.Objects() {
+		if !x.began.rights.Owns(o) {
+			continue
+		}
 		for _, r := range x.runtime.Rejections.Of(o.ID) {
 			cause := *r.Cause
 			cause.Where = ""

@@ -168,9 +168,6 @@ func (x *execution) alter(changes ...catalog.Change) error {
 		err = checkLasting(next, changes)
 	}
 	if err == nil {
-		err = x.permitReconnecting(changes)
-	}
-	if err == nil {
 		x.txn.changes, x.txn.catalog = append(x.txn.changes, changes...), next
 		x.binder.Catalog = next.Searching(x.usable(x.path))
 	}

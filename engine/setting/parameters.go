@@ -100,6 +100,7 @@ var parameters = []*Parameter{
 	{LockTimeout, "0", timeout, quiet, "Fails a statement that has waited this long for rows or for an advisory lock."},
 	{"max_identifier_length", "63", fixed("integer"), quiet, "The most bytes in a name."},
 	{"max_index_keys", "32", fixed("integer"), quiet, "How many columns of an index a client should expect."},
+	{"password_encryption", "scram-sha-256", choice("scram-sha-256").lacking("md5"), quiet, "How passwords are stored."},
 	{Role, NoRole, fixed("string"), quiet, "The role that SET ROLE has chosen."},
 	{"row_security", "on", boolean, quiet, noEffect},
 	{SearchPath, `"$user", public`, textBy(acceptSearchPath), reported, "The schemas in which a name with none is looked for."},
