@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"bytes"
 	"errors"
 	"log/slog"
 	"runtime"
@@ -16,6 +17,7 @@ import (
 type block struct {
 	id    uint64
 	store *Store
+	pack  *table // if it is in one
 }
 
 func (s *Store) track(id uint64) *block {
@@ -38,7 +40,11 @@ func (s *Store) writeBlock(value []byte) (*block, error) {
 
 func (b *block) read() ([]byte, error) {
 	defer runtime.KeepAlive(b)
-	value, closer, err := b.store.data.Get(key(blockPrefix, b.id))
+	at := key(blockPrefix, b.id)
+	if table, page := unpackID(b.id); b.pack != nil {
+		at = pageKey(table, int64(page))
+	}
+	value, closer, err := b.store.data.Get(at)
 	if err != nil {
 		return nil, errBlock(b.id, err)
 	}
@@ -51,7 +57,12 @@ func errBlock(id uint64, cause error) error {
 }
 
 // aligned returns a copy of value that starts on a word boundary, as Go's allocations of 16 bytes or more do.
-func aligned(value []byte) []byte { return append(make([]byte, 0, max(len(value), 16)), value...) }
+func aligned(value []byte) []byte {
+	if len(value) < 16 {
+		return append(make([]byte, 0, 16), value...)
+	}
+	return bytes.Clone(value) // which, unlike make, does not clear the memory first
+}
 
 func (s *Store) deleteBlock(id uint64) {
 	s.mu.Lock()

@@ -48,10 +48,10 @@ type storedRun struct {
 func (s *Store) Save(owner uint64, c *Checkpoint) error {
 	stored := storedCheckpoint{c.Epoch, map[string][]storedSegment{}, map[string][]storedRun{}, c.Facts, c.histories}
 	for name, segments := range c.Lists {
+		if err := s.sealAll(segments); err != nil {
+			return err
+		}
 		for _, segment := range segments {
-			if err := s.Seal(segment); err != nil {
-				return err
-			}
 			stored.Lists[name] = append(stored.Lists[name], storedSegment{segment.blockID(), segment.Summary})
 		}
 	}

@@ -78,10 +78,8 @@ func (s *Store) Stage(segments []*Segment) error {
 	if bytes < segmentBytes && !slices.ContainsFunc(segments, func(s *Segment) bool { return s.blockID() != 0 }) {
 		return nil
 	}
-	for _, segment := range segments {
-		if err := s.Seal(segment); err != nil {
-			return err
-		}
+	if err := s.sealAll(segments); err != nil {
+		return err
 	}
 	return s.data.LogData(nil, pebble.Sync)
 }

@@ -51,8 +51,8 @@ func (s *Store) WriteRuns(filtered bool, fill func(*RunWriter) error) ([]Run, er
 	if err == nil {
 		err = w.endRun()
 	}
-	if w.table != nil { // the error that left it open is the one to report
-		_ = errors.Join(w.table.Close(), s.files.Remove(w.table.path))
+	if w.table != nil {
+		s.abandon(w.table)
 	}
 	return w.runs, err
 }
@@ -133,17 +133,28 @@ func (w *RunWriter) endRun() error {
 		}
 	}
 	w.table = nil
+	ingested, err := w.store.ingest(t)
+	if err == nil {
+		w.runs, w.summary = append(w.runs, Run{RunSummary: w.summary, table: ingested}), RunSummary{}
+	}
+	return err
+}
+
+// ingest makes a table durable and readable.
+func (s *Store) ingest(t *tableWriter) (*table, error) {
 	err := t.Close()
 	if err == nil {
-		err = w.store.data.Ingest(context.Background(), []string{t.path})
+		err = s.data.Ingest(context.Background(), []string{t.path})
 	}
 	if err != nil {
-		_ = w.store.files.Remove(t.path) // or else the next Open does
-		return err
+		_ = s.files.Remove(t.path) // or else the next Open does
+		return nil, err
 	}
-	w.runs, w.summary = append(w.runs, Run{RunSummary: w.summary, table: w.store.trackTable(t.id)}), RunSummary{}
-	return nil
+	return s.trackTable(t.id), nil
 }
+
+// abandon follows an error, which is the one to report.
+func (s *Store) abandon(t *tableWriter) { _ = errors.Join(t.Close(), s.files.Remove(t.path)) }
 
 func (s *Store) newTableWriter() (*tableWriter, error) {
 	id := s.lastBlock.Add(1)

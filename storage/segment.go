@@ -46,6 +46,16 @@ type chunk struct {
 	marks []mark // used only if the segment spans epochs
 }
 
+func (c *chunk) encode(dst []byte) []byte {
+	dst = c.rows.Encode(dst)
+	for _, m := range c.marks {
+		for _, word := range [...]int64{int64(m.Epoch), m.End, m.Watermark, m.Clock} {
+			dst = binary.LittleEndian.AppendUint64(dst, uint64(word))
+		}
+	}
+	return dst
+}
+
 // A mark is where one epoch's rows end.
 type mark struct {
 	Epoch                 Epoch
@@ -86,13 +96,9 @@ func (s *Store) Seal(segment *Segment) error {
 	if b.block != nil {
 		return nil
 	}
-	value, err := binary.Append(b.resident.rows.Encode(make([]byte, 0, segment.Bytes+1024)), binary.LittleEndian, b.resident.marks)
-	if err != nil {
-		return err
-	}
-	written, err := s.writeBlock(value)
+	written, err := s.writeBlock(b.resident.encode(make([]byte, 0, segment.Bytes+1024)))
 	if err == nil {
-		b.block, b.cached, b.resident = written, weak.Make(b.resident), nil
+		b.moveTo(written)
 	}
 	return err
 }
@@ -109,10 +115,14 @@ func (b *body) blockID() uint64 {
 
 // sealed returns the segment in a block that was found at Open.
 func (s *Store) sealed(summary Summary, id uint64) (*Segment, error) {
-	if s.found[id] == nil {
+	found := s.found[id]
+	if table, page := unpackID(id); id&packed != 0 && s.foundTables[table] != nil {
+		found = s.foundTables[table].block(page)
+	}
+	if found == nil {
 		return nil, errBlock(id, pebble.ErrNotFound)
 	}
-	return &Segment{summary, &body{block: s.found[id]}}, nil
+	return &Segment{summary, &body{block: found}}, nil
 }
 
 func (b *body) load() (*chunk, error) {

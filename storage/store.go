@@ -7,7 +7,7 @@
 //	'b' block    the rows of a Segment
 //	'd' block    nothing: it lists the blocks without reading them
 //	'c' owner    a Checkpoint, as JSON
-//	'r' run ...  the pages of a large Run
+//	'r' run ...  the pages of a large Run, or a pack of blocks
 //
 // Numbers in keys are big-endian. A block or run is deleted once no checkpoint, log or reader refers to it.
 package storage

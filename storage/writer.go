@@ -1,6 +1,9 @@
 package storage
 
 import (
+	"context"
+	"errors"
+
 	"github.com/streamsql/streamsql/vector"
 )
 
@@ -9,7 +12,7 @@ const (
 	segmentBytes = 1 << 20
 )
 
-// A Writer copies rows into segments, and seals each that fills, so that it holds little memory.
+// A Writer copies rows into segments, and seals those that fill in the background, so that it holds little memory.
 type Writer struct {
 	store *Store
 	rows  *vector.Batch
@@ -19,6 +22,10 @@ type Writer struct {
 	Watermark int64
 
 	finished []*Segment
+	// full are the last of those, and await a pack. sealing gives the outcomes of those before.
+	full      []*Segment
+	fullBytes int64
+	sealing   []chan error
 }
 
 // NewWriter returns a writer with no rows.
@@ -30,7 +37,7 @@ func (s *Store) NewWriter(epoch Epoch, watermark int64) *Writer {
 func (w *Writer) Write(b *vector.Batch) error {
 	for rows := range vector.Ranges(b.Len) {
 		if w.rows != nil && (w.rows.Len+len(rows) > segmentRows || w.rows.Size() >= segmentBytes) {
-			if err := w.store.Seal(w.finish()); err != nil {
+			if err := w.turn(); err != nil {
 				return err
 			}
 		}
@@ -40,6 +47,30 @@ func (w *Writer) Write(b *vector.Batch) error {
 		w.rows.Append(b, rows)
 	}
 	return nil
+}
+
+// turn ends a full segment, and starts one with as much room.
+func (w *Writer) turn() error {
+	next := vector.NewBatchLike(w.rows)
+	s := w.finish()
+	w.rows, w.full, w.fullBytes = next, append(w.full, s), w.fullBytes+s.Bytes
+	if w.fullBytes < w.store.packBytes() {
+		return nil
+	}
+	err := w.await(1) // one can be written while another is synced
+	full, outcome := w.full, make(chan error, 1)
+	if w.full, w.fullBytes = nil, 0; w.store.Background(func(context.Context) { outcome <- w.store.sealAll(full) }) {
+		w.sealing = append(w.sealing, outcome)
+	}
+	return err
+}
+
+// await returns when no more than so many packs are being written.
+func (w *Writer) await(most int) (err error) {
+	for ; len(w.sealing) > most; w.sealing = w.sealing[1:] {
+		err = errors.Join(err, <-w.sealing[0])
+	}
+	return err
 }
 
 func (w *Writer) finish() *Segment {
@@ -53,7 +84,11 @@ func (w *Writer) Take() []*Segment {
 	if w.rows != nil {
 		w.finish()
 	}
+	if len(w.finished) > 1 {
+		// What fails to be sealed stays in memory. The commit or checkpoint that needs it on disk reports the error.
+		_ = errors.Join(w.store.sealAll(w.full), w.await(0))
+	}
 	segments := w.finished
-	w.finished = nil
+	w.finished, w.full, w.fullBytes = nil, nil, 0
 	return segments
 }
