@@ -7,7 +7,6 @@ import (
 	"github.com/streamsql/streamsql/catalog/pgcatalog"
 	"github.com/streamsql/streamsql/connector"
 	"github.com/streamsql/streamsql/connector/option"
-	"github.com/streamsql/streamsql/connector/secret"
 	"github.com/streamsql/streamsql/engine/flow"
 	"github.com/streamsql/streamsql/parser/ast"
 )
