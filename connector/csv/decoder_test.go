@@ -42,6 +42,10 @@ func TestQuickCutAgreesWithCarefulCut(t *testing.T) {
 		d := NewDecoder(dialect, columns, random.Perm(len(columns))[:random.IntN(len(columns)+1)], nil)
 		d.aim(InOrder(len(columns)))
 		data := regularLines(random, len(columns))
+		if seed%3 == 0 {
+			d.Dialect = Dialect{Delimiter: ',', Null: `\N`, Backslashes: true}
+			data = []byte(strings.NewReplacer(",xx,", `,\N,`, "\nx,", "\n\\N,", ",x\n", ",\\N\n", `"`, `\`).Replace(string(data)))
+		}
 		outcome := func(cut func() bool) string {
 			if d.restart(data); !cut() {
 				return "malformed"

@@ -31,7 +31,7 @@ func (d *Decoder) cutRuns() bool {
 	special := -1
 	for at := 0; at < len(d.data); {
 		if special < at {
-			special = find(d.data, at, d.special())
+			special = d.nextSpecial(at)
 		}
 		next, ok := at, true
 		if special-at >= runBytes {
@@ -48,6 +48,18 @@ func (d *Decoder) cutRuns() bool {
 		at = next
 	}
 	return true
+}
+
+// nextSpecial passes over the text format's NULLs, which a run can take.
+func (d *Decoder) nextSpecial(at int) int {
+	for ; ; at += len(d.Null) {
+		at = find(d.data, at, d.special())
+		end := at + len(d.Null)
+		startsField := at == 0 || d.data[at-1] == d.Delimiter || d.data[at-1] == '\n'
+		if d.Null != `\N` || !startsField || end > len(d.data) || !d.isNull(at, end) || !d.endsField(end) {
+			return at
+		}
+	}
 }
 
 // cutRun cuts a run of the lines that end before the special byte, and returns where the next starts.

@@ -99,6 +99,10 @@ func fromUint128(negative bool, hi, lo uint64, scale int) Value {
 	}
 	const lowDigits, lowLimit = 19, 1e19
 	var buffer, lowBuffer [2 * lowDigits]byte
+	if hi == 0 && lo > maxCoefficient+1 && scale >= 0 { // as most quotients are
+		digits := strconv.AppendUint(buffer[:0], lo, 10)
+		return Wide(appendDigits(make([]byte, 0, len("-0.")+max(len(digits), scale)), negative, digits, scale))
+	}
 	high, low := bits.Div64(hi, lo, lowLimit)
 	tail := strconv.AppendUint(lowBuffer[:0], low, 10)
 	digits := appendZeros(strconv.AppendUint(buffer[:0], high, 10), lowDigits-len(tail))

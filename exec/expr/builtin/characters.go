@@ -5,6 +5,8 @@ import (
 	"math/bits"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/streamsql/streamsql/vector"
 )
 
 // The bottom and the top bit of each byte of a word. The top one is clear only in ASCII.
@@ -91,15 +93,23 @@ func appendUpper(dst, s []byte) []byte { return appendRecased(dst, s, 'a') }
 
 // appendRecased appends s with the other case for the 26 letters that begin with first.
 func appendRecased(dst, s []byte, first uint64) []byte {
-	end := len(dst) + len(s)
-	dst = append(append(dst, s...), make([]byte, 7)...) // so that the last word is whole
-	for rest := dst[end-len(s):]; len(rest) >= 8; rest = rest[8:] {
-		word := binary.LittleEndian.Uint64(rest)
+	start := len(dst)
+	dst = slices.Grow(dst, len(s))[:start+len(s)]
+	out := dst[start:]
+	if len(s) < 8 {
+		for i, c := range s {
+			out[i] = c ^ byte(vector.BoolWord(uint64(c)-first < 26))<<5
+		}
+		return dst
+	}
+	for i := 0; i < len(s); i += 8 {
+		at := min(i, len(s)-8)
+		word := binary.LittleEndian.Uint64(s[at:])
 		low := word &^ highBits
 		letters := (low + (0x80-first)*lowBits) &^ (low + (0x80-26-first)*lowBits) &^ word & highBits
-		binary.LittleEndian.PutUint64(rest, word^letters>>2)
+		binary.LittleEndian.PutUint64(out[at:], word^letters>>2)
 	}
-	return dst[:end]
+	return dst
 }
 
 // appendWithout appends s, which is at least a word long, less every occurrence of one byte. A word
