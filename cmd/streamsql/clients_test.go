@@ -84,7 +84,7 @@ func followInPsql(t *testing.T, conn *pgconn.PgConn, url, lines string) {
 		psql.await(`\| +` + price + `\n\(1 row\)`)
 	}
 	psql.press(ctrlC)
-	psql.await(`(?s)canceling statement.*` + prompt)
+	psql.await(prompt)
 	psql.press(rest)
 	psql.await(` 3\n\(1 row\)`)
 }

@@ -28,8 +28,8 @@ func (x *execution) alterObject(alter *ast.Alter) error {
 		return err
 	}
 	switch {
-	case alter.Set != nil && alter.Add != nil:
-		return sqlerr.Unsupported("SET together with ADD COLUMN")
+	case alter.Set != nil && len(alter.Add)+len(alter.AddKeys) > 0:
+		return sqlerr.Unsupported("SET together with ADD")
 	case alter.Set != nil:
 		if err := x.permitOptions(o.Options); err != nil {
 			return err
