@@ -21,7 +21,7 @@ type broker struct {
 	stop, start func()
 }
 
-func startFakeBroker(t testing.TB, options ...kfake.Opt) *broker {
+func startBroker(t testing.TB, options ...kfake.Opt) *broker {
 	b, dir, port := &broker{t: t}, t.TempDir(), 0
 	var cluster *kfake.Cluster
 	b.start = func() {
@@ -109,6 +109,3 @@ func (b *broker) consume(topic string) (messages []string) {
 	}
 	return messages
 }
-
-// newBroker starts a fake one, unless the long tests have been given the means to start a real one.
-var newBroker = func(t testing.TB) *broker { return startFakeBroker(t) }

@@ -4,12 +4,9 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net"
 	"os"
-	"strings"
 	"sync"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -17,10 +14,20 @@ import (
 	"github.com/streamsql/streamsql/pgwire"
 )
 
-const demoStream = `CREATE STREAM orders (
-  customer text, item text, price numeric(6, 2), ts timestamp,
+// Customers take turns at the orders, so that sessions end, and orders come a little out of order.
+const demoStreams = `CREATE STREAM orders (
+  id bigint, arrived timestamp,
+  customer text GENERATED ALWAYS AS ((ARRAY['ada', 'bo', 'chen', 'dara', 'eli'])[1 + (id / 125 % 5)::int]),
+  item text GENERATED ALWAYS AS ((ARRAY['coffee', 'tea', 'cake'])[1 + (id * id % 101 % 3)::int]),
+  price numeric(6, 2) GENERATED ALWAYS AS (2 + id * id % 601 / 100.0),
+  ts timestamp GENERATED ALWAYS AS (arrived - id * 97 % 300 * INTERVAL '1 millisecond'),
   WATERMARK FOR ts AS ts - INTERVAL '500 milliseconds'
-)`
+) WITH (connector = 'counter', rate = 50, retention = '1 hour');
+
+CREATE STREAM auction_bids (
+  auction bigint, bidder bigint, price bigint, channel text, date_time timestamp,
+  WATERMARK FOR date_time AS date_time - INTERVAL '3 seconds'
+) WITH (connector = 'nexmark', table = 'bid', rate = 1000)`
 
 var demoViews = []struct{ name, title, query string }{
 	{"sales", "TUMBLE: each item's sales, every 3 seconds", `
@@ -40,6 +47,7 @@ var demoViews = []struct{ name, title, query string }{
 const demoWelcome = `
 Orders flow into the stream "orders", and the views "sales", "trend" and "visits"
 are printed below as their windows close. Nothing is stored. Ctrl-C stops the demo.
+The stream "auction_bids" has the bids of the Nexmark benchmark, for queries of your own.
 
 To try it yourself, connect from another terminal:
 
@@ -70,9 +78,9 @@ func demoCommand() *cobra.Command {
 	return cmd
 }
 
-// demo serves until ctx ends, even if a user drops what it feeds or prints.
+// demo serves until ctx ends, even if a user drops what it prints.
 func demo(ctx context.Context, listener net.Listener, e *engine.Engine, wire pgwire.Config) error {
-	setup := demoStream
+	setup := demoStreams
 	for _, view := range demoViews {
 		setup += ";\nCREATE MATERIALIZED VIEW " + view.name + " AS" + view.query
 	}
@@ -92,7 +100,6 @@ func demo(ctx context.Context, listener net.Listener, e *engine.Engine, wire pgw
 			}
 		})
 	}
-	start(io.Discard, func(c *console) error { return feedOrders(ctx, c) })
 	for _, view := range demoViews {
 		follow := script{view.name, "SELECT * FROM " + view.name + " EMIT ON WINDOW CLOSE"}
 		start(titled(view.title), func(c *console) error { return c.run(ctx, follow) })
@@ -106,28 +113,4 @@ type titled string
 func (t titled) Write(table []byte) (int, error) {
 	_, err := fmt.Printf("%s\n%s", t, table)
 	return len(table), err
-}
-
-// feedOrders has customers take turns, so that sessions end. Orders come a little out of order.
-func feedOrders(ctx context.Context, c *console) error {
-	const tick, ordersPerTick, visit, disorder = 100 * time.Millisecond, 5, 2500 * time.Millisecond, 300 * time.Millisecond
-	customers := []string{"ada", "bo", "chen", "dara", "eli"}
-	items := []string{"coffee", "tea", "cake"}
-	start, ticks := time.Now(), time.Tick(tick)
-	for {
-		customer := customers[int(time.Since(start)/visit)%len(customers)]
-		rows := make([]string, ordersPerTick)
-		for i := range rows {
-			at := time.Now().UTC().Add(-rand.N(disorder)).Format(time.DateTime + ".000")
-			rows[i] = fmt.Sprintf("('%s', '%s', %.2f, '%s')", customer, items[rand.N(len(items))], 2+6*rand.Float64(), at)
-		}
-		if err := c.run(ctx, script{"orders", "INSERT INTO orders VALUES " + strings.Join(rows, ", ")}); err != nil {
-			return err
-		}
-		select {
-		case <-ticks:
-		case <-ctx.Done():
-			return nil
-		}
-	}
 }

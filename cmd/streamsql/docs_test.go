@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"flag"
 	"fmt"
 	"os"
@@ -9,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/twmb/franz-go/pkg/kfake"
 
 	"github.com/streamsql/streamsql/connector"
 	"github.com/streamsql/streamsql/engine"
@@ -32,7 +35,7 @@ func TestManualExamples(t *testing.T) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			text, err := os.ReadFile(page)
 			must(t, err)
-			files := t.TempDir()
+			files, text := t.TempDir(), withPeers(t, text)
 			var out strings.Builder
 			must(t, withEngine(engine.Config{Files: connector.Files{Dir: files}}, func(e *engine.Engine) error {
 				return withConsole(e, newTableLayout, &out, func(c *console) error {
@@ -48,6 +51,20 @@ func TestManualExamples(t *testing.T) {
 			}))
 		})
 	}
+}
+
+// examplePeers has, for each address that the manual's examples use, what starts a stand-in and returns its address.
+var examplePeers = map[string]func(*testing.T) string{
+	"localhost:9092": func(t *testing.T) string { return startBroker(t, kfake.SeedTopics(1, "orders", "totals")).address },
+}
+
+func withPeers(t *testing.T, page []byte) []byte {
+	for address, start := range examplePeers {
+		if bytes.Contains(page, []byte(address)) {
+			page = bytes.ReplaceAll(page, []byte(address), []byte(start(t)))
+		}
+	}
+	return page
 }
 
 func runBlock(t *testing.T, c *console, files, language, name, text string) {

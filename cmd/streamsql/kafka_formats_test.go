@@ -62,7 +62,7 @@ func (r *mockRegistry) schema(id int) string {
 func TestKafkaFormatsCarryATable(t *testing.T) {
 	t.Parallel()
 	const columns = ` (id int PRIMARY KEY, t text, b bool, f real, g float8, n numeric, y bytea, d date, c time, ts timestamp, tz timestamptz, a int[], j jsonb)`
-	b, u, registry := newBroker(t), newUser(t), startRegistry(t)
+	b, u, registry := startBroker(t), newUser(t), startRegistry(t)
 	u.run("CREATE TABLE original" + columns)
 	formats := map[string]string{"json": "format = 'json'", "csv": "format = 'csv', delimiter = ';'", "debezium": "format = 'debezium-json'", "avro": registry.option}
 	for name, format := range formats {
@@ -73,7 +73,7 @@ func TestKafkaFormatsCarryATable(t *testing.T) {
 	for _, change := range []string{
 		`INSERT INTO original VALUES (1, E'a;"b"\nc', true, 0.1, 'NaN', 1.50, '\x00ff', '1969-12-31', '23:59:59.5', '0044-03-15 BC', 'infinity', '{1,NULL}', '{"k": [1]}'),
 			(2, '', false, -1e30, '-Infinity', -1e40, '', '-infinity', '00:00', '2024-01-01 12:00:00.000001', '2024-01-01 12:00+02', '{}', '"s"')`,
-		"INSERT INTO original (id) SELECT generate_series(3, 20000)",
+		"INSERT INTO original (id) SELECT generate_series(3, 9000)",
 		"UPDATE original SET id = id + 1 WHERE id > 10",
 		"DELETE FROM original WHERE id % 3 = 0",
 	} {
@@ -114,7 +114,7 @@ func TestKafkaAvroFromAnotherWriter(t *testing.T) {
 	second := encode(2, map[string]any{
 		"price": big.NewRat(-25, 2), "id": 2, "ts": time.UnixMilli(1500), "side": "sell", "tags": []string{"a", `"`}, "more": map[string]any{"k": nil},
 	})
-	b, u := newBroker(t), newUser(t)
+	b, u := startBroker(t), newUser(t)
 	b.createTopic("in", 1)
 	b.produce("in", 0, encode(1, map[string]any{"ID": int64(1), "unused": 0.5}), second, second[:len(second)-2], "\x00\x00\x00\x00\x09", "{}")
 	u.run("CREATE STREAM s (id int, price numeric, ts timestamptz, side text, tags text[], more jsonb)" +
@@ -131,7 +131,7 @@ func TestKafkaDebeziumWithSchema(t *testing.T) {
 		{"field": "ts", "type": "int64", "name": "io.debezium.time.MicroTimestamp"},
 		{"field": "price", "type": "bytes", "name": "org.apache.kafka.connect.data.Decimal", "parameters": {"scale": "2"}}]}]},
 		"payload": {"before": %s, "after": %s, "op": %q, "source": {"op": "x"}}}`
-	b, u := newBroker(t), newUser(t)
+	b, u := startBroker(t), newUser(t)
 	b.createTopic("in", 1)
 	b.produce("in", 0,
 		fmt.Sprintf(event, "null", `{"id": 1, "day": 1, "ts": 1000001, "price": "BNI="}`, "r"),

@@ -60,7 +60,7 @@ const (
 
 func TestKafkaWatermarks(t *testing.T) {
 	t.Parallel()
-	b, u := newBroker(t), newUser(t)
+	b, u := startBroker(t), newUser(t)
 	b.createTopic("in", 2)
 	for name, options := range map[string][]string{"direct": nil, "stored": {"retention = '9999 days'"}, "idle": {"idle_timeout = '300 ms'"}} {
 		u.run("CREATE STREAM " + name + timed + b.with("in", options...))
@@ -93,7 +93,7 @@ func TestKafkaWatermarks(t *testing.T) {
 
 func TestKafkaReadsCommittedRecordsFromItsStart(t *testing.T) {
 	t.Parallel()
-	b, u := newBroker(t), newUser(t)
+	b, u := startBroker(t), newUser(t)
 	b.createTopic("in", 1)
 	old := records("in", 0, `1 => {"v": "old"}`)
 	old[0].Timestamp = time.Now().Add(-time.Hour)
@@ -125,7 +125,7 @@ func TestKafkaReadsCommittedRecordsFromItsStart(t *testing.T) {
 
 func TestKafkaMalformedRecords(t *testing.T) {
 	t.Parallel()
-	b, u := newBroker(t), newUser(t)
+	b, u := startBroker(t), newUser(t)
 	b.createTopic("in", 1)
 	u.run("CREATE STREAM direct (n int NOT NULL)" + b.with("in"))
 	u.run("CREATE STREAM stored (n int NOT NULL)" + b.with("in", "retention = '1 day'"))
@@ -142,7 +142,7 @@ func TestKafkaMalformedRecords(t *testing.T) {
 
 func TestKafkaRecoveryNeedsItsRecords(t *testing.T) {
 	t.Parallel()
-	b, server := newBroker(t), startServer(t, t.TempDir(), "--checkpoint-interval", "1h")
+	b, server := startBroker(t), startServer(t, t.TempDir(), "--checkpoint-interval", "1h")
 	u := user{t, connect(t, server)}
 	b.createTopic("in", 1)
 	b.produce("in", 0, `{"n": 1}`, `{"n": 2}`)
@@ -161,7 +161,7 @@ func TestKafkaRecoveryNeedsItsRecords(t *testing.T) {
 
 func TestKafkaSinkOutlastsAnOutage(t *testing.T) {
 	t.Parallel()
-	b, u := startFakeBroker(t), newUser(t)
+	b, u := startBroker(t), newUser(t)
 	b.createTopic("out", 1)
 	u.run("CREATE TABLE t (id int PRIMARY KEY, v text); INSERT INTO t VALUES (1, 'a'), (2, 'b')")
 	u.fails("CREATE SINK keyless"+b.with("out")+"AS SELECT * FROM t", "42P17")
@@ -185,7 +185,7 @@ func TestKafkaTLSAndSASL(t *testing.T) {
 	certified.Close()
 	config := certified.TLS.Clone()
 	config.NextProtos = nil
-	b := startFakeBroker(t, kfake.TLS(config), kfake.EnableSASL(), kfake.SeedTopics(1, "t"),
+	b := startBroker(t, kfake.TLS(config), kfake.EnableSASL(), kfake.SeedTopics(1, "t"),
 		kfake.Superuser("PLAIN", "ann", "sesame"), kfake.Superuser("SCRAM-SHA-256", "ann", "sesame"), kfake.Superuser("SCRAM-SHA-512", "ann", "sesame"))
 	ca := fmt.Sprintf("tls_ca = '%s'", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certified.Certificate().Raw}))
 	login := func(mechanism, password string) string {

@@ -123,6 +123,8 @@ func (s *sink) lastCommitted(ctx context.Context) (int64, error) {
 func (s *sink) Send(ctx context.Context, d exec.Delivery) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, sendPatience)
 	defer cancel()
+	ctx, stop := s.whileReachable(ctx)
+	defer stop()
 	if s.began.IsZero() {
 		s.began, err = time.Now(), s.kafka.BeginTransaction()
 	}
@@ -131,6 +133,9 @@ func (s *sink) Send(ctx context.Context, d exec.Delivery) (err error) {
 	}
 	if err == nil && (d.Last || time.Since(s.began) > longestTransaction) {
 		s.began, err = time.Time{}, s.commit(ctx, d.Number)
+	}
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
 	}
 	return s.outage(err)
 }
@@ -162,6 +167,25 @@ func (s *sink) produce(ctx context.Context, b *vector.Batch) error {
 		return err
 	}
 	return <-failed
+}
+
+// whileReachable ends a context early if the cluster cannot be reached, as the library would go on producing for ever.
+func (s *sink) whileReachable(ctx context.Context) (_ context.Context, stop func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	client := s.kafka
+	go func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(retryPatience):
+			}
+			if _, err := s.describe(ctx, client); err != nil {
+				cancel(err)
+			}
+		}
+	}()
+	return ctx, func() { cancel(nil) }
 }
 
 func (s *sink) commit(ctx context.Context, number int64) error {

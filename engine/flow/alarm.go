@@ -62,15 +62,20 @@ func (f *Flow) paceDue(p pacer, now int64) (at int64, log catalog.ID, err error)
 // awaited returns a stream's watermark, and the time at which that would next close something if it kept up with the clock.
 func (f *Flow) awaited(p pacer) (at, watermark int64, err error) {
 	_, watermark = p.stream.Rows.Log.Latest()
-	needed, err := f.driver.dataflow.Due(map[int]int64{p.node: p.lag}, watermark)
+	at, err = f.closesAt(p.stream.Object, p.node, p.lag, watermark)
+	return at, watermark, err
+}
+
+func (f *Flow) closesAt(stream *catalog.Object, node int, lag, watermark int64) (int64, error) {
+	needed, err := f.driver.dataflow.Due(map[int]int64{node: lag}, watermark)
 	if err != nil || needed == window.End {
-		return window.End, watermark, err
+		return window.End, err
 	}
-	zone, err := relation.ZoneOf(p.stream.Object)
+	zone, err := relation.ZoneOf(stream)
 	if err != nil {
-		return 0, 0, err
+		return 0, err
 	}
-	return zone.ToInstant(needed + p.stream.Object.Watermark.Delay), watermark, nil
+	return zone.ToInstant(needed + stream.Watermark.Delay), nil
 }
 
 func (f *Flow) tick(logs []catalog.ID) error {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/streamsql/streamsql/engine/source"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
@@ -34,13 +35,23 @@ type holder struct {
 // NewWatchdog watches a flow, which may be nil, and the views behind it.
 func NewWatchdog(f *Flow, wall clockwork.Clock) *Watchdog {
 	w := &Watchdog{flow: f, wall: wall, next: wall.Now().Add(StuckAfter)}
-	if f != nil && slices.ContainsFunc(f.pacers, pacer.mayStall) {
+	if f != nil && (slices.ContainsFunc(f.pacers, pacer.mayStall) || f.followsSources()) {
 		w.timer = wall.NewTimer(StuckAfter)
 	}
 	return w
 }
 
 func (p pacer) mayStall() bool { return p.flow == nil && p.stream.Object.Watermark.IdleTimeout == 0 }
+
+// followsSources reports whether the flow, or a view behind it, has a watermark that only a source's rows move.
+func (f *Flow) followsSources() bool {
+	own := func(f *Flow) bool { return slices.ContainsFunc(f.sources, sourceMayStall) }
+	return own(f) || slices.ContainsFunc(f.behind, own)
+}
+
+func sourceMayStall(c *source.Cursor) bool {
+	return c.Object.Endless && c.Object.Watermark != nil && c.Object.Watermark.IdleTimeout == 0 && !c.Scan.ByClock
+}
 
 // Alarm rings when it is time to Check.
 func (w *Watchdog) Alarm() <-chan time.Time {
@@ -98,6 +109,19 @@ func (f *Flow) holder(now int64) (holder, error) {
 			h = holder{p.stream, watermark}
 		}
 	}
+	for i, position := range f.Status().Sources {
+		c := f.sources[i]
+		if f.driver == nil || !sourceMayStall(c) || position.Unread() || h != (holder{}) {
+			continue
+		}
+		at, err := f.closesAt(c.Object, c.Node, 0, position.Floor)
+		if err != nil {
+			return h, err
+		}
+		if at <= now {
+			h = holder{Stored{Object: c.Object}, position.Floor}
+		}
+	}
 	return h, nil
 }
 
@@ -107,6 +131,9 @@ func (h holder) notice() *sqlerr.Error {
 		time := &vector.Vector{Kind: stream.Columns[stream.Watermark.Column].Type.Kind, Words: []int64{h.watermark}}
 		detail = "Its watermark is " + form.Format(time, 0, datetime.UTC) + ", and only later rows move it."
 	}
-	return sqlerr.Notice("windows are waiting for stream %q", stream.Name).WithDetail("%s", detail).
-		WithHint("FLUSH STREAM %s closes them now. Create the stream WITH (idle_timeout = '30 seconds') to have the clock do it.", stream.Name)
+	notice := sqlerr.Notice("windows are waiting for stream %q", stream.Name).WithDetail("%s", detail)
+	if stream.IsExternal() {
+		return notice.WithHint("Each of its partitions must have later rows. Create the stream WITH (idle_timeout = '30 seconds') to pass over silent ones.")
+	}
+	return notice.WithHint("FLUSH STREAM %s closes them now. Create the stream WITH (idle_timeout = '30 seconds') to have the clock do it.", stream.Name)
 }

@@ -84,8 +84,8 @@ func (c *Cursor) Poll(ctx context.Context) (*News, error) {
 		if err := c.watcher.start(ctx, c.Position); err != nil {
 			return nil, err
 		}
-		seen, _ := c.watcher.Get()
-		if seen.at.IsZero() {
+		seen, health := c.watcher.Get()
+		if seen.at.IsZero() || health.Failing {
 			return nil, nil // it cannot be reached, and whatever is unread would have to wait too
 		}
 		c.compare(seen, news)
