@@ -179,6 +179,20 @@ func TestKafkaSinkOutlastsAnOutage(t *testing.T) {
 	}
 }
 
+func TestKafkaSinkIsRebuiltWithItsView(t *testing.T) {
+	t.Parallel()
+	b, u := startBroker(t), newUser(t)
+	b.createTopic("out", 1)
+	u.run("CREATE STREAM s (n int); CREATE MATERIALIZED VIEW v AS SELECT n FROM s; INSERT INTO s VALUES (1)")
+	u.run("CREATE SINK k" + b.with("out", "format = 'csv'") + "AS SELECT * FROM v")
+	u.run("INSERT INTO s VALUES (2)")
+	u.run("CREATE OR REPLACE MATERIALIZED VIEW v AS SELECT 12 / n AS n FROM s")
+	u.run("INSERT INTO s VALUES (3); FLUSH")
+	if got := strings.Join(b.consume("out"), " "); got != "1 2 4" {
+		t.Errorf("the topic has %s", got)
+	}
+}
+
 func TestKafkaTLSAndSASL(t *testing.T) {
 	t.Parallel()
 	certified := httptest.NewTLSServer(nil) // for its certificate

@@ -10,6 +10,7 @@ import (
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/storage/spill"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/window"
 )
@@ -73,14 +74,14 @@ func randomChange(random *rand.Rand, model map[int64]string) exec.Change {
 }
 
 func TestChangesAddUpToTheUpstreamTable(t *testing.T) {
-	store, err := storage.Open("")
+	store, err := storage.Open("", 1<<30)
 	must(t, err)
 	defer func() { must(t, store.Close()) }()
 	o := &catalog.Object{PrimaryKey: []int{0}, Columns: []catalog.Column{
 		{Column: vector.Column{Type: vector.Int8.Type()}}, {Column: vector.Column{Type: vector.Text.Type()}},
 	}}
 	host, model, random := &table{relation.Layer{Relation: relation.Of(o)}}, map[int64]string{}, rand.New(rand.NewPCG(1, 1))
-	feeder := &Feeder{Object: o, Store: store, Host: host}
+	feeder := &Feeder{Object: o, Space: spill.NewSpace(store), Host: host}
 	for range 300 {
 		transaction := feeder.begin()
 		for range random.IntN(4) {

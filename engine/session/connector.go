@@ -100,12 +100,13 @@ func feedTable(o *catalog.Object, keys []*catalog.Index) error {
 // prepareSink settles what the planner needs to know of a sink's connector.
 func (x *execution) prepareSink(o *catalog.Object) error {
 	chosen, _, err := x.runtime.Connectors().Connector(o)
-	o.Token, o.Remote = rand.Text(), chosen.RemoteSink != nil
+	o.Remote = chosen.RemoteSink != nil
 	return err
 }
 
-// checkSink refuses a planned sink if its connector would.
+// checkSink gives a planned sink a new token, and refuses it if its connector would.
 func (x *execution) checkSink(o *catalog.Object, q *logical.Query) error {
+	o.Token = rand.Text()
 	chosen, spec, err := x.runtime.Connectors().Connector(o)
 	if err != nil {
 		return err
