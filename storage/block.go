@@ -38,12 +38,19 @@ func (s *Store) writeBlock(value []byte) (*block, error) {
 	return s.track(id), err
 }
 
-func (b *block) read() ([]byte, error) {
-	defer runtime.KeepAlive(b)
-	at := key(blockPrefix, b.id)
-	if table, page := unpackID(b.id); b.pack != nil {
-		at = pageKey(table, int64(page))
+func (b *block) read() (*chunk, error) {
+	if b.pack != nil {
+		return b.unpack(func(int) bool { return true })
 	}
+	value, err := b.get(key(blockPrefix, b.id))
+	if err != nil {
+		return nil, err
+	}
+	return decodeChunk(value)
+}
+
+func (b *block) get(at []byte) ([]byte, error) {
+	defer runtime.KeepAlive(b)
 	value, closer, err := b.store.data.Get(at)
 	if err != nil {
 		return nil, errBlock(b.id, err)

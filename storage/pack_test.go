@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -21,12 +22,13 @@ func TestStagedRowsSurviveAPowerCutInPacks(t *testing.T) {
 	s, err := OpenOn(disk, "data", memory.Least)
 	check(err)
 	defer s.Close()
-	w, b := s.NewWriter(2, 0), vector.NewBatch([]vector.Kind{vector.Int8})
+	w, b := s.NewWriter(2, 0), vector.NewBatch([]vector.Kind{vector.Int8, vector.Int8})
 	for i := range batches {
 		b.Len = vector.BatchRows
 		for row := range b.Columns[0].Resize(b.Len) {
 			b.Columns[0].Words[row] = int64(i*b.Len + row)
 		}
+		b.Columns[1] = b.Columns[0]
 		check(w.Write(b))
 	}
 	segments, entry := w.Take(), Entry{Epoch: 2}
@@ -46,9 +48,13 @@ func TestStagedRowsSurviveAPowerCutInPacks(t *testing.T) {
 			t.Error("the rows are not in a pack")
 		}
 		for _, a := range entry.Additions {
-			rows, err := a.Segment.Read()
+			rows, err := Piece{segment: a.Segment, end: a.Segment.Rows}.ReadColumns([]int{1})
 			check(err)
-			for _, word := range rows.Columns[0].Words {
+			whole, err := a.Segment.Read()
+			if check(err); !slices.Equal(whole.Columns[0].Words, rows.Columns[1].Words) {
+				t.Fatal("a column that is read alone has other rows")
+			}
+			for _, word := range rows.Columns[1].Words {
 				if next++; word != next-1 {
 					t.Fatalf("row %d has %d", next-1, word)
 				}

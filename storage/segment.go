@@ -56,6 +56,16 @@ func (c *chunk) encode(dst []byte) []byte {
 	return dst
 }
 
+func decodeChunk(value []byte) (*chunk, error) {
+	rows, rest, err := vector.DecodeBatch(value)
+	if err != nil {
+		return nil, err
+	}
+	c := &chunk{rows: rows, marks: make([]mark, len(rest)/binary.Size(mark{}))}
+	_, err = binary.Decode(rest, binary.LittleEndian, c.marks)
+	return c, err
+}
+
 // A mark is where one epoch's rows end.
 type mark struct {
 	Epoch                 Epoch
@@ -134,17 +144,10 @@ func (b *body) load() (*chunk, error) {
 	if c := b.cached.Value(); c != nil {
 		return c, nil
 	}
-	value, err := b.block.read()
-	if err != nil {
-		return nil, err
+	c, err := b.block.read()
+	if err == nil {
+		b.cached = weak.Make(c)
 	}
-	rows, rest, err := vector.DecodeBatch(value)
-	if err != nil {
-		return nil, err
-	}
-	c := &chunk{rows: rows, marks: make([]mark, len(rest)/binary.Size(mark{}))}
-	b.cached = weak.Make(c)
-	_, err = binary.Decode(rest, binary.LittleEndian, c.marks)
 	return c, err
 }
 
@@ -154,18 +157,22 @@ func (s *Segment) Read() (*vector.Batch, error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.floored(c.rows), nil
+}
+
+func (s *Segment) floored(stored *vector.Batch) *vector.Batch {
 	if s.Floor == window.Start {
-		return c.rows, nil
+		return stored
 	}
-	rows := *c.rows
+	rows := *stored
 	rows.Met = make([]int64, rows.Len)
 	for i := range rows.Met {
 		rows.Met[i] = s.Floor
 	}
-	for i, met := range c.rows.Met {
+	for i, met := range stored.Met {
 		rows.Met[i] = max(met, s.Floor)
 	}
-	return &rows, nil
+	return &rows
 }
 
 func (s *Segment) readMarks() ([]mark, error) {

@@ -113,7 +113,7 @@ func (r *Relation) plainChunk(piece storage.Piece, columns []int, cut Cut) Chunk
 
 // ReadPiece returns some columns of a piece of the log.
 func (r *Relation) ReadPiece(piece storage.Piece, columns []int) (*vector.Batch, error) {
-	b, err := r.Fit(piece.Read())
+	b, err := r.Fit(piece.ReadColumns(columns))
 	if err != nil {
 		return nil, err
 	}
