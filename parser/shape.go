@@ -10,7 +10,7 @@ import (
 const mostLiterals = 256
 
 // A Shape is a query, INSERT, UPDATE or DELETE with parameters in place of the literals that tend to vary: those that
-// are compared, assigned, added, or listed by IN or VALUES. In those places the two mean the same.
+// are compared, matched by LIKE, assigned, added, or listed by IN or VALUES. In those places the two mean the same.
 type Shape struct {
 	Text     []byte
 	Literals []lexer.Token // each a Number, with any minus sign, or a String
@@ -77,7 +77,7 @@ func (p *placeTracker) pass(t, next lexer.Token) {
 			p.open = true
 		}
 	case t.Kind == lexer.Word:
-		if p.list == 0 && t.IsAny("in", "values") {
+		if p.open = t.Is("like"); p.list == 0 && t.IsAny("in", "values") {
 			p.expected, p.rows = true, t.Is("values")
 		}
 	case t.Opens():

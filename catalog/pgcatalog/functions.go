@@ -223,6 +223,18 @@ func (f functions) defineServer() {
 	f.define("getdatabaseencoding() name", "UTF8.", func(call) any { return "UTF8" })
 	f.define("pg_tablespace_location(oid) text", "Empty: there is only the data directory.", func(call) any { return "" })
 
+	options := f.DefineRows("pg_options_to_table(_text) _text", "A row for each name=value of a relation's options.", kernel.ReadsCatalog, nil)
+	for i, name := range []string{"option_name", "option_value"} {
+		f.Column(options, name, "_text", rule(func(c call) any {
+			parts, elements := []any{}, c.Elements(0)
+			for row := range elements.Len() {
+				name, value, hasValue := strings.Cut(string(elements.Bytes(row)), "=")
+				parts = append(parts, either[any](i == 0, name, either[any](hasValue, value, nil)))
+			}
+			return parts
+		}))
+	}
+
 	keywords := f.DefineRows("pg_get_keywords() _text", "The key words of PostgreSQL's grammar.", kernel.ReadsCatalog, nil)
 	column := func(name, result string, value func(postgres.Keyword) any) {
 		f.Column(keywords, name, result, rule(func(call) any {

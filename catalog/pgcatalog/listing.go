@@ -23,7 +23,7 @@ func define(oid catalog.ID, qualifiedName, columns string, list func(*Scope, *Ro
 }
 
 // Scan returns some columns of a relation that this package defines. They may not be changed.
-func (s *Scope) Scan(o *catalog.Object, columns []int) *vector.Batch {
+func (s *Scope) Scan(o *catalog.Object, columns []int) []*vector.Batch {
 	l := listings[o.ID]
 	if l.changing {
 		return l.rows(s).Read(s, columns)
@@ -35,7 +35,7 @@ func (s *Scope) Scan(o *catalog.Object, columns []int) *vector.Batch {
 func (s *Scope) Estimate(o *catalog.Object) int {
 	const few = 100
 	if l := listings[o.ID]; l != nil && !l.changing {
-		return l.kept(s).batch.Len
+		return l.kept(s).count
 	}
 	return few
 }

@@ -19,6 +19,8 @@ type Relation struct {
 	*catalog.Object
 	// constants has, for each column, the text of the value that all rows have, or nothing if rows give it.
 	constants []string
+	// given has the positions of the other columns.
+	given []int
 }
 
 // Declare puts a relation in every catalog. It is for a package's initialization. Columns look like
@@ -33,6 +35,9 @@ func Declare(oid catalog.ID, qualifiedName, columns string) *Relation {
 	for column := range strings.SplitSeq(columns, ",") {
 		column, constant, _ := strings.Cut(strings.TrimSpace(column), " =")
 		name, typeName, _ := strings.Cut(column, " ")
+		if constant == "" {
+			r.given = append(r.given, len(shape))
+		}
 		shape, r.constants = append(shape, vector.Column{Name: name, Type: kindNamed(typeName).Type()}), append(r.constants, constant)
 	}
 	r.Object = catalog.DeclareBuiltIn(oid, qualifiedName, shape)

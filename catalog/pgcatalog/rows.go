@@ -3,12 +3,10 @@ package pgcatalog
 import (
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/streamsql/streamsql/catalog"
-	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/array"
 	"github.com/streamsql/streamsql/vector/datetime"
@@ -18,81 +16,92 @@ import (
 // Rows collects those of a relation.
 type Rows struct {
 	relation *Relation
-	batch    *vector.Batch
-	given    []*vector.Vector // the columns that are not constant
+	pages    []*page
+	count    int
+}
+
+// A page is up to a batch of rows. Its constant columns are empty.
+type page struct {
+	*vector.Batch
 	// subjects has the object that each row is about, if that decides who sees it.
 	subjects []*catalog.Object
 }
 
 // NewRows returns none of the relation's.
-func (r *Relation) NewRows() *Rows {
-	rows := &Rows{relation: r, batch: vector.NewBatch(vector.Kinds(r.Shape()))}
-	for i, constant := range r.constants {
-		if constant == "" {
-			rows.given = append(rows.given, rows.batch.Columns[i])
-		}
-	}
-	return rows
-}
+func (r *Relation) NewRows() *Rows { return &Rows{relation: r} }
 
 // Add adds a row, with a value for each column that is not constant: nil, a bool, a number, a time.Time, a
 // vector.Reference, the text form as a string, or a slice of those.
 // A nil slice and the zero time are NULL. Any other misfit is a bug, and panics.
 func (r *Rows) Add(values ...any) {
-	if len(values) != len(r.given) {
-		panic(fmt.Sprintf("pgcatalog: %s takes %d values, not %d", r.relation.Name, len(r.given), len(values)))
+	if len(values) != len(r.relation.given) {
+		panic(fmt.Sprintf("pgcatalog: %s takes %d values, not %d", r.relation.Name, len(r.relation.given), len(values)))
 	}
+	if r.count%vector.BatchRows == 0 {
+		r.pages = append(r.pages, &page{Batch: vector.NewBatch(vector.Kinds(r.relation.Shape()))})
+	}
+	last := r.pages[len(r.pages)-1]
 	for i, value := range values {
-		appendValue(r.given[i], value)
+		appendValue(last.Columns[r.relation.given[i]], value)
 	}
-	r.batch.Len++
+	last.Len++
+	r.count++
 }
 
 // AddAbout is Add for a row that a user sees only if they own an object or have a privilege on it.
 // A relation uses it for all of its rows, or for none.
 func (r *Rows) AddAbout(o *catalog.Object, values ...any) {
 	r.Add(values...)
-	r.subjects = append(r.subjects, o)
+	last := r.pages[len(r.pages)-1]
+	last.subjects = append(last.subjects, o)
 }
 
 // Read returns some columns of the rows that a scope may see. They may not be changed.
-func (r *Rows) Read(s *Scope, columns []int) *vector.Batch {
-	b := &vector.Batch{Len: r.batch.Len}
-	seen, all := r.seenBy(s)
-	if !all {
-		b.Len = len(seen)
-	}
-	for _, i := range columns {
-		column := r.batch.Columns[i]
-		if constant := r.relation.constants[i]; constant != "" {
-			column = s.repeated(constant, column.Kind, b.Len)
-		} else if !all {
-			column = new(vector.Vector)
-			column.Gather(r.batch.Columns[i], seen)
+func (r *Rows) Read(s *Scope, columns []int) (batches []*vector.Batch) {
+	for _, p := range r.pages {
+		b := &vector.Batch{Len: p.Len}
+		seen, all := s.seen(p.subjects)
+		if !all {
+			b.Len = len(seen)
 		}
-		b.Columns = append(b.Columns, column)
+		for _, i := range columns {
+			column := p.Columns[i]
+			if constant := r.relation.constants[i]; constant != "" {
+				column = s.repeated(constant, column.Kind, b.Len)
+			} else if !all {
+				column = new(vector.Vector)
+				column.Gather(p.Columns[i], seen)
+			}
+			b.Columns = append(b.Columns, column)
+		}
+		batches = append(batches, b)
 	}
-	return b
+	return batches
 }
 
-func (r *Rows) seenBy(s *Scope) (seen []int32, all bool) {
-	if r.subjects == nil {
+// seen returns the rows whose subjects the scope may see, unless that is all of them.
+func (s *Scope) seen(subjects []*catalog.Object) (rows []int32, all bool) {
+	if subjects == nil {
 		return nil, true
 	}
 	rights, sees := s.rights(), false
-	if rights.Superuser && !slices.ContainsFunc(s.objects(ast.Schema), (*catalog.Object).IsTemporary) {
-		return nil, true
-	}
-	for row, o := range r.subjects {
-		if row == 0 || o != r.subjects[row-1] {
-			sees = rights.Sees(o) && (o.Kind == ast.Schema || !s.isOthersTemporary(o.Schema))
+	for row, o := range subjects {
+		if row == 0 || o != subjects[row-1] {
+			sees = rights.Sees(o) && !s.isOthersTemporary(o.Schema)
 		}
 		if sees {
-			seen = append(seen, int32(row))
+			rows = append(rows, int32(row))
 		}
 	}
-	return seen, false
+	return rows, len(rows) == len(subjects)
 }
+
+var (
+	// firstRow picks that again and again.
+	firstRow [vector.BatchRows]int32
+	// zeros are the words of most constants.
+	zeros [vector.BatchRows]int64
+)
 
 // repeated returns n rows of a column's constant.
 func (s *Scope) repeated(constant string, kind vector.Kind, n int) *vector.Vector {
@@ -105,7 +114,10 @@ func (s *Scope) repeated(constant string, kind vector.Kind, n int) *vector.Vecto
 	default:
 		appendValue(one, strings.Trim(constant, "'"))
 	}
-	column.Gather(one, make([]int32, n))
+	if one.Words[0] == 0 && !one.IsNull(0) {
+		return &vector.Vector{Kind: kind, Words: zeros[:n:n]}
+	}
+	column.Gather(one, firstRow[:n])
 	return column
 }
 

@@ -11,8 +11,8 @@ import (
 type Scope struct {
 	*catalog.Catalog
 	User, Database string
-	Storage        Storage
-	// Statement is for the functions that the engine defines.
+	// Storage and Statement, which is for the functions that the engine defines, are set only for a Volatile function.
+	Storage   Storage
 	Statement any
 }
 

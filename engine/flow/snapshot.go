@@ -2,6 +2,7 @@ package flow
 
 import (
 	"context"
+	"slices"
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/relation"
@@ -77,20 +78,25 @@ func (s *Snapshot) open() (inputs []snapshotInput, workers int, err error) {
 		if len(s.Graph.Nodes[node].From) > 0 {
 			continue
 		}
-		input := snapshotInput{node: node}
+		input, builtIn := snapshotInput{node: node}, false
 		if scan, ok := s.Graph.Nodes[node].Op.(*plan.Scan); ok {
 			if o := s.Catalog.ByID(scan.Relation); o.IsExternal() {
 				input.source = source.NewCursor(node, o, scan)
 				rows += stepRows
 			} else {
 				input.chunks, err = s.Scan(o, scan)
+				builtIn = o.IsBuiltIn()
 			}
 		}
 		if err != nil {
 			return nil, 0, err
 		}
-		for _, chunk := range input.chunks {
-			rows += chunk.Len
+		if builtIn && len(input.chunks) == 0 { // many are empty, and their ends spare the joins that they are in
+			inputs = slices.Insert(inputs, 0, input)
+			continue
+		}
+		for i := 0; i < len(input.chunks) && !builtIn; i++ { // a catalog query's many operators cost more to copy than to run
+			rows += input.chunks[i].Len
 		}
 		inputs = append(inputs, input)
 	}
@@ -104,6 +110,9 @@ func (s *Snapshot) open() (inputs []snapshotInput, workers int, err error) {
 func (d *driver) feed(ctx context.Context, config Config, input snapshotInput) error {
 	if input.source != nil {
 		return d.feedSource(ctx, config, input.source)
+	}
+	if len(input.chunks) > 1 && !d.dataflow.Wanted()[input.node] {
+		return nil
 	}
 	for _, chunk := range input.chunks {
 		if !d.add(input.node, chunk) {

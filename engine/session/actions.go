@@ -45,10 +45,11 @@ func defineAction(set *kernel.Set, signature, doc string, do action) {
 
 func init() {
 	expr.Extend(func(set *kernel.Set) {
-		set.Define("pg_backend_pid() int4", "The session's number.", kernel.ReadsCatalog|kernel.Safe,
+		set.Define("pg_backend_pid() int4", "The session's number.", acts|kernel.Safe,
 			kernel.Words(func(c *kernel.Call) (int64, error) { return int64(executionOf(c).id), nil }))
 		set.Define("set_config(text, text, bool) text", "Sets a parameter, for the transaction alone if asked, and gives its value.",
 			acts|kernel.SeesNulls, action(setConfig).kernel())
+		set.Define("current_setting(text, bool?) text", "A parameter's value or, if there is none and that is allowed, NULL.", acts, action(currentSetting).kernel())
 		defineAction(set, "pg_sleep(float8) void", "Waits for so many seconds.", sleep)
 		defineAction(set, "pg_cancel_backend(int4) bool", "Cancels the statement that a session is running.",
 			interrupt("cancel query", activity.Connection.Cancel))
@@ -87,6 +88,16 @@ func setConfig(x *execution, c *kernel.Call) (int64, error) {
 		return 0, err
 	}
 	value, err := x.CurrentSetting(set.Name)
+	return c.Out.StoreBytes([]byte(value)), err
+}
+
+// currentSetting is for names that vary by row. The binder makes a constant of any other call.
+func currentSetting(x *execution, c *kernel.Call) (int64, error) {
+	value, err := x.CurrentSetting(string(c.Text(0)))
+	if err != nil && c.IntOr(1, 0) != 0 {
+		c.SetNull()
+		return 0, nil
+	}
 	return c.Out.StoreBytes([]byte(value)), err
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/catalog/pgcatalog"
 	"github.com/streamsql/streamsql/engine/flow"
 	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/exec/plan"
@@ -95,6 +96,7 @@ func (x *execution) keep(tree ast.Statement) *keptPlan {
 	kinds := (&vector.Batch{Columns: x.binder.Args}).Kinds()
 	k := &keptPlan{basis: x.basis(), variables: expr.NewVariables(kinds), sizes: map[*catalog.Object]float64{}, spares: map[*plan.Graph]*flow.Spare{}}
 	b := *x.binder
+	b.Scope = &pgcatalog.Scope{Catalog: x.scope.Catalog, User: x.scope.User, Database: x.scope.Database}
 	b.Variables, b.Rows = k.variables, func(o *catalog.Object) float64 {
 		k.sizes[o] = x.estimateRows(o)
 		return k.sizes[o]
@@ -152,7 +154,7 @@ func (k *keptPlan) plan(q *logical.Query) (*planner.Plan, error) {
 func (k *keptPlan) scansMuch() bool {
 	isLargeScan := func(n plan.Node) bool {
 		scan, ok := n.Op.(*plan.Scan)
-		return ok && scan.Lookup == nil && k.sizes[k.catalog.ByID(scan.Relation)] > mostScanned
+		return ok && scan.Lookup == nil && scan.Relation >= catalog.FirstUserID && k.sizes[k.catalog.ByID(scan.Relation)] > mostScanned
 	}
 	for graph := range k.spares {
 		if slices.ContainsFunc(graph.Nodes, isLargeScan) {

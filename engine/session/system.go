@@ -24,18 +24,21 @@ func declareLive(oid catalog.ID, qualifiedName, columns string, list func(*execu
 	liveRelations[oid] = liveRelation{pgcatalog.Declare(oid, qualifiedName, columns), list}
 }
 
-func (x *execution) scanBuiltIn(o *catalog.Object, columns []int) ([]relation.Chunk, error) {
-	var b *vector.Batch
+func (x *execution) scanBuiltIn(o *catalog.Object, columns []int) (chunks []relation.Chunk, err error) {
+	var batches []*vector.Batch
 	if live, isLive := liveRelations[o.ID]; isLive {
 		rows := live.NewRows()
 		if err := live.list(x, rows); err != nil {
 			return nil, err
 		}
-		b = rows.Read(&x.scope, columns)
+		batches = rows.Read(&x.scope, columns)
 	} else {
-		b = x.scope.Scan(o, columns)
+		batches = x.scope.Scan(o, columns)
 	}
-	return []relation.Chunk{{Len: b.Len, Read: func() (*vector.Batch, error) { return b, nil }}}, nil
+	for _, b := range batches {
+		chunks = append(chunks, relation.Chunk{Len: b.Len, Read: func() (*vector.Batch, error) { return b, nil }})
+	}
+	return chunks, nil
 }
 
 // Measure implements pgcatalog.Storage.

@@ -135,8 +135,9 @@ func (b *Builder) apply(f *kernel.Function, args []*Expr, pos sqlerr.Pos) (*Expr
 	}
 	e := &Expr{Op: OpCall, Type: settle(f.Result, common), Name: f.Name, Args: make([]*Expr, len(args)), Pos: pos}
 	if f.Is(kernel.ReadsCatalog) {
-		e.Catalog = b.Scope
-		b.Variables.Miss()
+		if e.Catalog = b.Scope; f.Is(kernel.Volatile) { // it asks about the execution too
+			b.Variables.Miss()
+		}
 	}
 	for i, arg := range args {
 		if f.Name == nameNullIf { // its comparison types the arguments

@@ -3,6 +3,7 @@ package bind
 import (
 	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/parser/ast"
+	"github.com/streamsql/streamsql/planner/logical"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 )
@@ -29,7 +30,9 @@ func (b *block) sessionCall(call *ast.Call, args []*expr.Expr) *expr.Expr {
 	case "current_schema":
 		value = b.currentSchema
 	case "current_setting":
-		value = func() *expr.Expr { return b.currentSetting(call, args) }
+		if logical.ColumnsIn(args...).IsEmpty() {
+			value = func() *expr.Expr { return b.currentSetting(call, args) }
+		}
 	}
 	if value == nil || len(args) > 0 && call.Name != "current_setting" {
 		return nil
