@@ -220,7 +220,8 @@ func (f functions) defineServer() {
 		func(c call) any { return either(c.Int(0) == utf8Encoding, "UTF8", "") })
 	f.define("pg_char_to_encoding(name) int4", "The number of an encoding, or -1.",
 		func(c call) any { return either(strings.EqualFold(c.text(0), "UTF8"), utf8Encoding, -1) })
-	f.define("getdatabaseencoding() name", "UTF8.", func(call) any { return "UTF8" })
+	f.define("pg_is_in_recovery() bool", "False: a server takes no connection until it has recovered.", func(call) any { return false })
+	f.define("getdatabaseencoding pg_client_encoding() name", "UTF8.", func(call) any { return "UTF8" })
 	f.define("pg_tablespace_location(oid) text", "Empty: there is only the data directory.", func(call) any { return "" })
 
 	options := f.DefineRows("pg_options_to_table(_text) _text", "A row for each name=value of a relation's options.", kernel.ReadsCatalog, nil)

@@ -104,11 +104,12 @@ var descriptions = map[string][]string{
 	`\dd`:          {"public|one_each|table constraint|no repeats"},
 	`\du`:          {"reader|Cannot login", "streamsql|Superuser", "test|Superuser"},
 	`\dp lots`:     {"public|lots|table|streamsql=arwdDxtm/streamsql", "reader=r/streamsql"},
+	`\dOS`:         {"pg_catalog|C|"},
 	`\l+`:          {"test|streamsql|UTF8|"},
 }
 
 // otherCommands need only succeed. Most list what there is none of.
-const otherCommands = `d+ ds dE daS dA+ db+ dc+ dC+ dconfig ddp dD+ des+ det+ deu+ dew+ df+ dF+ dl+ dL+ doS+ dOS+ dP+ drds dRp+ dRs+ dTS+ dx dX dy+`
+const otherCommands = `d+ ds dE daS dA+ db+ dc+ dC+ dconfig ddp dD+ des+ det+ deu+ dew+ df+ dF+ dl+ dL+ doS+ dP+ drds dRp+ dRs+ dTS+ dx dX dy+`
 
 func TestPsqlDescribes(t *testing.T) {
 	server := startWithDefinitions(t, nil)
@@ -116,13 +117,13 @@ func TestPsqlDescribes(t *testing.T) {
 	eachPsql(t, func(t *testing.T, psql, version string) {
 		run := func(commands ...string) string {
 			output, err := exec.CommandContext(testContext(t), psql, append([]string{"-XA", server.URL()}, commands...)...).CombinedOutput()
-			if strings.Contains(string(output), "ERROR") {
-				t.Errorf("%s: %v\n%s", commands, err, output)
+			if refusals := regexp.MustCompile(`ERROR: .*`).FindAll(output, -1); refusals != nil {
+				t.Errorf("%s: %v\n%s", commands, err, refusals)
 			}
 			return string(output)
 		}
 		for command, starts := range descriptions {
-			if command == `\l+` && version < "17" { // it reads a column that PostgreSQL 18 does not have
+			if (command == `\l+` || command == `\dOS`) && version < "17" { // they read columns that PostgreSQL 18 does not have
 				continue
 			}
 			output := run("-c", command)
