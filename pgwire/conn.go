@@ -34,11 +34,12 @@ type conn struct {
 	key     pgproto3.BackendKeyData
 	session *session.Session
 
-	calls    cancellation
-	running  atomic.Pointer[reply] // what a cancel request ends
-	source   string                // the SQL that an error's position points into
-	skipping bool                  // an extended-protocol message failed, and Sync has yet to come
-	broken   error                 // why no more can be read
+	statement, commit reply // the latest of each
+	calls             *cancellation
+	running           atomic.Pointer[cancellation] // what a cancel request ends
+	source            string                       // the SQL that an error's position points into
+	skipping          bool                         // an extended-protocol message failed, and Sync has yet to come
+	broken            error                        // why no more can be read
 }
 
 func newConn(ctx context.Context, s *server, socket net.Conn) *conn {
@@ -206,7 +207,7 @@ func (c *conn) query(sql string) error {
 		c.session.ClosePortal("")
 	}
 	for i, statement := range statements {
-		r := c.newReply(nil, c.session.Formats(statement))
+		r := c.statement.start(c, nil, c.session.Formats(statement))
 		if err := r.run(func() (string, error) { return c.session.Execute(r.ctx, statement, nil, r) }); err != nil {
 			return err
 		}
@@ -223,7 +224,7 @@ func (c *conn) query(sql string) error {
 // sync ends the implicit transaction, if there is one.
 func (c *conn) sync() error {
 	// A commit sends notices and may be cancelled, as a statement may.
-	r := c.newReply(nil, nil)
+	r := c.commit.start(c, nil, nil)
 	return r.run(func() (string, error) { return "", c.session.Sync(r.ctx, r) })
 }
 

@@ -171,7 +171,7 @@ func (c *conn) execute(m *pgproto3.Execute) error {
 		return nil
 	}
 	c.source = bound.SQL
-	r := c.newReply(bound.Prepared, bound.Formats)
+	r := c.statement.start(c, bound.Prepared, bound.Formats)
 	if err := r.run(func() (string, error) { return bound.Run(r.ctx, max(0, int(int32(m.MaxRows))), r) }); err != nil {
 		return err
 	}

@@ -12,7 +12,7 @@ import (
 // A reply is the session's Client for one statement of a Query, one Execute or one commit.
 type reply struct {
 	conn *conn
-	cancellation
+	*cancellation
 	prepared *session.Prepared // nil in the simple protocol
 	formats  formats
 
@@ -27,16 +27,19 @@ type cancellation struct {
 	cancel context.CancelFunc
 }
 
-func (c *conn) newReply(prepared *session.Prepared, f formats) *reply {
-	if c.calls.ctx == nil || c.calls.ctx.Err() != nil {
+// start makes r a new reply, and keeps its memory.
+func (r *reply) start(c *conn, prepared *session.Prepared, f formats) *reply {
+	if c.calls == nil || c.calls.ctx.Err() != nil {
+		c.calls = new(cancellation)
 		c.calls.ctx, c.calls.cancel = context.WithCancel(c.ctx)
 	}
-	return &reply{conn: c, cancellation: c.calls, prepared: prepared, formats: f}
+	*r = reply{conn: c, cancellation: c.calls, prepared: prepared, formats: f, result: result{formatters: r.formatters[:0]}}
+	return r
 }
 
 // run makes a call to the session that a cancel request may end.
 func (r *reply) run(call func() (tag string, err error)) (err error) {
-	r.conn.running.Store(r)
+	r.conn.running.Store(r.cancellation)
 	defer r.conn.running.Store(nil)
 	defer r.conn.in.unwatch()
 	if r.tag, err = call(); err != nil {

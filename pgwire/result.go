@@ -44,7 +44,7 @@ func (r *reply) Columns(columns []vector.Column, continuous bool) error {
 	default:
 		c.out.send(c.out.rowDescription(columns, r.formats))
 	}
-	r.formatters = make([]form.Formatter, len(columns))
+	r.formatters = slices.Grow(r.formatters[:0], len(columns))[:len(columns)]
 	for i, column := range columns {
 		if r.formats.at(i) == pgproto3.BinaryFormat {
 			r.formatters[i] = form.BinaryFormatter(column.Type.Kind)

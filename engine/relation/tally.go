@@ -145,10 +145,15 @@ func (t *tally) chunksOf(ids []int32, columns []int) []Chunk {
 }
 
 // narrowed returns some columns of the given rows.
-func (t *tally) narrowed(rows []int32, columns []int) *vector.Batch {
-	all, some := t.table.Keys.With(t.table.Keys.Pick(columns, nil)), new(vector.Batch)
-	some.Gather(&all, rows)
-	return some
+func (t *tally) narrowed(ids []int32, columns []int) *vector.Batch {
+	// A read by key would spend much of its time allocating these one by one.
+	b, vectors := &vector.Batch{Columns: make([]*vector.Vector, len(columns)), Len: len(ids)}, make([]vector.Vector, len(columns))
+	words := make([]int64, len(ids)*len(columns))
+	for i, column := range columns {
+		b.Columns[i], vectors[i].Words = &vectors[i], words[i*len(ids):][:0:len(ids)]
+		vectors[i].Gather(t.table.Keys.Columns[column], ids)
+	}
+	return b
 }
 
 func (t *tally) negate() error {

@@ -58,11 +58,24 @@ func (x *execution) refresh() error {
 		if x.began = x.permits(); x.isQuery && !resets {
 			err = x.began.lapsed
 		}
-		x.binder.Catalog = own.Searching(x.usable(x.path))
+		x.binder.Catalog = x.searching(own)
 		x.scope = pgcatalog.Scope{Catalog: x.binder.Catalog, User: x.User(), Database: x.Database(), Storage: x, Statement: x}
 		x.binder.Scope = &x.scope
 	}
 	return err
+}
+
+// searched is a session's latest catalog with its search path.
+type searched struct {
+	basis
+	withPath *catalog.Catalog
+}
+
+func (x *execution) searching(own *catalog.Catalog) *catalog.Catalog {
+	if x.searched.basis != x.basis() {
+		x.searched = searched{x.basis(), own.Searching(x.usable(x.path))}
+	}
+	return x.searched.withPath
 }
 
 // release lets the history that the statement could read be compacted.

@@ -1,8 +1,8 @@
 package session
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/jackc/pgerrcode"
 
@@ -55,7 +55,7 @@ func (x *execution) read(read *ast.Read) (tag string, err error) {
 	} else {
 		err = x.snapshot(p.Graph, send)
 	}
-	return fmt.Sprintf("SELECT %d", rows), unlessEnough(err)
+	return "SELECT " + strconv.Itoa(rows), unlessEnough(err)
 }
 
 func (x *execution) follow(graph *plan.Graph, send func(*vector.Batch) error) error {
@@ -92,13 +92,14 @@ func errUncommitted(o *catalog.Object) error {
 
 // snapshot runs a graph over the rows that the statement sees. output borrows each batch.
 func (x *execution) snapshot(graph *plan.Graph, output func(*vector.Batch) error) error {
-	planned := x.binder.Catalog
-	if slices.ContainsFunc(x.scanned(graph), func(o *catalog.Object) bool { return o.Plan != nil || o.IsBuiltIn() }) {
+	planned, ids := x.binder.Catalog, graph.Relations()
+	isDerived := func(id catalog.ID) bool { return planned.ByID(id).Plan != nil || planned.ByID(id).IsBuiltIn() }
+	if !x.txn.isEmpty() && slices.ContainsFunc(ids, isDerived) {
 		if err := x.commitImplicit(); err != nil {
 			return err
 		}
 	}
-	if err := x.age(graph.Relations()...); err != nil {
+	if err := x.age(ids...); err != nil {
 		return err
 	}
 	s := flow.Snapshot{Config: x.runtime.Config.Config, Graph: graph, Catalog: planned, Scan: x.scan, Output: output, Spare: x.spareFor(graph)}

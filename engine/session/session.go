@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strconv"
 
 	"github.com/jackc/pgerrcode"
 
@@ -34,6 +35,7 @@ type Session struct {
 	temporary        temporary
 	transactionLocks int // how many advisory locks have been taken for the transaction
 	shapes           shapes
+	searched         searched
 }
 
 // A Statement is parsed, and may be described and executed any number of times by its session.
@@ -286,7 +288,7 @@ func (x *execution) change(tree ast.Statement) (tag string, err error) {
 	switch tree := tree.(type) {
 	case *ast.Insert:
 		rows, err := x.changeRows(tree)
-		return fmt.Sprintf("INSERT 0 %d", rows), err
+		return "INSERT 0 " + strconv.Itoa(rows), err
 	case *ast.Update:
 		rows, err := x.changeRows(tree)
 		return fmt.Sprintf("UPDATE %d", rows), err
