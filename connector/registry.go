@@ -3,6 +3,8 @@ package connector
 import (
 	"github.com/streamsql/streamsql/connector/generator"
 	"github.com/streamsql/streamsql/connector/kafka"
+	"github.com/streamsql/streamsql/connector/pgcdc"
+	"github.com/streamsql/streamsql/connector/pgsink"
 	"github.com/streamsql/streamsql/connector/spec"
 	"github.com/streamsql/streamsql/exec"
 )
@@ -23,12 +25,13 @@ func registry(files Files) map[string]Connector {
 		"file":      {Source: files.NewSource, Sink: files.NewSink},
 		"kafka":     {Source: kafka.NewSource, RemoteSink: kafka.NewSink},
 		"nexmark":   {Source: generator.NewNexmark},
+
+		"postgres":     {RemoteSink: pgsink.New},
+		"postgres-cdc": {Feed: pgcdc.New},
 	}
 }
 
 // planned are refused as not supported, and not as unknown.
 var planned = []string{
-	"postgres",
-	"postgres-cdc",
 	"webhook",
 }

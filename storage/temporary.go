@@ -52,3 +52,6 @@ type unsyncedFile struct{ vfs.File }
 func (unsyncedFile) Sync() error                { return nil }
 func (unsyncedFile) SyncData() error            { return nil }
 func (unsyncedFile) SyncTo(int64) (bool, error) { return true, nil }
+
+// IsTemporary reports whether Close removes the store.
+func (s *Store) IsTemporary() bool { return s.temporary != "" }

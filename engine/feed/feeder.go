@@ -7,7 +7,6 @@ package feed
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/monitor"
@@ -17,9 +16,6 @@ import (
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/storage/spill"
 )
-
-// dropPatience bounds the wait for upstream to free what it keeps for a dropped table.
-const dropPatience = 10 * time.Second
 
 // A Host is the engine, as one relation's feeder sees it.
 type Host interface {
@@ -62,10 +58,13 @@ func (f *Feeder) open() (exec.Feed, error) {
 	if err != nil {
 		return nil, err
 	}
-	if chosen.Feed != nil {
-		return chosen.Feed(spec)
+	if chosen.Feed == nil {
+		return newPartitioned(f.Config, f.Object), nil
 	}
-	return newPartitioned(f.Config, f.Object), nil
+	if err := f.takeLease(); err != nil {
+		return nil, err
+	}
+	return chosen.Feed(spec)
 }
 
 // follow reads one feed until it fails.
@@ -130,15 +129,4 @@ func (f *Feeder) Flush(ctx context.Context) error {
 		}
 		return err == nil && (p.Ended || reached != nil && reached(p.position)), err
 	})
-}
-
-// Drop frees what upstream keeps for the relation, once Run has returned.
-func (f *Feeder) Drop() error {
-	feed, err := f.open()
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), dropPatience)
-	defer cancel()
-	return errors.Join(feed.Drop(ctx), feed.Close())
 }

@@ -5,10 +5,13 @@ import (
 	"log/slog"
 	"maps"
 
+	"github.com/jackc/pgerrcode"
+
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/feed"
 	"github.com/streamsql/streamsql/engine/flow"
 	"github.com/streamsql/streamsql/engine/relation"
+	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/window"
 )
 
@@ -54,7 +57,11 @@ func (s *State) fed() (fed []flow.Stored) {
 func (s *State) Feeders() (reports []flow.Report) {
 	for _, stored := range s.fed() {
 		progress, health := s.entry(stored.Object.ID).feeder.Get()
-		reports = append(reports, flow.Report{Health: health, Object: stored.Object, Lag: progress.Lag, Ended: progress.Ended})
+		report := flow.Report{Health: health, Object: stored.Object, Lag: progress.Lag, Ended: progress.Ended}
+		if health.Failing && sqlerr.From(health.LastError).Code == pgerrcode.ObjectNotInPrerequisiteState { // as from exec.Gone
+			report.Err = health.LastError
+		}
+		reports = append(reports, report)
 	}
 	return reports
 }
@@ -75,12 +82,30 @@ func (r *Runtime) startFeeder(id catalog.ID, e *entry) {
 	ctx, e.stop = context.WithCancelCause(r.ctx)
 	r.running.Go(func() {
 		e.feeder.Run(ctx)
-		if <-ctx.Done(); r.State().entry(id) == nil {
-			if err := e.feeder.Drop(); err != nil {
-				slog.Error("cannot free what the source keeps for a dropped table", "table", e.feeder.Object.Name, "cause", Blame(err, e.feeder.Object))
-			}
+		if <-ctx.Done(); r.State().entry(id) == nil || r.Store.IsTemporary() {
+			r.dropFeed(e.feeder)
 		}
 	})
+}
+
+func (r *Runtime) dropFeed(f *feed.Feeder) {
+	f.Drop(r.ctx, func(err error) {
+		slog.Error("cannot yet free what the source keeps for a dropped table", "table", f.Object.Name, "token", f.Object.Token, "cause", Blame(err, f.Object))
+	})
+}
+
+// resumeDrops goes on freeing what sources keep for tables that were dropped before the last stop.
+func (r *Runtime) resumeDrops() {
+	for _, owner := range r.Store.Owners() {
+		if owner&feed.LeaseBit == 0 || r.State().entry(owner&^feed.LeaseBit) != nil {
+			continue
+		}
+		if o, err := feed.Leased(r.Store, owner); err != nil {
+			slog.Error("cannot read the lease of a dropped table", "cause", err)
+		} else {
+			r.running.Go(func() { r.dropFeed(r.newFeeder(o)) })
+		}
+	}
 }
 
 func (r *Runtime) flushFeeder(ctx context.Context, o *catalog.Object) error {

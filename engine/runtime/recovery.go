@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/feed"
 	"github.com/streamsql/streamsql/engine/outbox"
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/storage"
@@ -102,7 +103,7 @@ func (r *Runtime) recover() error {
 		return err
 	}
 	for _, owner := range r.Store.Owners() {
-		if owner >= catalog.FirstUserID && r.State().entry(owner&^outbox.OwnerBit) == nil {
+		if owner >= catalog.FirstUserID && owner&feed.LeaseBit == 0 && r.State().entry(owner&^outbox.OwnerBit) == nil {
 			if err := r.Store.Discard(owner); err != nil {
 				return err
 			}

@@ -131,6 +131,7 @@ func Open(store *storage.Store, config Config) (*Runtime, error) {
 	for id, e := range r.State().entries.Scan {
 		r.start(id, e)
 	}
+	r.resumeDrops()
 	r.running.Go(r.checkpointRegularly)
 	return r, nil
 }

@@ -1,0 +1,174 @@
+package pgcdc
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pglogrepl"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/streamsql/streamsql/connector/pgpeer"
+	"github.com/streamsql/streamsql/exec"
+)
+
+const (
+	// linger is how long a transaction waits for others to share its sync.
+	linger = 5 * time.Millisecond
+	// pulse is how often the table is inspected, and an idle table's position moves.
+	pulse        = time.Second
+	confirmEvery = 250 * time.Millisecond
+)
+
+// A stream is the slot's transactions, each whole and in the order of their commits.
+type stream struct {
+	*decoder
+	durable atomic.Uint64
+	stop    func()
+
+	received      pglogrepl.LSN // all that committed before it has come
+	inTransaction bool
+	// commitAt is zero unless something is waiting for a position. Reads time out at it, or at inspectAt.
+	commitAt, inspectAt time.Time
+}
+
+func (f *feed) startStream(ctx context.Context, from pglogrepl.LSN) error {
+	starting, cancel := context.WithTimeout(ctx, pgpeer.Patience)
+	defer cancel()
+	arguments := []string{"proto_version '1'", "publication_names '" + f.name + "'", "messages 'true'"}
+	if err := pglogrepl.StartReplication(starting, f.replication.PgConn, f.name, from, pglogrepl.StartReplicationOptions{PluginArgs: arguments}); err != nil {
+		return pgpeer.Explain(err)
+	}
+	s, stopped := &stream{decoder: newDecoder(f), received: from}, make(chan struct{})
+	s.durable.Store(uint64(from))
+	ctx, stop := context.WithCancel(ctx)
+	context.AfterFunc(ctx, func() { _ = f.replication.Conn().Close() }) // which ends a read or a write
+	go func() {
+		defer close(stopped)
+		s.confirmRegularly(ctx)
+	}()
+	f.stream, s.stop = s, func() {
+		stop()
+		<-stopped
+	}
+	return nil
+}
+
+// confirmRegularly has a goroutine of its own, so that the server does not give up while the engine is busy.
+// The library's write shares no state with its reads.
+func (s *stream) confirmRegularly(ctx context.Context) {
+	ticker := time.NewTicker(confirmEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		status := pglogrepl.StandbyStatusUpdate{WALWritePosition: pglogrepl.LSN(s.durable.Load())}
+		if pglogrepl.SendStandbyStatusUpdate(ctx, s.replication.PgConn, status) != nil {
+			return // the next read fails too
+		}
+	}
+}
+
+func (f *feed) readStream(ctx context.Context) (exec.Change, error) {
+	for s := f.stream; !f.changes.isFull(); {
+		if !s.inTransaction {
+			if due, err := s.rest(ctx); err != nil {
+				return exec.Change{}, err
+			} else if due {
+				return f.commit(s.received)
+			}
+		}
+		if err := s.receive(); err != nil {
+			return exec.Change{}, pgpeer.Explain(err)
+		}
+	}
+	return f.changes.Change, nil
+}
+
+// rest does what is due between transactions, and reports whether a position is.
+func (s *stream) rest(ctx context.Context) (bool, error) {
+	if now := time.Now(); !now.Before(s.inspectAt) {
+		if err := s.watch(ctx); err != nil {
+			return false, err
+		}
+		// Keepalives tell of log that has nothing for this table, which the slot would otherwise hold.
+		if s.inspectAt = time.Now().Add(pulse); s.received > pglogrepl.LSN(s.durable.Load()) {
+			s.commitAt = now
+		}
+	}
+	if s.commitAt.IsZero() {
+		return false, pgpeer.Explain(s.replication.Conn().SetReadDeadline(s.inspectAt))
+	}
+	if time.Now().Before(s.commitAt) {
+		return false, pgpeer.Explain(s.replication.Conn().SetReadDeadline(s.commitAt))
+	}
+	s.commitAt = time.Time{}
+	return true, nil
+}
+
+func (s *stream) watch(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, pgpeer.Patience)
+	defer cancel()
+	seen, err := s.inspect(ctx)
+	if err != nil {
+		return err
+	}
+	if seen.shape != s.table.shape {
+		return errAltered(seen)
+	}
+	s.table = seen
+	return s.checkSlot(ctx, pglogrepl.LSN(s.durable.Load()))
+}
+
+// receive takes one message, unless the deadline comes first. The library then keeps any part of it that has come.
+func (s *stream) receive() error {
+	message, err := s.replication.ReceiveMessage(context.Background())
+	if pgconn.Timeout(err) {
+		return nil
+	}
+	switch m := message.(type) {
+	case *pgproto3.CopyData:
+		return s.unwrap(m.Data[0], m.Data[1:])
+	case *pgproto3.ErrorResponse:
+		return pgconn.ErrorResponseToPgError(m)
+	case *pgproto3.CopyDone, *pgproto3.CommandComplete:
+		return exec.Outage("PostgreSQL has ended replication, as it does when it shuts down")
+	}
+	return err
+}
+
+func (s *stream) unwrap(kind byte, body []byte) error {
+	if kind == pglogrepl.PrimaryKeepaliveMessageByteID {
+		keepalive, err := pglogrepl.ParsePrimaryKeepaliveMessage(body)
+		if !s.inTransaction {
+			s.received = max(s.received, keepalive.ServerWALEnd) // for a logical slot, how far it has decoded
+		}
+		return err
+	}
+	data, err := pglogrepl.ParseXLogData(body)
+	if err != nil {
+		return err
+	}
+	message, err := pglogrepl.Parse(data.WALData)
+	if err != nil {
+		return err
+	}
+	switch m := message.(type) {
+	case *pglogrepl.BeginMessage:
+		s.inTransaction = true
+		return s.replication.Conn().SetReadDeadline(time.Time{})
+	case *pglogrepl.CommitMessage:
+		if s.inTransaction, s.received = false, m.TransactionEndLSN; s.commitAt.IsZero() {
+			s.commitAt = time.Now().Add(linger)
+		}
+	case *pglogrepl.LogicalDecodingMessage:
+		if m.Prefix == s.name { // a flush must see DDL too
+			s.inspectAt = time.Time{}
+		}
+	}
+	return s.decode(message)
+}
