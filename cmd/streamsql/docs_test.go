@@ -53,15 +53,29 @@ func TestManualExamples(t *testing.T) {
 	}
 }
 
-// examplePeers has, for each address that the manual's examples use, what starts a stand-in and returns its address.
-var examplePeers = map[string]func(*testing.T) string{
-	"localhost:9092": func(t *testing.T) string { return startBroker(t, kfake.SeedTopics(1, "orders", "totals")).address },
+// examplePeers has, for each address that the manual's examples use, what starts a stand-in for a page and returns its address.
+var examplePeers = map[string]func(t *testing.T, page string) string{
+	"localhost:5432": startExamplePostgres,
+	"localhost:9092": func(t *testing.T, _ string) string {
+		return startBroker(t, kfake.SeedTopics(1, "orders", "totals")).address
+	},
+}
+
+// startExamplePostgres runs a page's sql-postgres blocks.
+func startExamplePostgres(t *testing.T, page string) string {
+	server := startPostgres(t, logicalWAL, "fsync=off")
+	for _, block := range fence.FindAllStringSubmatch(page, -1) {
+		if block[1] == "sql-postgres" {
+			query(t, connect(t, server), block[3])
+		}
+	}
+	return server.Address()
 }
 
 func withPeers(t *testing.T, page []byte) []byte {
 	for address, start := range examplePeers {
 		if bytes.Contains(page, []byte(address)) {
-			page = bytes.ReplaceAll(page, []byte(address), []byte(start(t)))
+			page = bytes.ReplaceAll(page, []byte(address), []byte(start(t, string(page))))
 		}
 	}
 	return page

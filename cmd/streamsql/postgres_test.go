@@ -24,7 +24,7 @@ func newPair(t *testing.T, settings ...string) *pair {
 	return &pair{newUser(t), user{t, connect(t, server)}, server}
 }
 
-// test runs a subtest in empty schemas.
+// test runs a subtest with a new server of ours, and then empties the other.
 func (p *pair) test(name string, body func(p *pair)) {
 	p.Run(name, func(t *testing.T) {
 		body(&pair{newUser(t), user{t, p.there.conn}, p.server})
@@ -57,7 +57,7 @@ func (p *pair) follow(sql string, changes ...string) {
 	p.agree(sql)
 	for _, change := range changes {
 		p.there.run(change)
-		p.agree(sql + " -- after " + change)
+		p.agree(sql + " /* after " + change + " */")
 	}
 }
 
@@ -99,7 +99,7 @@ func TestPostgresCapture(t *testing.T) {
 				"INSERT INTO t VALUES (NULL, repeat('b', 9000), repeat('k', 2500), 0); UPDATE t SET n = 1 WHERE n = 0", "UPDATE t SET n = n + 1",
 				"UPDATE t SET id = 'y' WHERE id = '1'; UPDATE t SET id = '1' WHERE id = '3x'; UPDATE t SET big = NULL WHERE id = 'y'",
 				"INSERT INTO t (id) VALUES ('gone'); TRUNCATE t; INSERT INTO t (id) VALUES ('new')", "BEGIN; DELETE FROM t; ROLLBACK", "TRUNCATE t")
-			p.expect("SELECT status, last_error FROM streamsql.sources", "running")
+			p.expect("SELECT status, last_error IS NULL FROM streamsql.sources", "running t")
 		})
 	}
 	p.test("a large transaction is whole", func(p *pair) {
@@ -118,7 +118,7 @@ func TestPostgresCapture(t *testing.T) {
 		p.run("CREATE TABLE t (id int PRIMARY KEY, v text, g int)" + p.from("public.t"))
 		const all = "SELECT id, v, g FROM t ORDER BY id"
 		p.follow(all, "ALTER TABLE t ADD y int DEFAULT 1; INSERT INTO t VALUES (0, 2, 'b')", "ALTER TABLE t DROP x; INSERT INTO t VALUES (3, 'c')")
-		p.expect("SELECT status, last_error FROM streamsql.sources", "running")
+		p.expect("SELECT status, last_error IS NULL FROM streamsql.sources", "running t")
 		p.follow(all, "ALTER TABLE t ALTER v TYPE text USING upper(v)")
 		p.there.run("ALTER TABLE t DROP v; INSERT INTO t VALUES (4)")
 		p.fails("FLUSH", `42703 column "v" of public.t does not exist`)
