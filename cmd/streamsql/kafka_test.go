@@ -213,3 +213,18 @@ func TestKafkaTLSAndSASL(t *testing.T) {
 	u.run("CREATE STREAM z (n int)" + b.with("t", ca, login("scram-sha-512", "sesame")))
 	u.expect("SELECT * FROM s, z", "7 7")
 }
+
+func TestKafkaLeadersMove(t *testing.T) {
+	t.Parallel()
+	cluster, err := kfake.NewCluster(kfake.NumBrokers(3), kfake.SeedTopics(6, "t"))
+	must(t, err)
+	t.Cleanup(cluster.Close)
+	b, u := &broker{address: cluster.ListenAddrs()[0]}, newUser(t)
+	u.run("CREATE STREAM sent (n int); CREATE SINK k" + b.with("t", "key = 'n'") + "AS SELECT * FROM sent")
+	u.run("CREATE STREAM received (n int)" + b.with("t") + "; CREATE MATERIALIZED VIEW total AS SELECT count(*) FROM received")
+	for round := 1; round <= 3; round++ {
+		u.run("INSERT INTO sent SELECT generate_series(1, 100)")
+		cluster.ShufflePartitionLeaders()
+		u.await("SELECT * FROM total", fmt.Sprint(100*round))
+	}
+}

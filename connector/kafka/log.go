@@ -1,16 +1,13 @@
 package kafka
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
-	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/streamsql/streamsql/exec"
@@ -31,8 +28,6 @@ const (
 
 const readCommitted = 1
 
-var decompressor = kgo.DefaultDecompressor()
-
 // A log reads one partition, and is best at reading it in order.
 type log struct {
 	*source
@@ -44,12 +39,6 @@ type log struct {
 	begun   bool
 	current stretch
 	ahead   chan fetched // nil unless what follows current is on its way
-}
-
-// A stretch is all the committed records that a partition has in [from, next).
-type stretch struct {
-	from, next int64
-	records    []*kgo.Record
 }
 
 type fetched struct {
@@ -64,31 +53,23 @@ func newLog(s *source, partition int32) *log {
 	return l
 }
 
-// between returns the records in [from, limit).
-func (s stretch) between(from, limit int64) []*kgo.Record {
-	place := func(offset int64) int {
-		i, _ := slices.BinarySearchFunc(s.records, offset, func(r *kgo.Record, offset int64) int { return cmp.Compare(r.Offset, offset) })
-		return i
-	}
-	return s.records[place(from):place(limit)]
-}
-
-// appendRecords adds those in [from, limit).
-func (l *log) appendRecords(ctx context.Context, dst []*kgo.Record, from, limit int64) ([]*kgo.Record, error) {
+// read returns the records in [from, limit).
+func (l *log) read(ctx context.Context, from, limit int64) (stretch, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	read := stretch{from: from}
 	for l.begun = true; from < limit; from = l.current.next {
 		if from < l.current.from || from >= l.current.next {
 			if err := l.moveTo(ctx, from); err != nil {
-				return dst, err
+				return stretch{}, err
 			}
 		}
-		dst = append(dst, l.current.between(from, limit)...)
+		read = read.extended(l.current.between(from, limit))
 	}
 	if l.readAhead(); limit == l.current.next {
 		l.current = stretch{from: limit, next: limit}
 	}
-	return dst, nil
+	return read, nil
 }
 
 func (l *log) moveTo(ctx context.Context, from int64) error {
@@ -169,19 +150,18 @@ func (l *log) fetch(ctx context.Context, from int64, maxBytes int32) (stretch, e
 	if len(response.Topics) != 1 || len(response.Topics[0].Partitions) != 1 {
 		return stretch{}, errors.New("a fetch was answered with no partition")
 	}
-	options := kgo.ProcessFetchPartitionOpts{Offset: from, IsolationLevel: kgo.ReadCommitted(), Partition: l.partition}
-	part, next := kgo.ProcessFetchPartition(options, &response.Topics[0].Partitions[0], decompressor, nil)
-	if part.Err == nil && next <= from {
-		part.Err = errors.New("a fetch was answered with no records")
+	s, err := parseStretch(&response.Topics[0].Partitions[0], from)
+	if err == nil && s.next <= from {
+		err = errors.New("a fetch was answered with no records")
 	}
-	if sample := part.Records[:min(len(part.Records), 64)]; len(sample) > 0 {
+	if sample := s.messages[:min(len(s.messages), 64)]; len(sample) > 0 {
 		size := len(sample)
-		for _, r := range sample {
-			size += len(r.Value)
+		for _, m := range sample {
+			size += len(m.Value)
 		}
 		l.recordBytes.Store(int64(size / len(sample)))
 	}
-	return stretch{from, next, part.Records}, part.Err
+	return s, err
 }
 
 func (s *source) fetchRequest(maxBytes int32, offsets map[int32]int64) *kmsg.FetchRequest {

@@ -3,10 +3,7 @@ package kafka
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
-
-	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/streamsql/streamsql/connector/message"
 	"github.com/streamsql/streamsql/exec"
@@ -20,12 +17,11 @@ type reader struct {
 	fillers []*filler // for each needed column; nil if it is in the messages
 
 	partition string
+	number    int32
 	// loaded is the last fetch that reached the log, and records the part of it that was last asked for.
-	loaded   stretch
-	records  []*kgo.Record
-	messages []message.Message
-	origins  []int32
-	result   vector.Batch
+	loaded, records stretch
+	origins         []int32
+	result          vector.Batch
 }
 
 func (s *source) NewReader(needed []int) exec.SourceReader {
@@ -44,15 +40,15 @@ func (s *source) NewReader(needed []int) exec.SourceReader {
 
 func (r *reader) Fetch(ctx context.Context, partition string, from, limit int64) (int64, error) {
 	if partition != r.partition || from < r.loaded.from || limit > r.loaded.next {
-		r.partition, r.loaded = partition, stretch{records: r.loaded.records[:0]}
+		r.partition, r.loaded = partition, stretch{}
 		l, err := r.logNamed(ctx, partition)
 		if err != nil {
 			return 0, err
 		}
-		if r.loaded.records, err = l.appendRecords(ctx, r.loaded.records, from, limit); err != nil {
+		if r.loaded, err = l.read(ctx, from, limit); err != nil {
 			return 0, err
 		}
-		r.loaded.from, r.loaded.next = from, limit
+		r.number = l.partition
 	}
 	r.records = r.loaded.between(from, limit)
 	return limit, nil
@@ -76,11 +72,7 @@ func (s *source) logNamed(ctx context.Context, name string) (*log, error) {
 }
 
 func (r *reader) Decode(ctx context.Context) (*vector.Batch, error) {
-	r.messages = slices.Grow(r.messages[:0], len(r.records))[:len(r.records)]
-	for i, record := range r.records {
-		r.messages[i] = message.Message{Key: record.Key, Value: record.Value}
-	}
-	rows, fault := r.decoder.Decode(ctx, r.messages)
+	rows, fault := r.decoder.Decode(ctx, r.records.messages)
 	if fault != nil {
 		return nil, r.explain(fault)
 	}
@@ -93,7 +85,7 @@ func (r *reader) Decode(ctx context.Context) (*vector.Batch, error) {
 		}
 		filler.values.Reset()
 		for _, origin := range rows.Origins {
-			if err := filler.add(filler.values, r.records[origin]); err != nil {
+			if err := filler.add(filler.values, r, origin); err != nil {
 				return nil, r.explain(&message.Fault{Err: sqlerr.From(err), Message: int(origin), Column: filler.column})
 			}
 		}
@@ -110,14 +102,14 @@ func (r *reader) explain(fault *message.Fault) error {
 }
 
 func (r *reader) locate(record int) string {
-	return fmt.Sprintf("topic %q, partition %s, offset %d", r.topic, r.partition, r.records[record].Offset)
+	return fmt.Sprintf("topic %q, partition %s, offset %d", r.topic, r.partition, r.records.offsets[record])
 }
 
 func (r *reader) Locate(row int) string { return r.locate(int(r.origins[row])) }
 
 func (r *reader) Fetched() (values []byte) {
-	for _, record := range r.records {
-		values = append(values, record.Value...)
+	for _, m := range r.records.messages {
+		values = append(values, m.Value...)
 	}
 	return values
 }

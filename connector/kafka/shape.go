@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/jackc/pgerrcode"
-	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/streamsql/streamsql/connector/message"
 	"github.com/streamsql/streamsql/connector/option"
@@ -76,16 +75,16 @@ func (s *shape) layout() (l message.Layout, places []int) {
 type filler struct {
 	column string
 	values *vector.Vector
-	add    func(*vector.Vector, *kgo.Record) error
+	add    func(v *vector.Vector, r *reader, record int32) error
 }
 
 // newFiller returns nil for a column that is in the values.
 func (s *shape) newFiller(position int) *filler {
 	column := s.Columns[position]
 	f := &filler{column: column.Name, values: vector.New(column.Type.Kind)}
-	words := func(word func(*kgo.Record) int64) {
-		f.add = func(v *vector.Vector, r *kgo.Record) error {
-			v.AppendWord(word(r))
+	words := func(word func(*reader, int32) int64) {
+		f.add = func(v *vector.Vector, r *reader, record int32) error {
+			v.AppendWord(word(r, record))
 			return nil
 		}
 	}
@@ -93,15 +92,15 @@ func (s *shape) newFiller(position int) *filler {
 	case keyColumn:
 		f.add = keyReader(column.Type, s.Zone)
 	case partitionColumn:
-		words(func(r *kgo.Record) int64 { return int64(r.Partition) })
+		words(func(r *reader, _ int32) int64 { return int64(r.number) })
 	case offsetColumn:
-		words(func(r *kgo.Record) int64 { return r.Offset })
+		words(func(r *reader, record int32) int64 { return r.records.offsets[record] })
 	case timestampColumn:
 		zone := s.Zone
 		if column.Type.Kind == vector.TimestampTZ {
 			zone = datetime.UTC
 		}
-		words(func(r *kgo.Record) int64 { return zone.ToLocal(datetime.FromTime(r.Timestamp)) })
+		words(func(r *reader, record int32) int64 { return zone.ToLocal(r.records.times[record]) })
 	default:
 		return nil
 	}
@@ -109,18 +108,18 @@ func (s *shape) newFiller(position int) *filler {
 }
 
 // keyReader takes a key as it is for bytea, and otherwise as the text of a value.
-func keyReader(t vector.Type, zone *datetime.Zone) func(*vector.Vector, *kgo.Record) error {
+func keyReader(t vector.Type, zone *datetime.Zone) func(*vector.Vector, *reader, int32) error {
 	parse := form.TextParser(t, zone)
-	return func(v *vector.Vector, r *kgo.Record) error {
-		switch {
-		case r.Key == nil:
+	return func(v *vector.Vector, r *reader, record int32) error {
+		switch key := r.records.messages[record].Key; {
+		case key == nil:
 			v.AppendNull()
 		case t.Kind == vector.Bytea:
-			v.AppendBytes(r.Key)
-		case form.ValidPrefix(r.Key) < len(r.Key):
-			return sqlerr.From(form.CheckEncoding(r.Key)).WithHint("Declare the key's column as bytea.")
+			v.AppendBytes(key)
+		case form.ValidPrefix(key) < len(key):
+			return sqlerr.From(form.CheckEncoding(key)).WithHint("Declare the key's column as bytea.")
 		default:
-			word, err := parse(v, r.Key)
+			word, err := parse(v, key)
 			v.AppendWord(word)
 			return err
 		}
