@@ -104,6 +104,19 @@ func (d *decimals) Combine(groups []int32, state []*vector.Vector) {
 	d.spills.combine(groups, state[4], (*buckets).merge)
 }
 
+// totalWords gives the groups' sums, if each has rows and is a word. In so short a loop the cache misses overlap.
+func (d *decimals) totalWords(groups []int32, words []int64) bool {
+	for i, group := range groups {
+		head := &d.heads.of[group]
+		word, fits := numeric.Pack(head.sum.lo, head.scale)
+		if !fits || !head.sum.isWord() || head.count == 0 || d.spills.find(group) != nil {
+			return false
+		}
+		words[i] = word
+	}
+	return true
+}
+
 // total returns a group's sum and its number of rows.
 func (d *decimals) total(group int32) (sum numeric.Value, count int64, err error) {
 	head, spill := &d.heads.of[group], d.spills.find(group)

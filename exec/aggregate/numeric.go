@@ -22,6 +22,9 @@ func (s *numericSum) Add(groups []int32, args []*vector.Vector, weights []int64)
 }
 
 func (s *numericSum) Result(groups []int32, out *vector.Vector) error {
+	if !s.average && s.totalWords(groups, out.Resize(len(groups))) {
+		return nil
+	}
 	return fill(groups, out, func(group int32) (int64, bool, error) {
 		sum, count, err := s.total(group)
 		if s.average && count != 0 && err == nil {

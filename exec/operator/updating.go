@@ -114,10 +114,10 @@ func (a *updatingAggregate) emitChanges(touched []int32, out exec.Emitter) error
 	if live, err = a.finisher.finish(a.groups, live, 1); err != nil {
 		return err
 	}
-	after := a.rows(live)
+	after, keys := a.rows(live), a.groups.keys()
 	a.olds, a.news = a.olds[:0], a.news[:0]
 	for row, id := range live {
-		if old, had := a.beforeRow.get(id); had && identicalRows(a.before.Columns, int(old), after.Columns, row) {
+		if old, had := a.beforeRow.get(id); had && identicalRows(a.before.Columns[keys:], int(old), after.Columns[keys:], row) {
 			a.beforeRow.remove(id)
 		} else {
 			a.news = append(a.news, int32(row))

@@ -16,7 +16,7 @@ func FromInt(n int64) Value { return FromScaled(n, 0) }
 
 // FromScaled returns coefficient / 10^scale.
 func FromScaled(coefficient int64, scale int) Value {
-	if word, ok := pack(coefficient, scale); ok {
+	if word, ok := Pack(coefficient, scale); ok {
 		return Value{Word: word}
 	}
 	return fromUint128(coefficient < 0, 0, magnitudeOf(coefficient), scale)

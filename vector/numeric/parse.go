@@ -65,7 +65,7 @@ func parseWord(text []byte) (word int64, ok bool) {
 	if point < 0 {
 		point = len(text) - 1
 	}
-	word, ok = pack(coefficient, len(text)-1-point)
+	word, ok = Pack(coefficient, len(text)-1-point)
 	return word, ok && len(text) > 0
 }
 

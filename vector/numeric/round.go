@@ -106,5 +106,5 @@ func rescaleWord(word int64, scale int, mode rounding) (int64, bool) {
 	if mode.raises(coefficient < 0, dropped != 0, 2*dropped >= uint64(unit)) {
 		kept += int64(signOf(coefficient))
 	}
-	return pack(kept*powersOfTen[max(-scale, 0)], max(scale, 0))
+	return Pack(kept*powersOfTen[max(-scale, 0)], max(scale, 0))
 }

@@ -93,7 +93,7 @@ func fromUint128(negative bool, hi, lo uint64, scale int) Value {
 		if negative {
 			coefficient = -coefficient
 		}
-		if word, ok := pack(coefficient, scale); ok {
+		if word, ok := Pack(coefficient, scale); ok {
 			return Value{Word: word}
 		}
 	}

@@ -26,25 +26,26 @@ func Unpack(word int64) (coefficient int64, scale int) {
 	return word >> ScaleBits, int(word & wideScale)
 }
 
-func pack(coefficient int64, scale int) (word int64, ok bool) {
+// Pack is the inverse of Unpack. It reports false for a value that is wide.
+func Pack(coefficient int64, scale int) (word int64, ok bool) {
 	word = coefficient << ScaleBits
 	return word | int64(scale), word>>ScaleBits == coefficient && uint(scale) < wideScale
 }
 
 // WordFromInt returns the word for n, unless n is wide.
-func WordFromInt(n int64) (word int64, ok bool) { return pack(n, 0) }
+func WordFromInt(n int64) (word int64, ok bool) { return Pack(n, 0) }
 
 // AddWords is the fast path of Add. Like the others, it declines words that are wide or close to it.
 func AddWords(a, b int64) (word int64, ok bool) {
 	x, y, aligned := align(a, b)
-	word, ok = pack(x+y, commonScale(a, b))
+	word, ok = Pack(x+y, commonScale(a, b))
 	return word, ok && aligned
 }
 
 // SubWords is the fast path of Sub.
 func SubWords(a, b int64) (word int64, ok bool) {
 	x, y, aligned := align(a, b)
-	word, ok = pack(x-y, commonScale(a, b))
+	word, ok = Pack(x-y, commonScale(a, b))
 	return word, ok && aligned
 }
 
