@@ -26,13 +26,6 @@ type floats struct {
 
 type floatPair struct{ hi, lo float64 }
 
-// plus returns the pair with x added, less what did not fit.
-func (p floatPair) plus(x float64) (_ floatPair, rest float64) {
-	high := twofold.Sum(p.hi, x)
-	low := twofold.Sum(p.lo, high.Lo)
-	return floatPair{high.Hi, low.Hi}, low.Lo
-}
-
 // A floatSpill has the rest of a sum, and counts the values that a sum cannot give back.
 type floatSpill struct {
 	rest                                             big.Float
@@ -81,9 +74,10 @@ func (f *floats) add(groups []int32, values []float64, weights []int64) {
 	pairs := f.pairs.of
 	for i, x := range values[:len(groups)] {
 		pair, weight := &pairs[groups[i]], weightAt(weights, i)
-		sum, rest := pair.plus(float64(x * float64(weight))) // the conversion forbids fusing
-		if rest == 0 && uint64(weight+1) <= 2 && floatWord(x) != math.MinInt64 {
-			*pair = sum
+		high := twofold.Sum(pair.hi, float64(x*float64(weight))) // the conversion forbids fusing
+		low := twofold.Sum(pair.lo, high.Lo)
+		if low.Lo == 0 && uint64(weight+1) <= 2 && floatWord(x) != math.MinInt64 {
+			*pair = floatPair{high.Hi, low.Hi}
 		} else if weight != 0 {
 			f.addUnusual(groups[i], x, weight)
 		}
@@ -112,7 +106,9 @@ func (f *floats) addUnusual(group int32, x float64, weight int64) {
 
 func (f *floats) addFinite(group int32, x float64) {
 	pair := &f.pairs.of[group]
-	sum, rest := pair.plus(x)
+	high := twofold.Sum(pair.hi, x)
+	low := twofold.Sum(pair.lo, high.Lo)
+	sum, rest := floatPair{high.Hi, low.Hi}, low.Lo
 	if math.IsNaN(rest) {
 		sum, rest = *pair, x
 	}
