@@ -126,15 +126,16 @@ func TestPostgresCapture(t *testing.T) {
 		p.follow(all, "DROP TABLE t; CREATE TABLE t (id int PRIMARY KEY, v text, g text); INSERT INTO t VALUES (9, 'z')", "UPDATE t SET g = '5'")
 		p.there.run("UPDATE t SET g = 'five'")
 		p.fails("FLUSH", `22P02 invalid input syntax for type integer: "five" column "g"`)
-		p.fails("INSERT INTO t VALUES (1)", "t")
-		p.fails("ALTER TABLE t ADD y int", "t")
+		p.fails("INSERT INTO t VALUES (1)", "whose rows come from a connector")
 	})
 	p.test("partitions", func(p *pair) {
 		p.there.run("CREATE TABLE t" + keyed + ` PARTITION BY RANGE (id); CREATE TABLE low PARTITION OF t FOR VALUES FROM (0) TO (10);
 			CREATE TABLE high (v text, id int NOT NULL); ALTER TABLE t ATTACH PARTITION high FOR VALUES FROM (10) TO (20); INSERT INTO t VALUES (1, 'a'), (11, 'b')`)
 		p.run("CREATE TABLE t" + keyed + p.from("t"))
 		p.follow("SELECT * FROM t ORDER BY id", "INSERT INTO high VALUES ('c', 12)", "UPDATE t SET id = 13 WHERE id = 1", "DELETE FROM t WHERE id = 11",
-			"CREATE TABLE top"+keyed+"; INSERT INTO top VALUES (21, 'd'); ALTER TABLE t ATTACH PARTITION top DEFAULT", "TRUNCATE high", "DROP TABLE top")
+			"CREATE TABLE top"+keyed+"; INSERT INTO top VALUES (21, 'd'); ALTER TABLE t ATTACH PARTITION top DEFAULT", "TRUNCATE high", "DROP TABLE top",
+			"CREATE TABLE brief PARTITION OF t DEFAULT; INSERT INTO t VALUES (30); DROP TABLE brief",
+			"ALTER TABLE t DETACH PARTITION high; INSERT INTO high VALUES ('e', 14); ALTER TABLE t ATTACH PARTITION high DEFAULT")
 	})
 	p.test("an idle table holds no log, and a lost slot stops it", func(p *pair) {
 		p.there.run("CREATE TABLE t" + keyed + "; INSERT INTO t VALUES (1)")
@@ -145,6 +146,12 @@ func TestPostgresCapture(t *testing.T) {
 			EXCEPTION WHEN object_in_use THEN END $$; SELECT count(*) FROM pg_replication_slots`, "0")
 		p.fails("FLUSH", "55000 replication slot")
 		p.expect("SELECT status, id FROM streamsql.sources, t", "stopped 1")
+	})
+	p.test("a lost publication stops it", func(p *pair) {
+		p.there.run("CREATE TABLE t" + keyed)
+		p.run("CREATE TABLE t" + keyed + p.from("t"))
+		p.there.run("DROP PUBLICATION " + p.there.run("SELECT slot_name FROM pg_replication_slots") + "; INSERT INTO t VALUES (1)")
+		p.fails("FLUSH", "55000 replication slot")
 	})
 }
 
@@ -207,8 +214,18 @@ func TestPostgresIsLeftClean(t *testing.T) {
 	}
 	p.there.expect(leftovers, "0 0")
 
-	ours := startServer(t, t.TempDir())
+	ours, writer := startServer(t, t.TempDir()), connect(t, p.server)
 	p.conn = connect(t, ours)
+	query(t, writer, "BEGIN; INSERT INTO t VALUES (8)") // a new slot waits for it
+	creating := p.conn.Exec(testContext(t), "CREATE TABLE t"+keyed+p.from("t"))
+	p.there.await(leftovers, "1 1")
+	must(t, p.conn.CancelRequest(testContext(t)))
+	if creating.Close() == nil {
+		t.Error("CREATE was not cancelled")
+	}
+	p.there.await(leftovers, "0 0")
+	query(t, writer, "COMMIT")
+
 	p.run("CREATE TABLE t" + keyed + p.from("t"))
 	p.server.Stop()
 	p.fails("FLUSH", "08006")

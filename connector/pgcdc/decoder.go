@@ -2,7 +2,6 @@ package pgcdc
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/jackc/pglogrepl"
 
@@ -50,7 +49,8 @@ func (d *decoder) describe(m *pglogrepl.RelationMessage) error {
 			identity = append(identity, c.Name)
 		}
 	}
-	isTable := strconv.FormatUint(uint64(m.RelationID), 10) == d.table.OID
+	isTable := m.RelationID == d.table.members[0]
+	d.strayed = d.strayed || !slices.Contains(d.table.members, m.RelationID)
 	if isTable && d.table.partitioned || containsAll(identity, d.keyNames()) {
 		delete(d.keyless, m.RelationID)
 	} else {

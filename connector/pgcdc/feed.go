@@ -23,6 +23,8 @@ import (
 type position struct {
 	LSN   pglogrepl.LSN
 	Shape uint64
+	// Strayed says that rows have come from a partition which is not in the Shape. It may be gone again, and have left no other sign.
+	Strayed bool `json:",omitempty"`
 }
 
 type feed struct {
@@ -32,6 +34,7 @@ type feed struct {
 
 	control, replication *pgpeer.Session
 	table                table
+	strayed              bool // as in a position
 	changes              *changes
 	snapshot             *snapshot // nil unless one is being read
 	stream               *stream   // nil until the snapshot is durable
@@ -67,7 +70,7 @@ func (f *feed) Start(ctx context.Context, saved []byte) (err error) {
 	if err := json.Unmarshal(saved, &at); err != nil {
 		return err
 	}
-	if at.Shape != f.table.shape {
+	if at.Shape != f.table.shape || at.Strayed {
 		return f.startSnapshot(ctx)
 	}
 	if err := f.checkSlot(ctx, at.LSN); err != nil {
@@ -86,7 +89,7 @@ func (f *feed) Next(ctx context.Context) (exec.Change, error) {
 // commit returns the changes so far, with a position.
 func (f *feed) commit(lsn pglogrepl.LSN) (exec.Change, error) {
 	change := f.changes.Change
-	saved, err := json.Marshal(position{lsn, f.table.shape})
+	saved, err := json.Marshal(position{lsn, f.table.shape, f.strayed})
 	change.Position, change.Lag = saved, max(int64(f.table.end-lsn), 0)
 	return change, err
 }
@@ -95,6 +98,9 @@ func (f *feed) Confirm(ctx context.Context, saved []byte) error {
 	var at position
 	if err := json.Unmarshal(saved, &at); err != nil {
 		return err
+	}
+	if at.Strayed {
+		return errAltered(f.table)
 	}
 	if f.stream == nil {
 		return f.startStream(ctx, at.LSN)
@@ -117,7 +123,7 @@ func (f *feed) Goal(ctx context.Context) (func([]byte) bool, error) {
 	mark, err := pglogrepl.ParseLSN(rows[0][0])
 	return func(saved []byte) bool {
 		var at position
-		return json.Unmarshal(saved, &at) == nil && at.LSN > mark
+		return json.Unmarshal(saved, &at) == nil && at.LSN > mark && !at.Strayed
 	}, err
 }
 

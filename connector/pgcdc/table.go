@@ -20,6 +20,7 @@ import (
 type table struct {
 	pgpeer.Relation
 	partitioned bool
+	members     []uint32      // its own OID, and then those of its partitions
 	shape       uint64        // changes with any DDL that may change the declared columns' values unseen
 	end         pglogrepl.LSN // of the server's log
 }
@@ -27,6 +28,7 @@ type table struct {
 // A part is the table or one of its descendants.
 type part struct {
 	OID, File  uint32
+	Attached   string // the transaction that made it a partition
 	Name       string
 	Kind       string
 	IsLogged   bool
@@ -57,7 +59,7 @@ var partsQuery = fmt.Sprintf(family, "$1") + `
 	SELECT pg_current_wal_lsn(), json_agg(json_build_object(
 		'OID', id::bigint, 'File', relfilenode::bigint, 'Name', format('%s.%I', relnamespace::regnamespace, relname), 'Kind', relkind,
 		'IsLogged', relpersistence = 'p', 'IsChild', id <> $1 AND NOT relispartition, 'IsFull', relreplident = 'f',
-		'Identity', identity, 'UniqueKeys', keys,
+		'Attached', (SELECT min(xmin::text) FROM pg_inherits WHERE inhrelid = id), 'Identity', identity, 'UniqueKeys', keys,
 		'Columns', (SELECT json_object_agg(attname, json_build_object('Version', a.xmin::text, 'Generated', attgenerated))
 			FROM pg_attribute AS a WHERE attrelid = id AND attnum > 0 AND NOT attisdropped)
 	) ORDER BY id <> $1, id)
@@ -85,6 +87,7 @@ func (f *feed) inspect(ctx context.Context) (t table, err error) {
 		if err := f.checkPart(p); err != nil {
 			return t, err
 		}
+		t.members = append(t.members, p.OID)
 	}
 	t.partitioned, t.shape = parts[0].Kind == partitionedTable, f.shapeOf(parts)
 	t.end, err = pglogrepl.ParseLSN(rows[0][0])
@@ -98,7 +101,7 @@ func (f *feed) shapeOf(parts []part) uint64 {
 		text = fmt.Append(text, " ", parts[0].Columns[declared.Name].Version)
 	}
 	for _, p := range parts[1:] {
-		text = fmt.Append(text, " ", p.OID, p.File)
+		text = fmt.Append(text, " ", p.OID, p.File, " ", p.Attached)
 	}
 	return xxh3.Hash(text)
 }
