@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/jackc/pgerrcode"
 
@@ -53,9 +54,12 @@ type Write struct {
 
 // commits lets whoever is waiting share one sync: one of them leads, and commits for all.
 type commits struct {
-	queueMu sync.Mutex
-	queue   []*Commit
-	leader  chan struct{} // full while someone leads
+	queueMu  sync.Mutex
+	queue    []*Commit
+	due      int // if not zero, gathered is closed when the queue is so long
+	gathered chan struct{}
+	crowd    crowd
+	leader   chan struct{} // full while someone leads
 
 	journalBytes int // since the last checkpoint began; the leader's
 	journalFull  chan struct{}
@@ -70,9 +74,7 @@ func (r *Runtime) Commit(c *Commit) error {
 		}
 	}
 	c.done = make(chan struct{})
-	r.queueMu.Lock()
-	r.queue = append(r.queue, c)
-	r.queueMu.Unlock()
+	r.enqueue(c)
 	select {
 	case <-c.done:
 	case r.leader <- struct{}{}:
@@ -106,12 +108,7 @@ func writeOf(o *catalog.Object, segment *storage.Segment) *Write {
 }
 
 func (r *Runtime) lead() {
-	r.queueMu.Lock()
-	waiting := r.queue
-	r.queue = nil
-	r.queueMu.Unlock()
-
-	for len(waiting) > 0 {
+	for waiting := r.gather(); len(waiting) > 0; {
 		waiting = waiting[r.commitEpoch(waiting):]
 	}
 }
@@ -130,7 +127,9 @@ func (r *Runtime) commitEpoch(waiting []*Commit) int {
 		}
 	}
 	if len(admitted) > 0 {
+		began := time.Now()
 		err := r.publish(&g)
+		r.crowd.synced(len(waiting)+r.waiting(), time.Since(began))
 		for _, c := range admitted {
 			c.err = err
 		}
