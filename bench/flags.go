@@ -30,6 +30,8 @@ func parseFlags() (o suite.Options, chartPath string, err error) {
 	countFlag(&o.Sizes.Check, "check", 400_000, "events and trips on which answers are compared")
 	countFlag(&o.Sizes.Bids, "bids", 2_000_000, "rows of a COPY")
 	countFlag(&o.Sizes.Subscribers, "subscribers", 1000, "subscribers to one view")
+	countFlag(&o.Sizes.StateMB, "state-mb", 1280, "state that must spill")
+	countFlag(&o.Sizes.ViewMB, "view-mb", 5000, "one COPY, and the view that is restarted")
 	flag.Uint64Var(&o.Seed, "seed", 1, "the data's seed")
 
 	pathFlag(&o.Binary, "binary", "the streamsql to measure (default: build it)")

@@ -46,7 +46,7 @@ func (t target) row() []string {
 
 func (r Report) targets() table {
 	t := table{title: "Targets", header: []string{"Work", "Beside", "streamsql", "The peer", "Ratio", "Target", "Met"}}
-	for _, group := range [][]target{r.fileTargets(), r.wireTargets(), r.scaleTargets()} {
+	for _, group := range [][]target{r.fileTargets(), r.wireTargets(), r.scaleTargets(), r.largeTargets()} {
 		for _, target := range group {
 			t.rows = append(t.rows, target.row())
 		}

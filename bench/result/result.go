@@ -17,6 +17,7 @@ import (
 const (
 	Streamsql  = "streamsql"
 	OneCore    = "streamsql on one core"
+	Budgeted   = "streamsql within a budget"
 	Flink      = "Flink"
 	DuckDB     = "DuckDB"
 	PostgreSQL = "PostgreSQL"
@@ -26,6 +27,7 @@ const (
 const (
 	Wire  = "wire"
 	State = "state"
+	Large = "large"
 )
 
 // Timing names the work of timing a workload in a format.
@@ -43,6 +45,7 @@ type Sizes struct {
 	Check               int // events or trips whose answers are compared
 	Bids                int // for COPY
 	Subscribers         int
+	StateMB, ViewMB     int // beyond a memory budget, and at a restart
 }
 
 // A Key says what was measured.

@@ -113,8 +113,8 @@ func onNewServer[T any](ctx context.Context, s *suite, engine string, measure fu
 	})
 }
 
-func (s *suite) serve(dir string) (*sqllogictest.Process, error) {
-	return sqllogictest.StartProcess(s.Binary, dir, "--files", s.Dir, "--workers", strconv.Itoa(process.Cores))
+func (s *suite) serve(dir string, flags ...string) (*sqllogictest.Process, error) {
+	return sqllogictest.StartProcess(s.Binary, dir, append(flags, "--files", s.Dir, "--workers", strconv.Itoa(process.Cores))...)
 }
 
 // state needs a server, since only SQL tells how many rows are kept.

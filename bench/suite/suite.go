@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/streamsql/streamsql/bench/large"
 	"github.com/streamsql/streamsql/bench/process"
 	"github.com/streamsql/streamsql/bench/result"
 	"github.com/streamsql/streamsql/bench/wire"
@@ -50,6 +51,8 @@ var sections = []section{
 	{"latency", (*suite).latency},
 	{"subscribers", (*suite).subscribers},
 	{"catalog", (*suite).catalog},
+	{"spill", (*suite).spill},
+	{"restart", (*suite).restart},
 }
 
 // Sections returns the sections' names, in the order in which they run.
@@ -67,7 +70,7 @@ func Engines() []string {
 
 // Queries returns the names by which queries, and the cases of the wire sections, are chosen.
 func Queries() []string {
-	names := slices.Concat(workload.Nexmark.Queries, workload.Trips.Queries, wire.Cases)
+	names := slices.Concat(workload.Nexmark.Queries, workload.Trips.Queries, wire.Cases, large.JobNames(), []string{large.OneCopy})
 	return append(names, slices.DeleteFunc(slices.Clone(workload.Bounded), func(q string) bool { return slices.Contains(names, q) })...)
 }
 
@@ -153,7 +156,7 @@ func (s *suite) repeatAll(ctx context.Context, keys []result.Key, runs int, run 
 			}
 		}
 	}
-	if ctx.Err() != nil {
+	if ctx.Err() != nil || runs == 0 {
 		return // an interruption must not replace an earlier measurement
 	}
 	for k, key := range keys {

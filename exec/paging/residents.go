@@ -134,7 +134,7 @@ func (p *Pager) busy(least uint8) (s selection, fits bool) {
 			places, marks = append(places, p.resident.places.Keys.Columns[0].Words[id]), append(marks, mark{m.loaded, m.uses / 2})
 		}
 	}
-	room := p.gauge.Bytes()/3 - 32*int64(len(places))
+	room := p.gauge.Bytes()/2 - 32*int64(len(places))
 	if len(places) == 0 || room < 0 {
 		return s, room >= 0
 	}
