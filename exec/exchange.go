@@ -22,14 +22,13 @@ func newOutlet(edge plan.Edge, input int, targets []task, worker int, space *spi
 	if edge.Exchange == plan.Forward || len(targets) == 1 {
 		return outlet{input: input, direct: &targets[worker]}
 	}
-	senders := len(targets)
 	if edge.Exchange == plan.Gather {
 		targets = targets[:1]
 	}
 	o := outlet{input: input, router: router{keys: edge.Keys}, toAll: edge.Exchange == plan.Broadcast, boxes: make([]mailbox, len(targets))}
 	for w := range targets {
 		if o.boxes[w].input = input; space != nil {
-			o.boxes[w].store, o.boxes[w].room = space.Store, int(space.Pool.Limit()/4)/(senders*len(targets))
+			o.boxes[w].store, o.boxes[w].room = space.Store, int(space.Pool.Limit()/16)/len(targets)
 		}
 		targets[w].inbox = append(targets[w].inbox, &o.boxes[w])
 	}

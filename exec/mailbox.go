@@ -14,9 +14,10 @@ type mailbox struct {
 	input   int
 	letters []letter // those past its length keep their memory for the next step
 
-	// Once the letters have more bytes than there is room for, the rest go to the store, if there is one.
+	// Once the letters have more bytes than there is room for, they go to the store, if there is one.
 	store       *storage.Store
 	room, bytes int
+	stored      int // how many of them have
 }
 
 type letter struct {
@@ -31,7 +32,7 @@ func (m *mailbox) add(b *vector.Batch, rows []int32, sequence int) error {
 	}
 	last := len(m.letters) - 1
 	if last < 0 || m.letters[last].sequence != sequence || m.letters[last].rows.Len+len(rows) > vector.BatchRows {
-		if err := m.sealLast(); err != nil {
+		if err := m.makeRoom(); err != nil {
 			return err
 		}
 		last++
@@ -47,16 +48,22 @@ func (m *mailbox) add(b *vector.Batch, rows []int32, sequence int) error {
 	return nil
 }
 
-func (m *mailbox) sealLast() error {
+// makeRoom follows the end of a letter.
+func (m *mailbox) makeRoom() error {
 	if len(m.letters) == 0 || m.store == nil {
 		return nil
 	}
-	l := &m.letters[len(m.letters)-1]
-	if m.bytes += l.rows.Size(); m.bytes <= m.room {
+	if m.bytes += m.letters[len(m.letters)-1].rows.Size(); m.bytes <= m.room {
 		return nil
 	}
-	l.rows, l.stored = nil, storage.NewSegment(l.rows, 0, window.Start)
-	return m.store.Seal(l.stored)
+	var segments []*storage.Segment
+	for ; m.stored < len(m.letters); m.stored++ {
+		l := &m.letters[m.stored]
+		l.rows, l.stored = nil, storage.NewSegment(l.rows, 0, window.Start)
+		segments = append(segments, l.stored)
+	}
+	m.bytes = 0
+	return m.store.SealAll(segments)
 }
 
 // receive pushes what was posted to the task, in the order of the morsels that it came from.
@@ -65,10 +72,10 @@ func (t *task) receive() (err error) {
 	var letters []letter
 	for _, box := range t.inbox {
 		letters = append(letters, box.letters...)
-		if box.letters = box.letters[:0]; cap(box.letters) > lettersKept || box.store != nil && box.bytes > box.room {
+		if box.letters = box.letters[:0]; cap(box.letters) > lettersKept || box.stored > 0 {
 			box.letters = nil
 		}
-		box.bytes = 0
+		box.bytes, box.stored = 0, 0
 	}
 	slices.SortStableFunc(letters, func(a, b letter) int { return cmp.Compare(a.sequence, b.sequence) })
 	for i, l := range letters {

@@ -48,7 +48,7 @@ type storedRun struct {
 func (s *Store) Save(owner uint64, c *Checkpoint) error {
 	stored := storedCheckpoint{c.Epoch, map[string][]storedSegment{}, map[string][]storedRun{}, c.Facts, c.histories}
 	for name, segments := range c.Lists {
-		if err := s.sealAll(segments); err != nil {
+		if err := s.SealAll(segments); err != nil {
 			return err
 		}
 		for _, segment := range segments {

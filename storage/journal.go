@@ -78,7 +78,7 @@ func (s *Store) Stage(segments []*Segment) error {
 	if bytes < segmentBytes && !slices.ContainsFunc(segments, func(s *Segment) bool { return s.blockID() != 0 }) {
 		return nil
 	}
-	if err := s.sealAll(segments); err != nil {
+	if err := s.SealAll(segments); err != nil {
 		return err
 	}
 	return s.data.LogData(nil, pebble.Sync)

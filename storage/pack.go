@@ -36,8 +36,8 @@ func unpackID(id uint64) (table uint64, page int) {
 	return id &^ packed >> pageBits, int(id % (1 << pageBits))
 }
 
-// sealAll seals some segments of one log, which will be freed at about the same time.
-func (s *Store) sealAll(segments []*Segment) error {
+// SealAll seals some segments of one log, which will be freed at about the same time.
+func (s *Store) SealAll(segments []*Segment) error {
 	segments = slices.DeleteFunc(slices.Clone(segments), func(s *Segment) bool { return s.blockID() != 0 })
 	for len(segments) > 0 {
 		n, bytes := 0, int64(0)

@@ -1,15 +1,7 @@
 package storage
 
 import (
-	"context"
 	"encoding/binary"
-	"errors"
-	"strconv"
-
-	"github.com/cockroachdb/pebble/v2"
-	"github.com/cockroachdb/pebble/v2/objstorage/objstorageprovider"
-	"github.com/cockroachdb/pebble/v2/sstable"
-	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/window"
@@ -34,14 +26,6 @@ type RunWriter struct {
 	summary  RunSummary
 	table    *tableWriter // nil while the run is small
 	runs     []Run
-}
-
-type tableWriter struct {
-	*sstable.Writer
-	id     uint64
-	path   string
-	pages  uint32
-	filter pebble.FilterWriter
 }
 
 // WriteRuns returns what fill writes. A filter is worth having if most searches of the runs will find nothing.
@@ -138,32 +122,4 @@ func (w *RunWriter) endRun() error {
 		w.runs, w.summary = append(w.runs, Run{RunSummary: w.summary, table: ingested}), RunSummary{}
 	}
 	return err
-}
-
-// ingest makes a table durable and readable.
-func (s *Store) ingest(t *tableWriter) (*table, error) {
-	err := t.Close()
-	if err == nil {
-		err = s.data.Ingest(context.Background(), []string{t.path})
-	}
-	if err != nil {
-		_ = s.files.Remove(t.path) // or else the next Open does
-		return nil, err
-	}
-	return s.trackTable(t.id), nil
-}
-
-// abandon follows an error, which is the one to report.
-func (s *Store) abandon(t *tableWriter) { _ = errors.Join(t.Close(), s.files.Remove(t.path)) }
-
-func (s *Store) newTableWriter() (*tableWriter, error) {
-	id := s.lastBlock.Add(1)
-	path := s.files.PathJoin(s.incoming, strconv.FormatUint(id, 10))
-	file, err := s.files.Create(path, vfs.WriteCategoryUnspecified)
-	if err != nil {
-		return nil, err
-	}
-	options := sstable.WriterOptions{TableFormat: s.data.TableFormat(), BlockSize: pageBytes / 2, Compression: sstable.NoCompression}
-	w := sstable.NewWriter(objstorageprovider.NewFileWritable(file), options)
-	return &tableWriter{Writer: w, id: id, path: path, filter: filterPolicy.NewWriter(pebble.TableFilter)}, nil
 }

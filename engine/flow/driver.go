@@ -3,6 +3,7 @@ package flow
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/jonboulle/clockwork"
 
@@ -41,15 +42,16 @@ type driver struct {
 	// around runs a step.
 	around func(run func() error) error
 
-	step                  exec.Step
-	rows, limit, mostRows int
+	step        exec.Step
+	rows, limit int
+	bytes       atomic.Int64 // of the rows that the step has read
 }
 
 func newDriver(env *operator.Env, workers int, output func(*vector.Batch) error) (d *driver, err error) {
 	if env.Zone, err = datetime.LoadZone(env.Graph.Zone); err != nil {
 		return nil, err
 	}
-	d = &driver{env: env, limit: 2 * parallelRows, mostRows: min(stepRows, max(env.Space.Portion()/128, 2*parallelRows)), around: func(run func() error) error { return run() }}
+	d = &driver{env: env, limit: min(2*parallelRows, env.Space.Portion()/256+1), around: func(run func() error) error { return run() }}
 	d.dataflow, err = exec.New(env.Graph, exec.Config{Workers: workers, Build: env.Build, Output: output, Space: env.Space})
 	return d, err
 }
@@ -57,7 +59,13 @@ func newDriver(env *operator.Env, workers int, output func(*vector.Batch) error)
 // add puts rows in the next step, and reports whether it is full.
 func (d *driver) add(input int, chunk relation.Chunk) (full bool) {
 	if chunk.Len > 0 {
-		read := func(int) (*vector.Batch, error) { return chunk.Read() }
+		read := func(int) (*vector.Batch, error) {
+			b, err := chunk.Read()
+			if err == nil {
+				d.bytes.Add(int64(b.Size()))
+			}
+			return b, err
+		}
 		d.step.Morsels, d.rows = append(d.step.Morsels, exec.Morsel{Input: input, Read: read}), d.rows+chunk.Len
 	}
 	return d.rows >= d.limit
@@ -71,12 +79,14 @@ func (d *driver) addValues(input int, values *plan.Values) {
 // run runs what has been added.
 func (d *driver) run(ctx context.Context, epochEnd bool) error {
 	step := d.step
-	step.EpochEnd, step.Parallel = epochEnd, step.Parallel || d.rows >= parallelRows
-	if d.rows >= d.limit {
-		d.limit = min(2*d.limit, d.mostRows)
-	}
+	step.EpochEnd, step.Parallel = epochEnd, step.Parallel || d.rows >= min(parallelRows, max(d.limit, vector.BatchRows))
+	rows := d.rows
 	d.step, d.rows = exec.Step{}, 0
-	return d.around(func() error { return d.dataflow.Run(ctx, step) })
+	err := d.around(func() error { return d.dataflow.Run(ctx, step) })
+	if bytes := int(d.bytes.Swap(0)); rows >= d.limit { // wide rows make shorter steps
+		d.limit = min(2*d.limit, stepRows, 1+rows*d.env.Space.Portion()/(1+bytes))
+	}
+	return err
 }
 
 // Connectors returns what they need of the configuration.

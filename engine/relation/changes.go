@@ -34,7 +34,8 @@ func (r *Relation) Net(after, through storage.Epoch) (retracted, added []Chunk, 
 }
 
 func (r *Relation) netOnDisk(pieces []storage.Piece, columns []int) (retracted, added []Chunk, err error) {
-	changes, shelf := r.space.ByPlace(columns), r.space.NewShelf(columns, nil)
+	shelf := r.space.NewShelf(columns, nil)
+	changes := shelf.NewChanges()
 	if err = r.readAll(context.Background(), pieces, 1, changes.Add); err == nil {
 		err = shelf.Add(changes)
 	}

@@ -93,7 +93,7 @@ func (f *filing) follow(ctx context.Context, epoch storage.Epoch, toShelve bool)
 }
 
 func (f *filing) shelve(ctx context.Context, pieces []storage.Piece, epoch storage.Epoch) error {
-	changes := f.relation.space.ByPlace(f.Columns)
+	changes := f.shelf.NewChanges()
 	if f.recent.rows != nil {
 		if err := changes.Add(f.recent.rows); err != nil {
 			return err
@@ -195,8 +195,8 @@ func (f *filing) runsAt(epoch storage.Epoch) (spill.Runs, error) {
 	if err := f.follow(context.Background(), epoch, true); err != nil {
 		return nil, err
 	}
-	space := f.relation.space
-	shelf, undone := space.NewShelf(f.Columns, f.shelf.Runs()), space.ByPlace(f.Columns)
+	shelf := f.relation.space.NewShelf(f.Columns, f.shelf.Runs())
+	undone := shelf.NewChanges()
 	if err := f.undoAfter(epoch, undone.Add); err != nil {
 		return nil, err
 	}

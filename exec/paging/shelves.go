@@ -25,7 +25,7 @@ func (p *Pager) Shelve() (parts []spill.Runs, err error) {
 func (p *Pager) shelveChanges() error {
 	changes := make([]*spill.Sorter, len(p.shelves))
 	for part := range changes {
-		changes[part] = p.space.ByPlace(vector.Positions(p.Keys))
+		changes[part] = p.shelves[part].NewChanges()
 	}
 	if err := p.op.Save(!p.tracking, func(part int, b *vector.Batch) error { return changes[part].Add(b) }); err != nil {
 		return err

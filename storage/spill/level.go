@@ -22,6 +22,13 @@ func (ls levels) bytes() (bytes int64) {
 	return bytes
 }
 
+func (ls levels) largest() (bytes int64) {
+	for _, l := range ls {
+		bytes = max(bytes, l.bytes())
+	}
+	return bytes
+}
+
 // levelsOf groups runs that are in the order of their places.
 func levelsOf(runs []storage.Run) (ls levels) {
 	for i, run := range runs {

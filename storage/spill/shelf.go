@@ -37,18 +37,20 @@ func (s *Shelf) Runs() Runs {
 	return s.runs
 }
 
-// Add puts on the shelf all that was given to a sorter by the same key, and leaves that empty.
+// NewChanges returns a sorter for Add.
+func (s *Shelf) NewChanges() *Sorter { return &Sorter{space: s.space, key: s.key, filtered: true} }
+
+// Add puts on the shelf all that a sorter has been given.
 func (s *Shelf) Add(changes *Sorter) error {
-	if changes.IsEmpty() {
-		return nil
-	}
-	sorted, err := changes.Sorted()
-	if err != nil {
+	if err := changes.Spill(); err != nil {
 		return err
 	}
-	runs, err := s.space.Store.WriteRuns(true, sorted.copyTo)
-	if err != nil {
-		return err
+	runs := Runs(slices.Concat(changes.levels...))
+	if len(levelsOf(runs)) > 2 { // rows that came in the order of their places need no merge
+		var err error
+		if runs, err = s.space.Store.WriteRuns(true, runs.Read().copyTo); err != nil {
+			return err
+		}
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -62,7 +64,7 @@ func (s *Shelf) Tidy(wasteful bool, reduce Reducer) {
 	s.mu.Lock()
 	ls, busy := levelsOf(s.runs), s.merging
 	first, due := ls.crowded(shelfLevels)
-	if len(ls) > 0 && (wasteful || ls[1:].bytes() > ls[0].bytes()) {
+	if len(ls) > 0 && (wasteful || ls.bytes() > 2*ls.largest()) {
 		first, due = 0, true
 	}
 	if done := make(chan struct{}); due && busy == nil {

@@ -17,8 +17,9 @@ type Sorter struct {
 	keys  []vector.SortKey
 	key   []int // that decides a row's place
 
-	held   *vector.Batch
-	levels levels
+	filtered bool // its runs may go on a shelf
+	held     *vector.Batch
+	levels   levels
 }
 
 // ByKeys returns a sorter for ORDER BY. Its rows all have one place.
@@ -29,6 +30,9 @@ func (s *Space) ByPlace(key []int) *Sorter { return &Sorter{space: s, key: key} 
 
 // Add takes a copy of b.
 func (s *Sorter) Add(b *vector.Batch) error {
+	if b.Len == 0 {
+		return nil
+	}
 	if s.held == nil {
 		s.held = vector.NewBatch(b.Kinds())
 	}
@@ -77,13 +81,17 @@ func (s *Sorter) sortHeld() (placed *vector.Batch, rows []int32) {
 }
 
 func (s *Sorter) write() error {
-	written, err := s.space.Store.WriteRuns(false, func(w *storage.RunWriter) error { return w.Write(s.sortHeld()) })
+	written, err := s.space.Store.WriteRuns(s.filtered, func(w *storage.RunWriter) error { return w.Write(s.sortHeld()) })
 	if s.held.Reset(); err != nil {
 		return err
 	}
+	if last := len(s.levels) - 1; last >= 0 && s.keys == nil && written[0].Low >= s.levels[last][len(s.levels[last])-1].High {
+		s.levels[last] = append(s.levels[last], written...)
+		return nil
+	}
 	s.levels = append(s.levels, written)
 	if first, found := s.levels.crowded(sorterLevels); found {
-		written, err = s.space.Store.WriteRuns(false, newReader(s.levels[first:], s.keys).copyTo)
+		written, err = s.space.Store.WriteRuns(s.filtered, newReader(s.levels[first:], s.keys).copyTo)
 		s.levels = append(slices.Delete(s.levels, first, len(s.levels)), written)
 	}
 	return err
