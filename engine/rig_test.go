@@ -21,19 +21,22 @@ import (
 	"github.com/streamsql/streamsql/vector/form"
 )
 
-// A rig is an engine on a simulated disk, with one session. Each start draws its workers and checkpoint interval.
+// A rig is an engine on a simulated disk, with one session. Each start draws its workers, budget and checkpoint interval.
 type rig struct {
 	tb      testing.TB
 	rand    *rand.Rand
 	disk    *vfs.MemFS
 	clock   *clockwork.FakeClock // moves only when the test says so
 	files   connector.Files
+	budgets []memory.Budget
 	engine  *Engine
 	session *session.Session
 }
 
-func newRig(tb testing.TB, seed uint64) *rig {
-	r := &rig{tb: tb, rand: rand.New(rand.NewPCG(seed, 0)), disk: vfs.NewCrashableMem()}
+func newRig(tb testing.TB, seed uint64) *rig { return newRigWithin(tb, seed, tightBudget, ampleBudget) }
+
+func newRigWithin(tb testing.TB, seed uint64, budgets ...memory.Budget) *rig {
+	r := &rig{tb: tb, budgets: budgets, rand: rand.New(rand.NewPCG(seed, 0)), disk: vfs.NewCrashableMem()}
 	r.clock = clockwork.NewFakeClockAt(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))
 	r.start()
 	tb.Cleanup(r.stop)
@@ -48,7 +51,7 @@ func (r *rig) must(err error) {
 }
 
 func (r *rig) start() {
-	store, err := storage.OpenOn(r.disk, "data", []memory.Budget{2 << 20, 1 << 30}[r.rand.IntN(2)])
+	store, err := storage.OpenOn(r.disk, "data", r.budgets[r.rand.IntN(len(r.budgets))])
 	r.must(err)
 	intervals := []time.Duration{time.Millisecond, time.Hour}
 	r.engine, err = openStore(store, Config{Workers: 1 + r.rand.IntN(4), CheckpointInterval: intervals[r.rand.IntN(2)], Clock: r.clock, Files: r.files})

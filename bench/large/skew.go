@@ -53,23 +53,24 @@ func (j Job) Skewed(ctx context.Context, conn *pgx.Conn, stateBytes int, seed ui
 	if err == nil {
 		err = fill(ctx, conn, j.filled, len(keys))
 	}
-	if err == nil {
-		err = execute(ctx, conn, "FLUSH")
+	random := rand.New(rand.NewPCG(seed, 0))
+	send := func(rows int) {
+		for ; err == nil && rows > 0; rows -= rowsAtOnce {
+			err = copyRows(ctx, conn, "s", min(rows, rowsAtOnce), false, func(int) (k, v int64) {
+				if k, v = random.Int64N(int64(len(keys))), random.Int64N(1e6); random.IntN(100) > 0 {
+					k -= k % 100
+				}
+				keys[k].add(v)
+				return k, v
+			})
+		}
+		if err == nil {
+			err = execute(ctx, conn, "FLUSH")
+		}
 	}
-	random, began := rand.New(rand.NewPCG(seed, 0)), time.Now()
-	for sent := 0; err == nil && sent < len(keys); sent += rowsAtOnce {
-		err = copyRows(ctx, conn, "s", min(rowsAtOnce, len(keys)-sent), false, func(int) (k, v int64) {
-			if k, v = random.Int64N(int64(len(keys))), random.Int64N(1e6); random.IntN(100) > 0 {
-				k -= k % 100
-			}
-			keys[k].add(v)
-			return k, v
-		})
-	}
-	if err == nil {
-		err = execute(ctx, conn, "FLUSH")
-	}
-	if err != nil {
+	send(1) // the view takes this only once it has saved the first rows
+	began := time.Now()
+	if send(len(keys)); err != nil {
 		return 0, err
 	}
 	return float64(len(keys)) / time.Since(began).Seconds(), j.check(ctx, conn, keys)

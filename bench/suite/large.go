@@ -59,7 +59,7 @@ func largeKey(name string, size int, engine string) result.Key {
 func (s *suite) spill(ctx context.Context) error {
 	budgets := map[string][]string{result.Budgeted: {"--memory", large.Budget}}
 	for _, job := range large.Jobs {
-		for _, engine := range s.used(result.Budgeted, result.Streamsql) {
+		for _, engine := range s.used(result.Streamsql, result.Budgeted) {
 			s.repeatAll(ctx, []result.Key{largeKey(job.Name, s.Sizes.StateMB, engine)}, len(s.chosen(job.Name)), func() ([]result.Figure, error) {
 				return s.withServer(ctx, budgets[engine], func(server *ownServer) ([]result.Figure, error) {
 					rate, err := job.Skewed(ctx, server.conn, s.Sizes.StateMB*1e6, s.Seed)
