@@ -27,9 +27,6 @@ func Default() Budget {
 // Held is the share for what gauges measure. The rest of the heap is rows in flight, and garbage.
 func (b Budget) Held() int64 { return int64(b) / 3 }
 
-// Heap is the soft limit to give Go's garbage collector.
-func (b Budget) Heap() int64 { return int64(b) / 4 * 3 }
-
 // Cache is the size of the storage's block cache, which is outside the heap.
 func (b Budget) Cache() int64 { return min(max(int64(b)/16, 2<<20), 64<<20) }
 

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/dustin/go-humanize"
@@ -52,7 +51,7 @@ func addTuningFlags(cmd *cobra.Command, config *engine.Config) {
 			return errors.New("--checkpoint-interval must be more than zero")
 		}
 		if config.Memory, err = parseBudget(budget); err == nil {
-			debug.SetMemoryLimit(config.Memory.Heap())
+			config.Memory.Enforce()
 		}
 		return err
 	}
