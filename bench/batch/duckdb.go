@@ -28,6 +28,14 @@ func (d DuckDB) Answer(ctx context.Context, job workload.Job, w io.Writer) error
 	return err
 }
 
+// Export writes one of the job's inputs to a file, in order, in the format that its extension names.
+func (d DuckDB) Export(ctx context.Context, job workload.Job, table, path string) error {
+	schema, _ := job.SQL("duckdb")
+	script := fmt.Sprintf("%s; COPY %s TO '%s'", schema, table, workload.Escape(path))
+	_, err := runIn(ctx, d.Scratch, nil, d.Binary, "-init", os.DevNull, "-batch", "-bail", "-c", script)
+	return err
+}
+
 func (d DuckDB) run(ctx context.Context, job workload.Job, wrapper string, stdout io.Writer) (process.Cost, error) {
 	schema, query := job.SQL("duckdb")
 	script := fmt.Sprintf("SET threads = %d; SET preserve_insertion_order = false; %s; %s",

@@ -16,9 +16,11 @@ type Format string
 const (
 	CSV  Format = "csv"
 	JSON Format = "json" // JSON Lines
+	// Parquet is not written here, but by DuckDB, and only of the trips.
+	Parquet Format = "parquet"
 )
 
-// Formats lists them.
+// Formats lists those that are written here.
 var Formats = []Format{CSV, JSON}
 
 // A Kind is a set of tables, and how to fill them.

@@ -70,7 +70,7 @@ func (r Report) nexmarkJSON() table {
 
 func (r Report) tripTimes() table {
 	var columns []column
-	for _, format := range dataset.Formats {
+	for _, format := range workload.Trips.Formats {
 		ours, duck := r.trips(format, result.Streamsql), r.trips(format, result.DuckDB)
 		columns = append(columns, figures(strings.ToUpper(string(format))+": streamsql, s", ours), figures("DuckDB, s", duck), ratios(ours, duck))
 	}
@@ -103,7 +103,7 @@ func (r Report) latency() table {
 func (r Report) answers() table {
 	t := table{title: "Answers beside DuckDB's, on " + count(r.Sizes.Check) + " records", header: []string{"Workload", "Agree", "Differ or fail"}}
 	for _, w := range workload.All {
-		for _, format := range dataset.Formats {
+		for _, format := range w.Formats {
 			queries := repeatable(w.Queries)
 			if agree, differ := r.verdicts(result.Checking(w.Name, format), queries); agree+len(differ) > 0 {
 				t.rows = append(t.rows, []string{result.Timing(w.Name, format), fmt.Sprint(agree, " of ", len(queries)), strings.Join(differ, ", ")})

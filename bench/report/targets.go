@@ -67,6 +67,8 @@ func (r Report) fileTargets() []target {
 			r.trips(dataset.CSV, result.Streamsql), r.trips(dataset.CSV, result.DuckDB), noneSlower},
 		{"The same from JSON Lines", result.DuckDB, workload.Trips.Queries,
 			r.trips(dataset.JSON, result.Streamsql), r.trips(dataset.JSON, result.DuckDB), noneSlower},
+		{"The same from Parquet", result.DuckDB, workload.Trips.Queries,
+			r.trips(dataset.Parquet, result.Streamsql), r.trips(dataset.Parquet, result.DuckDB), noneSlower},
 	}
 }
 

@@ -29,7 +29,7 @@ func (s *suite) check(ctx context.Context) error {
 	for _, w := range workload.All {
 		for _, query := range slices.DeleteFunc(s.chosen(w.Queries...), func(q string) bool { return !workload.Repeatable(q) }) {
 			oracleAnswer := sync.OnceValues(func() (answer.Rows, error) { return s.answer(ctx, oracle, w, query, dataset.CSV) })
-			for _, format := range dataset.Formats {
+			for _, format := range w.Formats {
 				key := result.Key{Work: result.Checking(w.Name, format), Case: query, Size: s.Sizes.Check, Engine: result.Streamsql}
 				s.repeat(ctx, key, 1, func() (result.Figure, error) {
 					want, wantErr := oracleAnswer()
@@ -46,7 +46,7 @@ func (s *suite) check(ctx context.Context) error {
 }
 
 func (s *suite) answer(ctx context.Context, engine answerer, w workload.Workload, query string, format dataset.Format) (answer.Rows, error) {
-	data, err := s.data(w.Kind, format, s.Sizes.Check)
+	data, err := s.data(ctx, w.Kind, format, s.Sizes.Check)
 	if err != nil {
 		return nil, err
 	}

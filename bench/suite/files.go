@@ -61,7 +61,7 @@ func (s *suite) race(ctx context.Context, r race, engines ...string) error {
 	if engines = s.used(engines...); len(queries) == 0 || len(engines) == 0 {
 		return nil
 	}
-	data, err := s.data(r.workload.Kind, r.format, r.size)
+	data, err := s.data(ctx, r.workload.Kind, r.format, r.size)
 	if err != nil {
 		return err
 	}
@@ -95,7 +95,10 @@ func (s *suite) race(ctx context.Context, r race, engines ...string) error {
 
 func mebibytes(n int64) float64 { return float64(n) / (1 << 20) }
 
-func (s *suite) data(kind dataset.Kind, format dataset.Format, size int) (dataset.Set, error) {
+func (s *suite) data(ctx context.Context, kind dataset.Kind, format dataset.Format, size int) (dataset.Set, error) {
+	if format == dataset.Parquet {
+		return s.tripsAsParquet(ctx, size)
+	}
 	return kind.Make(filepath.Join(s.Dir, "data"), format, size, s.Seed)
 }
 

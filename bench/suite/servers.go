@@ -24,7 +24,7 @@ func (s *suite) bulk(ctx context.Context) error {
 	if len(s.chosen(cases...)) == 0 {
 		return nil
 	}
-	data, err := s.data(dataset.Bids, dataset.CSV, s.Sizes.Bids)
+	data, err := s.data(ctx, dataset.Bids, dataset.CSV, s.Sizes.Bids)
 	if err != nil {
 		return err
 	}
@@ -132,7 +132,7 @@ func (s *suite) state(ctx context.Context) error {
 }
 
 func (s *suite) peakState(ctx context.Context, query string, size int) (result.Figure, error) {
-	data, dataErr := s.data(dataset.Nexmark, dataset.CSV, size)
+	data, dataErr := s.data(ctx, dataset.Nexmark, dataset.CSV, size)
 	dir, dirErr := os.MkdirTemp(s.scratch, "server-")
 	if err := errors.Join(dataErr, dirErr, process.ForgetPeak()); err != nil {
 		return result.Figure{}, err

@@ -44,6 +44,7 @@ var sections = []section{
 	{"one-core", (*suite).oneCore},
 	{"nexmark-json", (*suite).nexmarkJSON},
 	{"trips", (*suite).trips},
+	{"parquet", (*suite).parquet},
 	{"growth", (*suite).growth},
 	{"state", (*suite).state},
 	{"bulk", (*suite).bulk},

@@ -18,12 +18,14 @@ var files embed.FS
 type Workload struct {
 	dataset.Kind
 	Queries []string
+	Formats []dataset.Format
 }
 
 // The workloads.
 var (
-	Nexmark = Workload{dataset.Nexmark, strings.Fields("q0 q1 q2 q3 q4 q5 q6 q7 q8 q9 q10 q11 q12 q13 q14 q15 q16 q17 q18 q19 q20 q21 q22")}
-	Trips   = Workload{dataset.Trips, strings.Fields("export hourly failures customers shops longest active fleets refunds rush heatmap shifts")}
+	Nexmark = Workload{dataset.Nexmark, strings.Fields("q0 q1 q2 q3 q4 q5 q6 q7 q8 q9 q10 q11 q12 q13 q14 q15 q16 q17 q18 q19 q20 q21 q22"), dataset.Formats}
+	Trips   = Workload{dataset.Trips, strings.Fields("export hourly failures customers shops longest active fleets refunds rush heatmap shifts"),
+		[]dataset.Format{dataset.CSV, dataset.JSON, dataset.Parquet}}
 )
 
 // All lists the workloads.
@@ -63,7 +65,10 @@ func (j Job) SQL(engine string) (schema, query string) {
 }
 
 func (j Job) read(engine, name string) string {
-	text, err := files.ReadFile(path.Join(j.Workload.Name, engine, name+".sql"))
+	text, err := files.ReadFile(path.Join(j.Workload.Name, engine, name+"-"+string(j.Data.Format)+".sql"))
+	if err != nil {
+		text, err = files.ReadFile(path.Join(j.Workload.Name, engine, name+".sql"))
+	}
 	if err != nil {
 		text, err = files.ReadFile(path.Join(j.Workload.Name, name+".sql"))
 	}
