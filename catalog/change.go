@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"maps"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -96,7 +97,7 @@ func (o *Object) redefinedBy(next *Object) bool {
 }
 
 func sameBinding(a, b Binding) bool {
-	return a.ID == b.ID && slices.Equal(a.Columns, b.Columns) && slices.Equal(a.Functions, b.Functions)
+	return a.ID == b.ID && reflect.DeepEqual(a.File, b.File) && slices.Equal(a.Columns, b.Columns) && slices.Equal(a.Functions, b.Functions)
 }
 
 func (o *Object) isInlined() bool { return o.Kind == ast.View || o.Kind == ast.Function }

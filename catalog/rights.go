@@ -136,6 +136,9 @@ func (r Rights) requireBehind(o *Object, seen map[[2]ID]bool) error {
 	if o.Plan != nil {
 		r = reader
 	}
+	if !reader.Superuser && o.Names.hasFile() {
+		return o.ErrDenied().WithDetail("It reads a file, as only roles with the SUPERUSER attribute may.")
+	}
 	for _, named := range r.catalog.namedBy(o) {
 		err := reader.Require(named, Select)
 		if named.Kind == ast.Function {
@@ -169,7 +172,7 @@ func (c *Catalog) namedBy(o *Object) (named []*Object) {
 // ReadsAllBehind reports whether the role may itself read an object, and every relation from which its rows come.
 func (r Rights) ReadsAllBehind(o *Object) bool {
 	for queue, i := []*Object{o}, 0; i < len(queue) && !r.Superuser; i++ {
-		if queue[i].Kind != ast.Function && r.Holds(queue[i])&Select == 0 {
+		if queue[i].Kind != ast.Function && r.Holds(queue[i])&Select == 0 || queue[i].Names.hasFile() {
 			return false
 		}
 		for _, named := range r.catalog.namedBy(queue[i]) {

@@ -36,10 +36,10 @@ func TestJSONAsUsersSaveIt(t *testing.T) {
 		{first + `{"id":1,"id":2}`, "42702..."},
 		{first + `{"key":1}`, `22P04 no field of the record matches a column...line 2...("key")...(id, name, note)...`},
 		{first + `{}`, "22P04 no field..."},
-		{"{\n  \"id\": 1\n}\n", "22P02...line 1...jq -c ..."},
-		{"\n[\n" + first + "]", "22P04 the file starts with a JSON array...jq -c '.[]'..."},
+		{first + "{\n  \"id\": 1\n}\n", "22P02...line 2...jq -c ..."},
+		{"\n[\n" + first + ",]", "22P04 invalid JSON after 1 records..."},
+		{"[" + first + "]\n[]", "22P04 the file goes on after its JSON array..."},
 		{"id,name\n", "22P04 the line is not a JSON object...id,name"},
-		{"\xff\xfe{\x00", "22P04...UTF-16..."},
 	} {
 		source := must(open(connector.Files{Dir: writeFiles(t, map[string]string{"f": c.content})}, "path=f format=json", items, 0, 1))
 		for _, morselSize := range []int64{1, 7, 1 << 20} {

@@ -141,7 +141,15 @@ func TestFilesAsUsersSaveThem(t *testing.T) {
 		{`delimiter=\t`, "1\ta\tx\n2\tb\ty\n", clean},
 		{"", "", ""},
 		{"", "id,name,note", ""},
-		{"", ",,\n1,\"\",\n2,\"a,\"\"\r\nb\",\n", "null|null|;1||;2|a,\"\r\nb|;"},
+		{"", "1,a,x\r2,b,y\r", clean},
+		{"", inUTF16("1,a,x\r\n2,b,y\r\n"), clean},
+		{"", gzipped("id,name,note\n1,a,x\n2,b,y"), clean},
+		{"", "\"id\";\"name\";\"note\"\n1;a;x\n;;\n2;b;y\n", clean},
+		{"", "1\ta\tx\n  \n2\tb\ty\n", clean},
+		{"", "Report,,\n\nid,name,note\n1,a,x\n2,b,y\n", clean},
+		{"", "id, name, note\n1, \"a\", x\n2, b, y\n", clean},
+		{"", "\"\",\"\",\"\"\n", "null||;"},
+		{"keep_empty_rows=true", ",,\n1,\"\",\n2,\"a,\"\"\r\nb\",\n", "null|null|;1||;2|a,\"\r\nb|;"},
 		{"null=NA", "NA,,\n1,\"NA\",\n", "null||;1|NA|;"},
 
 		{"", "1,a,x\n\n2,b\n3,c,y,z\n", `22P04 missing data for column "note" file "f", line 3 Expected 3 fields, found 2.`},
@@ -152,15 +160,14 @@ func TestFilesAsUsersSaveThem(t *testing.T) {
 		{"", "1,a,x\n2,b,5\" disk\n3,c,3\" disk\n", `22P04 quote in the middle of a field file "f", line 2, column note...`},
 		{"", "1,a,x\n2,\"b,y\n3,c,z\n", "22P04 unterminated...line 2, column name"},
 		{"", "1,a,x\n2,b,y\rz\n", "22P04 unquoted carriage return...line 2"},
-		{"", "1,a,x\r2,b,y\r", "22P04 lines end in a carriage return alone..."},
 		{"", "1,a,x\n2,b,caf\xe9\n", "22021...0xe9...line 2...iconv"},
 		{"", "1,a,x\n2,b,\x00\n", "22021...0x00...line 2"},
-		{"", "\xff\xfe1\x00,\x00", "22P04...UTF-16...iconv"},
-		{"", `{"id":1}`, "22P04...Set format = 'json'"},
-		{"", "\x1f\x8b\x08\x00", "22P04...gunzip"},
-		{"", "\"id\";\"name\";\"note\"\n1;a;x\n", "22P04...Set delimiter = ';'"},
-		{"", "1\ta\tx\n", `22P04...Set delimiter = '\t'`},
-		{"", "Report,,\n\nid,name,note\n1,a,x\n", "22P04 the header is not the first line...2 line(s)"},
+		{"format=csv", `{"id":1}`, "22P04...Set format = 'json'"},
+		{"", "\x1f\x8b\x08\x00", "22P04 the file ends too soon..."},
+		{"delimiter=,", "\"id\";\"name\";\"note\"\n1;a;x\n", "22P04...Set delimiter = ';'"},
+		{"delimiter=,", "1\ta\tx\n", `22P04...Set delimiter = '\t'`},
+		{"", "id,name\n1,a\n", `22P04 column "note" is not in the header...`},
+		{"", "0,z,z\n\nid,name,note\n1,a,x\n", "22P04 the header is not the first line...2 line(s)"},
 		{"", "key,name,remark\n1,a,x\n", "22P02...line 1...header = true"},
 		{"header=false", "id,name,note\n", `22P02..."id"`},
 		{"header=true", "note,title,id\n", `22P04 column "name" is not in the header...note, title, id`},
@@ -222,7 +229,7 @@ func TestMorselSizeChangesNoRow(t *testing.T) {
 			want.WriteString(";")
 		}
 		dir := writeFiles(t, map[string]string{"f": strings.TrimSuffix(content.String(), "\n")})
-		err := scan(must(open(connector.Files{Dir: dir}, "path=f", columns, needed...)),
+		err := scan(must(open(connector.Files{Dir: dir}, "path=f keep_empty_rows=true", columns, needed...)),
 			func() int64 { return 1 + random.Int64N(1<<random.IntN(18)) },
 			func(b *vector.Batch) { appendRows(&got, b) })
 		if err != nil || got.String() != want.String() {
@@ -262,9 +269,8 @@ func TestPathsAndOptions(t *testing.T) {
 		{in, "path=a.csv header=maybe", "42601 header requires a Boolean value"},
 		{in, `path=a.csv delimiter="`, "22023..."},
 		{in, "path=a.csv format=cvs", "22023..."},
-		{in, "path=a.csv format=avro", "0A000..."},
+		{in, "path=a.csv format=avro", "22P04 the file is not in format avro..."},
 		{in, "path=a.csv format=json header=true", `22023 option "header" requires format = 'csv'`},
-		{in, "path=a.csv follow=true", "0A000..."},
 		{in, "path=-", "0A000..."},
 	} {
 		var got string

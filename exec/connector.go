@@ -50,6 +50,15 @@ type Anchored interface {
 	Anchor(ctx context.Context) ([]byte, error)
 }
 
+// A Recalling source cannot find all of its partitions by looking, as with files that were renamed during a restart.
+type Recalling interface {
+	// Recall comes before the first List, with the partitions that the reader has been told of.
+	Recall(partitions []Partition)
+}
+
+// Unmeasured is the End of a partition whose length only reading will tell. The fetch of its last record returns this.
+const Unmeasured = 1 << 43
+
 // A Listing is a Source at one moment. The source has ended once it is not Endless and no partition is Open.
 type Listing struct {
 	// Partitions may leave out one that it has had, which closes that where it last ended.

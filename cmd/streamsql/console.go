@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgerrcode"
 
+	"github.com/streamsql/streamsql/connector/file"
 	"github.com/streamsql/streamsql/connector/pgcopy"
 	"github.com/streamsql/streamsql/engine"
 	"github.com/streamsql/streamsql/engine/session"
@@ -23,10 +24,11 @@ type console struct {
 	session   *session.Session
 	newLayout layoutMaker
 	out       io.Writer
+	stdin     *file.Input
+	bar       *progressBar
 
-	layout    layout // of the result in progress, if any
-	buffer    []byte
-	stdinRead bool
+	layout layout // of the result in progress, if any
+	buffer []byte
 }
 
 func withConsole(e *engine.Engine, newLayout layoutMaker, out io.Writer, use func(*console) error) error {
@@ -66,6 +68,7 @@ func (c *console) flush() error {
 	if len(c.buffer) == 0 {
 		return nil
 	}
+	defer c.bar.hide()()
 	_, err := c.out.Write(c.buffer)
 	c.buffer = c.buffer[:0]
 	if err != nil {
@@ -102,16 +105,10 @@ func (c *console) Emitted() error {
 
 // Notice implements session.Client.
 func (c *console) Notice(notice *sqlerr.Error) error {
+	defer c.bar.hide()()
 	fmt.Fprintln(os.Stderr, "NOTICE: "+notice.Message+particulars(notice))
 	return nil
 }
 
 // CopyIn implements session.Client.
-func (c *console) CopyIn(int, bool) (io.Reader, error) {
-	if c.stdinRead {
-		return nil, sqlerr.New(pgerrcode.ObjectNotInPrerequisiteState, "an earlier COPY has read standard input").
-			WithHint("Read other data with connector = 'file'.")
-	}
-	c.stdinRead = true
-	return os.Stdin, nil
-}
+func (c *console) CopyIn(int, bool) (io.Reader, error) { return c.stdin.Take() }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/streamsql/streamsql/connector"
+	"github.com/streamsql/streamsql/connector/file"
 	"github.com/streamsql/streamsql/connector/record"
 	"github.com/streamsql/streamsql/engine"
 	"github.com/streamsql/streamsql/engine/session"
@@ -18,7 +19,7 @@ import (
 )
 
 func runCommand() *cobra.Command {
-	config := engine.Config{Files: connector.Files{Any: true}}
+	config := engine.Config{Files: connector.Files{Any: true, Stdin: file.NewInput(os.Stdin), Meter: new(file.Meter)}}
 	var format, command string
 	cmd := &cobra.Command{
 		Use:   "run (script.sql | -c SQL)",
@@ -41,7 +42,11 @@ func runCommand() *cobra.Command {
 				s = script{name: args[0], sql: strings.TrimPrefix(string(text), record.ByteOrderMark)}
 			}
 			return withEngine(config, func(e *engine.Engine) error {
-				return withConsole(e, newLayout, os.Stdout, func(c *console) error { return c.runToEnd(cmd.Context(), s) })
+				return withConsole(e, newLayout, os.Stdout, func(c *console) error {
+					c.stdin, c.bar = config.Files.Stdin, startProgressBar(config.Files.Meter, os.Stderr)
+					defer c.bar.stop()
+					return c.runToEnd(cmd.Context(), s)
+				})
 			})
 		},
 	}

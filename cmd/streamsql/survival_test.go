@@ -10,6 +10,7 @@ import (
 
 // A trial takes connectors through kills of the server and restarts of the other end, while rows flow.
 type trial struct {
+	flags []string // the server's
 	setup string
 	// step makes the nth lot of rows, from 0, at the other end. It is called while the server is up, and while it is down.
 	step func(n int)
@@ -22,7 +23,7 @@ type trial struct {
 // survive returns a user of the flushed server, and how many steps there have been.
 func (tr trial) survive(t *testing.T) (u user, steps int) {
 	random := rand.New(rand.NewPCG(1, 2))
-	server := startServer(t, t.TempDir(), "--checkpoint-interval", "150ms")
+	server := startServer(t, t.TempDir(), append(tr.flags, "--checkpoint-interval", "150ms")...)
 	u = user{t, connect(t, server)}
 	u.run(tr.setup)
 	flow := func(most time.Duration) {

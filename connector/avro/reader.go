@@ -146,12 +146,16 @@ func (r *Reader) compilePrimitive(s *avro.PrimitiveSchema) func() {
 	return func() { r.out = append(r.out, "null"...) }
 }
 
-func (r *Reader) compileInteger(s *avro.PrimitiveSchema) func() {
-	name, _ := s.Prop("logicalType").(string) // the library keeps one that it does not know as a property
+func logicalName(s *avro.PrimitiveSchema) string {
 	if s.Logical() != nil {
-		name = string(s.Logical().Type())
+		return string(s.Logical().Type())
 	}
-	unit := TimeUnit(name)
+	name, _ := s.Prop("logicalType").(string) // the library keeps one that it does not know as a property
+	return name
+}
+
+func (r *Reader) compileInteger(s *avro.PrimitiveSchema) func() {
+	unit := TimeUnit(logicalName(s))
 	if !unit.isKnown() {
 		return func() { r.out = strconv.AppendInt(r.out, r.long(), 10) }
 	}

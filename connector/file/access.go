@@ -17,6 +17,9 @@ import (
 type Access struct {
 	Dir string
 	Any bool
+	// Stdin is what the path "-" reads, and Meter is told how far the reading of files has come. Both may be nil.
+	Stdin *Input
+	Meter *Meter
 }
 
 // resolve returns the name to give the system, or with no Any, to give Dir's os.Root.

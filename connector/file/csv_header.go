@@ -13,89 +13,114 @@ import (
 	"github.com/streamsql/streamsql/vector/form"
 )
 
-// headRecords is how many records are searched for a header that is not on the first line.
-const headRecords = 10
+const encodingCure = "Save the file as UTF-8, or convert it, for example with iconv -f WINDOWS-1252 -t UTF-8."
 
-func (c *csvFormat) readHeader(f *openFile, head []byte) *sqlerr.Error {
-	if first := head[:c.RecordEnd(head, 0)]; hasBareReturns(first) {
-		return record.Malformed("lines end in a carriage return alone").
-			WithHint(`Save the file with Unix or Windows line ends, or convert it: tr '\r' '\n'.`)
+// cutSeparatorLine takes off the line that tells Excel the delimiter, and returns the delimiters that a file may have.
+func cutSeparatorLine(head []byte, likeliest byte) (rest, delimiters []byte) {
+	if line, rest, _ := bytes.Cut(head, newline); len(bytes.TrimSuffix(line, []byte{'\r'})) == len("sep=;") && bytes.HasPrefix(line, []byte("sep=")) {
+		return rest, line[4:5]
+	}
+	return head, append([]byte{likeliest}, csv.Delimiters...)
+}
+
+// readHead settles the delimiter and the layout, and returns the records after any header.
+// With an error, it returns those from the one at fault.
+func (t *table) readHead(head []byte) (rest []byte, _ *sqlerr.Error) {
+	head, delimiters := cutSeparatorLine(head, t.Delimiter)
+	if len(t.columns) > 1 {
+		head = bytes.TrimLeft(head, "\r\n")
+	}
+	if t.layout = csv.InOrder(len(t.columns)); len(head) == 0 {
+		return head, nil
 	}
 	if bytes.HasPrefix(head, []byte(`{"`)) {
-		return record.Malformed("the file looks like JSON, not CSV").WithHint("Set format = 'json'.")
+		return head, record.Malformed("the file looks like JSON, not CSV").WithHint("Set format = 'json'.")
 	}
-	names, next, err := readNames(c.Dialect, head)
-	if c.header != noHeader && c.spellsColumns(names) {
-		return c.useHeader(f, names, next)
+	if err := t.chooseDelimiter(head, delimiters); err != nil || t.options.header == noHeader {
+		return head, err
 	}
-	if err := c.checkDelimiter(head, len(names)); err != nil {
-		return err
+	at, titled := t.findHeader(t.Dialect, head)
+	if at >= 0 && !titled {
+		return head, record.Malformed("the header is not the first line").
+			WithHint("Remove the %d line(s) above it, or set header = false if it is a row.", bytes.Count(head[:at], newline))
 	}
-	if c.header == noHeader {
-		return nil
+	head = head[max(at, 0):]
+	line := head[:t.RecordEnd(head, 0)]
+	fields, err := t.LooseFields(line)
+	names := csv.HeaderNames(fields)
+	switch lacksColumns := 2*t.countNamed(names) > len(t.columns) && len(names) != len(t.columns); {
+	case at < 0 && t.options.header == detectHeader && !lacksColumns:
+		t.hint = "If this line is a header that does not spell the columns' names, set header = true."
+		return head, nil
+	case form.CheckEncoding(line) != nil:
+		return head, sqlerr.From(form.CheckEncoding(line)).WithHint(encodingCure)
+	case err != nil:
+		return head, sqlerr.From(err)
 	}
-	if err := c.checkTitle(head); err != nil {
-		return err
+	if err := t.useHeader(names); err != nil {
+		return head, err
 	}
-	if c.header == detectHeader {
-		f.hint = "If this line is a header that does not spell the columns' names, set header = true."
-		return nil // Decode reports err, with the column
-	}
-	if err != nil {
-		return sqlerr.From(err)
-	}
-	return c.useHeader(f, names, next)
+	t.padded = len(names) > 1 && bytes.Count(line, []byte{t.Delimiter, ' '}) >= len(names)-1 &&
+		bytes.Count(line, []byte{t.Delimiter, ' '}) == bytes.Count(line, []byte{t.Delimiter})
+	return head[len(line):], nil
 }
 
-func hasBareReturns(line []byte) bool {
-	return bytes.IndexByte(line, '\n') < 0 && bytes.Count(line, []byte{'\r'}) > 1 && form.CheckEncoding(line) == nil
-}
-
-// readNames cuts the first record, as a header.
-func readNames(dialect csv.Dialect, head []byte) (names []string, next int, err error) {
-	line := head[:dialect.RecordEnd(head, 0)]
-	if err := form.CheckEncoding(line); err != nil {
-		return nil, len(line), sqlerr.From(err).WithHint(encodingCure)
+// chooseDelimiter takes the first with which there is a header or, failing that, a first line of enough fields.
+func (t *table) chooseDelimiter(head, delimiters []byte) *sqlerr.Error {
+	hasHeader := func(d csv.Dialect) bool {
+		at, _ := t.findHeader(d, head)
+		return at >= 0
 	}
-	dialect.Null = "\n" // which no field is
-	fields, _, err := dialect.Fields(line)
-	for _, field := range fields {
-		names = append(names, string(field))
+	fits := func(d csv.Dialect) bool {
+		fields, _ := d.LooseFields(head[:d.RecordEnd(head, 0)])
+		return len(fields) == len(t.columns) || len(t.columns) == 1
 	}
-	return names, len(line), err
-}
-
-// fieldsNamed returns the fields that spell a name exactly, or else those that do but for case and spaces around.
-func fieldsNamed(names []string, name string) []int {
-	var exact, loose []int
-	for field, candidate := range names {
-		if candidate == name {
-			exact = append(exact, field)
-		} else if strings.EqualFold(strings.TrimSpace(candidate), name) {
-			loose = append(loose, field)
+	other := t.Dialect
+	for _, suits := range []func(csv.Dialect) bool{hasHeader, fits} {
+		for _, other.Delimiter = range delimiters {
+			if other.Check() != nil || !suits(other) {
+				continue
+			}
+			if t.options.delimiter != 0 && other.Delimiter != t.Delimiter {
+				return record.Malformed("fields are separated by %q, not %q", other.Delimiter, t.Delimiter).
+					WithHint("Set delimiter = %q.", other.Delimiter)
+			}
+			t.Dialect = other
+			return nil
 		}
 	}
-	if len(exact) > 0 {
-		return exact
-	}
-	return loose
+	return nil
 }
 
-func (c *csvFormat) spellsColumns(names []string) bool {
-	for _, column := range c.columns {
-		if len(fieldsNamed(names, column.Name)) == 0 {
-			return false
+// findHeader returns the offset of the record that spells the columns' names, or -1, and whether all above it are titles.
+func (t *table) findHeader(d csv.Dialect, head []byte) (at int, titled bool) {
+	var above [][]string
+	for at < len(head) && len(above) < csv.HeadRecords {
+		line := head[at : at+d.RecordEnd(head[at:], 0)]
+		fields, _ := d.LooseFields(line)
+		if t.countNamed(csv.HeaderNames(fields)) == len(t.columns) && strings.Join(fields, "") != "" && (at == 0 || len(fields) > 1) {
+			return at, !slices.ContainsFunc(above, func(title []string) bool { return !csv.IsTitle(title, len(fields)) })
+		}
+		above, at = append(above, fields), at+len(line)
+	}
+	return -1, false
+}
+
+func (t *table) countNamed(names []string) (count int) {
+	for _, column := range t.columns {
+		if len(record.FieldsNamed(names, column.Name)) > 0 {
+			count++
 		}
 	}
-	return true
+	return count
 }
 
 // useHeader matches columns by name. Names that differ match by position, if all the others agree with theirs.
-func (c *csvFormat) useHeader(f *openFile, names []string, size int) *sqlerr.Error {
+func (t *table) useHeader(names []string) *sqlerr.Error {
 	layout := slices.Repeat(csv.Layout{csv.Ignored}, len(names))
-	missing, inOrder := "", len(names) == len(c.columns)
-	for i, column := range c.columns {
-		switch fields := fieldsNamed(names, column.Name); {
+	missing, inOrder := "", len(names) == len(t.columns)
+	for i, column := range t.columns {
+		switch fields := record.FieldsNamed(names, column.Name); {
 		case len(fields) == 0:
 			missing = column.Name
 		case len(fields) > 1 || layout[fields[0]] != csv.Ignored:
@@ -106,39 +131,10 @@ func (c *csvFormat) useHeader(f *openFile, names []string, size int) *sqlerr.Err
 	}
 	switch {
 	case missing == "":
-		f.layout = layout
+		t.layout = layout
 	case !inOrder:
 		return record.Malformed(`column "%s" is not in the header`, missing).
 			WithDetail("The header has: %.500s.", strings.Join(names, ", "))
-	}
-	f.start += int64(size)
-	return nil
-}
-
-// checkDelimiter refuses a first line that has the wrong number of fields, but would fit with another delimiter.
-func (c *csvFormat) checkDelimiter(head []byte, found int) *sqlerr.Error {
-	if found == len(c.columns) || len(c.columns) == 1 {
-		return nil
-	}
-	other := c.Dialect
-	for _, other.Delimiter = range []byte(",;\t|") {
-		if names, _, _ := readNames(other, head); len(names) == len(c.columns) || c.spellsColumns(names) {
-			return record.Malformed("fields are separated by %q, not %q", other.Delimiter, c.Delimiter).
-				WithHint("Set delimiter = %q.", other.Delimiter)
-		}
-	}
-	return nil
-}
-
-// checkTitle refuses lines above the header, which text columns would otherwise take for rows.
-func (c *csvFormat) checkTitle(head []byte) *sqlerr.Error {
-	for at, seen := 0, 0; at < len(head) && seen < headRecords && len(c.columns) > 1; seen++ {
-		names, size, _ := readNames(c.Dialect, head[at:])
-		if c.spellsColumns(names) {
-			return record.Malformed("the header is not the first line").
-				WithHint("Remove the %d line(s) above it, or set header = false if it is a row.", bytes.Count(head[:at], []byte{'\n'}))
-		}
-		at += size
 	}
 	return nil
 }

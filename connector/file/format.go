@@ -1,92 +1,208 @@
 package file
 
 import (
+	"bufio"
 	"bytes"
+	"errors"
+	"io"
+	"path/filepath"
+	"strings"
 
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/streamsql/streamsql/connector/avro"
 	"github.com/streamsql/streamsql/connector/jsonl"
 	"github.com/streamsql/streamsql/connector/option"
+	"github.com/streamsql/streamsql/connector/parquet"
 	"github.com/streamsql/streamsql/connector/record"
 	"github.com/streamsql/streamsql/sqlerr"
-	"github.com/streamsql/streamsql/vector"
-	"github.com/streamsql/streamsql/vector/datetime"
 )
 
-// A format is how a source's files are written.
-type format interface {
-	record.Framing
-	// readHead is given the first records of a file, which are at f.start. It may move that past a header.
-	readHead(f *openFile, head []byte) *sqlerr.Error
-	newDecoder(needed []int, zone *datetime.Zone) decoder
+// A format is named as the option names it.
+type format string
+
+const (
+	asCSV     format = "csv"
+	asTSV     format = "tsv"
+	asJSON    format = "json"
+	asParquet format = "parquet"
+	asAvro    format = "avro"
+)
+
+func (f *format) set(o option.Option) *sqlerr.Error {
+	return option.OneOf((*string)(f), "csv", "tsv", "json", "parquet", "avro")(o)
 }
 
-// A decoder turns whole records of a file into a batch.
-type decoder interface {
-	decode(f *openFile, records []byte, from int64) (*vector.Batch, *record.Fault)
-	// Start returns the offset of a row among the last records.
-	Start(row int) int
+func (f format) isDelimited() bool { return f == asCSV || f == asTSV }
+
+var extensions = map[string]format{
+	".csv": asCSV, ".tsv": asTSV, ".tab": asTSV, ".json": asJSON, ".jsonl": asJSON, ".ndjson": asJSON, ".parquet": asParquet, ".avro": asAvro,
 }
 
-func checkFormat(o option.Option) *sqlerr.Error {
-	return o.Choose([]string{"csv", "json"}, []string{"parquet", "avro"})
+// formatNamed returns the one that a path's extension names, if it does.
+func formatNamed(path string) format {
+	name := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(path), ".gz"), ".zst")
+	return extensions[filepath.Ext(name)]
 }
-
-func isJSON(options []option.Option) bool {
-	o, _ := option.Find(options, "format")
-	return o.Value == "json"
-}
-
-type jsonFormat struct {
-	jsonl.Framing
-	columns []vector.Column
-}
-
-func (jsonFormat) readHead(_ *openFile, head []byte) *sqlerr.Error { return jsonl.CheckHead(head) }
-
-func (j jsonFormat) newDecoder(needed []int, zone *datetime.Zone) decoder {
-	return jsonDecoder{jsonl.NewDecoder(j.columns, needed, zone)}
-}
-
-type jsonDecoder struct{ *jsonl.Decoder }
-
-func (d jsonDecoder) decode(_ *openFile, records []byte, _ int64) (*vector.Batch, *record.Fault) {
-	return d.Decode(records)
-}
-
-// headSize is how much of a file is searched for a header that is not on the first line.
-const headSize = 2 << 10
 
 // foreignFormats are known by their first bytes.
 var foreignFormats = []struct{ magic, name, cure string }{
-	{"\xff\xfe", "UTF-16 text", utf16Cure},
-	{"\xfe\xff", "UTF-16 text", utf16Cure},
-	{"\x1f\x8b", "compressed with gzip", "Decompress it with gunzip."},
-	{"\x28\xb5\x2f\xfd", "compressed with Zstandard", "Decompress it with unzstd."},
 	{"\xfd7zXZ\x00", "compressed with xz", "Decompress it with unxz."},
-	{"PK\x03\x04", "a ZIP archive or a spreadsheet", "Unpack it, or save the sheet as CSV in UTF-8."},
-	{"PAR1\x15", "a Parquet file", "Convert it to CSV or JSON Lines."},
+	{"BZh91AY&SY", "compressed with bzip2", "Decompress it with bunzip2."},
+	{"PK\x03\x04", "a ZIP archive or a spreadsheet", "Unpack it, or save the sheet as CSV."},
+	{"\xd0\xcf\x11\xe0", "a spreadsheet", "Save the sheet as CSV."},
+	{"\xff\xfe\x00\x00", "UTF-32 text", "Save it as UTF-8."},
 }
 
-const (
-	utf16Cure    = "Save it as UTF-8, or convert it: iconv -f UTF-16 -t UTF-8."
-	encodingCure = "Save the file as UTF-8, or convert it, for example with iconv -f WINDOWS-1252 -t UTF-8."
-)
+// A text reads a file as CSV or JSON Lines in UTF-8, unless its format is Parquet.
+type text struct {
+	*bufio.Reader
+	format    format
+	rewritten bool            // it is not the file's own bytes, so it can be read only from its start
+	unlined   bool            // its lines are not the file's
+	container *avro.Container // if the file is one
+	zstd      *zstd.Decoder
+	file      io.Seeker // what it reads, if that is a file
+}
 
-// readHead settles where a file's records start and how they are laid out. That depends on the
-// file alone, so every reader finds the same.
-func (s *source) readHead(f *openFile) error {
-	data, end, err := f.load(s.format, nil, 0, headSize)
-	for _, foreign := range foreignFormats {
-		if bytes.HasPrefix(data, []byte(foreign.magic)) {
-			return record.Malformed(`file "%s" is %s, not text in UTF-8`, f.path, foreign.name).WithHint("%s", foreign.cure)
+func (h *handle) unpack(given format) (*text, error) {
+	if h.format != "" {
+		return &text{Reader: bufio.NewReader(h.from(0)), format: h.format}, nil
+	}
+	file := h.from(0)
+	t, err := unpack(file, given, formatNamed(h.path))
+	if err == nil {
+		t.file = file
+	}
+	return t, h.explain(err)
+}
+
+// unpack goes by the first bytes for compression, encoding and the binary formats. For the others it goes by
+// the option, then by the file's name, and then by the first character.
+func unpack(r io.Reader, given, named format) (_ *text, err error) {
+	t := &text{Reader: bufio.NewReader(r), format: given}
+	if t.format == "" {
+		t.format = named
+	}
+	for _, step := range []func() error{t.decompress, func() error { return t.readBinary(given) }, t.decodeText} {
+		if err == nil {
+			_, err = t.Peek(1)
+		}
+		if err == nil {
+			err = step()
 		}
 	}
-	if err != nil {
-		end = min(len(data), headSize) // the start of a record that is too long may still show why
+	switch {
+	case errors.Is(err, io.EOF) && !t.format.isDelimited():
+		t.format = asJSON // an empty file has no rows in any format
+	case errors.Is(err, io.EOF):
+	case err != nil:
+		t.close()
+		return nil, err
 	}
-	head := bytes.TrimPrefix(data[:end], []byte(record.ByteOrderMark))
-	f.start = int64(end - len(head))
-	if refusal := s.format.readHead(f, head); refusal != nil {
-		return refusal.WithWhere("%s", f.locate(f.start))
+	return t, nil
+}
+
+// head does not wait for more than one read has brought.
+func (t *text) head() []byte {
+	head, _ := t.Peek(t.Buffered())
+	return head
+}
+
+func (t *text) startsWith(magic string) bool { return bytes.HasPrefix(t.head(), []byte(magic)) }
+
+func (t *text) rewrite(r io.Reader) { t.Reader, t.rewritten = bufio.NewReader(r), true }
+
+func (t *text) close() {
+	if t.zstd != nil {
+		t.zstd.Close()
+	}
+}
+
+func (t *text) decompress() (err error) {
+	const readSize = 64 << 10
+	switch {
+	case t.startsWith("\x1f\x8b"):
+		r, err := gzip.NewReader(bufio.NewReaderSize(t.Reader, readSize))
+		if t.rewrite(r); errors.Is(err, io.EOF) {
+			return io.ErrUnexpectedEOF
+		}
+		return err
+	case t.startsWith("\x28\xb5\x2f\xfd") || t.startsWith("\x50\x2a\x4d\x18"): // pzstd starts with a skippable frame
+		t.zstd, err = zstd.NewReader(t.Reader, zstd.WithDecoderConcurrency(1))
+		t.rewrite(t.zstd)
 	}
 	return err
+}
+
+func (t *text) readBinary(given format) (err error) {
+	found := t.format
+	switch {
+	case t.startsWith(parquet.Magic + "\x15"):
+		found = asParquet
+	case t.startsWith(avro.Magic):
+		found = asAvro
+	case t.format == asParquet && !t.startsWith(parquet.Magic[:3]) || t.format == asAvro:
+		return record.Malformed("the file is not in format %s", t.format)
+	}
+	switch t.format = found; {
+	case given != "" && given != found:
+		return record.Malformed("the file is in format %s, not %s", found, given).WithHint("Set format = '%s'.", found)
+	case found == asParquet && t.rewritten:
+		return record.Malformed("a Parquet file cannot be read while it is compressed as a whole").WithHint("Decompress it.")
+	case found == asAvro:
+		if t.container, err = avro.OpenContainer(t.Reader); err == nil {
+			t.rewrite(record.Lines(t.container.AppendJSON))
+			t.format, t.unlined = asJSON, true
+		}
+	}
+	return err
+}
+
+func (t *text) decodeText() error {
+	for _, foreign := range foreignFormats {
+		if t.startsWith(foreign.magic) {
+			return record.Malformed("the file is %s", foreign.name).WithHint("%s", foreign.cure)
+		}
+	}
+	if t.startsWith("\xff\xfe") || t.startsWith("\xfe\xff") {
+		t.rewrite(unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Reader(t.Reader))
+		_, _ = t.Peek(1) // the next read repeats any error
+	}
+	head := bytes.TrimPrefix(t.head(), []byte(record.ByteOrderMark))
+	if t.format == "" {
+		if t.format = asCSV; looksLikeJSON(head) {
+			t.format = asJSON
+		}
+	}
+	switch {
+	case t.format == asJSON && jsonl.IsDocument(head):
+		_, _ = t.Discard(t.Buffered() - len(head))
+		t.rewrite(jsonl.FromDocument(t.Reader, bytes.TrimSpace(head)[0] == '['))
+		t.unlined = true
+	case t.format != asParquet && bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(bytes.TrimSuffix(head, []byte{'\r'}), '\r') >= 0:
+		t.rewrite(returnsAsLineEnds{t.Reader})
+	}
+	return nil
+}
+
+func looksLikeJSON(head []byte) bool {
+	rest, isArray := bytes.CutPrefix(bytes.TrimSpace(head), []byte("["))
+	rest = bytes.TrimSpace(rest)
+	return bytes.HasPrefix(rest, []byte("{")) || isArray && (len(rest) == 0 || rest[0] == ']')
+}
+
+// returnsAsLineEnds reads what old Macs, and Excel's "CSV (Macintosh)", write.
+type returnsAsLineEnds struct{ io.Reader }
+
+func (r returnsAsLineEnds) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	for i, c := range p[:n] {
+		if c == '\r' {
+			p[i] = '\n'
+		}
+	}
+	return n, err
 }

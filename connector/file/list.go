@@ -1,13 +1,13 @@
 package file
 
 import (
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/jackc/pgerrcode"
 
-	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/sqlerr"
 )
 
@@ -46,8 +46,14 @@ func matching(dir string, entries []string, pattern string) (paths []string) {
 	return paths
 }
 
+// A match is a file that a pattern names.
+type match struct {
+	path string
+	fs.FileInfo
+}
+
 // list returns the files that match a pattern or are in a directory that does, sorted by path.
-func (a Access) list(pattern string) ([]exec.Partition, error) {
+func (a Access) list(pattern string) ([]match, error) {
 	paths, err := a.expand(filepath.Clean(pattern))
 	if err != nil {
 		return nil, err
@@ -56,14 +62,11 @@ func (a Access) list(pattern string) ([]exec.Partition, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(files) == 0 {
-		return nil, a.errNoMatch(pattern)
-	}
-	slices.SortFunc(files, func(x, y exec.Partition) int { return strings.Compare(x.Name, y.Name) })
+	slices.SortFunc(files, func(x, y match) int { return strings.Compare(x.path, y.path) })
 	return files, nil
 }
 
-func (a Access) appendFiles(files []exec.Partition, paths []string, enterDirs bool) ([]exec.Partition, error) {
+func (a Access) appendFiles(files []match, paths []string, enterDirs bool) ([]match, error) {
 	for _, path := range paths {
 		info, entries, err := a.inspect(path)
 		switch {
@@ -71,7 +74,7 @@ func (a Access) appendFiles(files []exec.Partition, paths []string, enterDirs bo
 		case err != nil:
 			return nil, errRead(path, err)
 		case info.Mode().IsRegular():
-			files = append(files, exec.Partition{Name: path, End: info.Size()})
+			files = append(files, match{path, info})
 		case !info.IsDir():
 			return nil, sqlerr.New(pgerrcode.WrongObjectType, `"%s" is not a regular file`, path)
 		case enterDirs:

@@ -5,135 +5,182 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"math"
 	"os"
 
 	"github.com/jackc/pgerrcode"
 
-	"github.com/streamsql/streamsql/connector/csv"
+	"github.com/streamsql/streamsql/connector/jsonl"
+	"github.com/streamsql/streamsql/connector/parquet"
 	"github.com/streamsql/streamsql/connector/record"
 	"github.com/streamsql/streamsql/exec"
+	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 )
 
-// maxOpenFiles is how many files a reader keeps open between fetches.
-const maxOpenFiles = 8
+// A chunk is the records that a reader last loaded. The search for a malformed one fetches parts of it.
+type chunk struct {
+	*content
+	partition string
+	handle    *handle
 
-type openFile struct {
-	*os.File
-	path   string
-	layout csv.Layout // for CSV
-	start  int64      // where the records start, after any header
-	hint   string     // what may be wrong if the first of them is malformed
+	buf, loaded   []byte
+	offset, limit int64
+	atEnd         bool  // of a stream
+	lines         int64 // of a stream, before offset
 }
 
 type reader struct {
 	*source
-	decoder decoder
-	files   map[string]*openFile
+	needed []int
+	chunk
 
-	buf     []byte
-	file    *openFile // the last fetch's
-	from    int64
-	records []byte
+	from, next int64 // of the last fetch
+	records    []byte
+
+	json    *jsonl.Decoder
+	tables  map[byte]*tableDecoder // by delimiter
+	parquet *parquet.Reader
+	starts  func(row int) int
 }
 
 func (r *reader) Fetch(_ context.Context, partition string, from, limit int64) (next int64, err error) {
-	r.records = nil
-	if r.file, err = r.open(partition); err != nil {
-		return 0, err
+	if r.records = nil; partition != r.partition || from < r.offset || limit > r.limit {
+		if err := r.load(partition, from, limit); err != nil {
+			r.partition = ""
+			return 0, err
+		}
 	}
-	if r.from = max(from, r.file.start); r.from >= limit {
-		return r.from, nil
+	if r.from, r.next = max(from, r.start), max(limit, r.start); r.scan != nil || r.from >= limit {
+		return r.next, nil
 	}
-	var end int
-	if r.buf, end, err = r.file.load(r.format, r.buf[:0], r.from, int(limit-r.from)); err != nil {
-		return 0, err
+	rest := r.loaded[r.from-max(r.offset, r.start):]
+	if r.records = rest; limit < r.limit {
+		r.records = rest[:r.framing().RecordEnd(rest, int(limit-r.from-1))]
 	}
-	if next = r.from + int64(end); next < limit {
-		return 0, exec.Gone(`file "%s" has shrunk`, partition).
-			WithDetail("It had at least %d bytes.", limit).
-			WithHint("Restore the file, or create what reads it again.")
+	switch r.next = r.from + int64(len(r.records)); {
+	case r.atEnd && !r.follow && len(r.records) == len(rest):
+		return exec.Unmeasured, nil
+	case r.next < limit:
+		return 0, errShrunk(r.handle.path, limit)
 	}
-	r.records = r.buf[:end]
-	return next, nil
+	return r.next, nil
+}
+
+func errShrunk(path string, size int64) error {
+	return exec.Gone(`file "%s" has shrunk`, path).WithDetail("It had at least %d bytes.", size).
+		WithHint("Restore the file, or create what reads it again.")
+}
+
+// load opens the file each time, so any number of them needs one descriptor, and one that has moved is found.
+func (r *reader) load(partition string, from, limit int64) (err error) {
+	r.handle.close()
+	r.chunk = chunk{partition: partition, buf: r.buf, offset: from, limit: limit}
+	if r.handle, err = r.open(partition); err != nil {
+		return err
+	}
+	if r.content, err = r.contents.get(partition, func() (*content, error) { return r.inspect(r.handle) }); err != nil {
+		return err
+	}
+	if !r.follow && r.info != nil && !os.SameFile(r.info, r.handle.info) || r.scan != nil && limit > r.rows {
+		return exec.Gone(`file "%s" has been replaced`, r.handle.path)
+	}
+	switch from = max(from, r.start); {
+	case r.scan != nil:
+		r.progress.advance(int64(float64(r.handle.size) * float64(limit-from) / float64(r.rows)))
+		r.atEnd = limit == r.rows
+	case from >= limit:
+	case r.stream != nil:
+		err = r.stream.load(r.source, &r.chunk, from, int(limit-from))
+	default:
+		var end int
+		r.buf, end, err = record.Load(r.framing(), r.buf[:0], r.handle.from(from), int(limit-from))
+		r.loaded = r.buf[:end]
+		r.progress.advance(from - r.offset + int64(end))
+	}
+	if r.handle.verify != nil && !r.handle.verify() {
+		return r.load(partition, r.offset, limit)
+	}
+	if r.atEnd || !r.follow && r.info != nil && r.stream == nil && r.scan == nil && limit == r.handle.size {
+		r.contents.forget(partition)
+	}
+	if errors.Is(err, record.ErrTooLong) {
+		return record.ErrTooLong.WithWhere("%s", r.place(from+int64(len(r.loaded))))
+	}
+	return r.handle.explain(err)
 }
 
 func (r *reader) Decode(context.Context) (*vector.Batch, error) {
-	batch, fault := r.decoder.decode(r.file, r.records, r.from)
-	if fault != nil {
-		return nil, r.explain(fault)
+	batch, fault := r.decode()
+	if fault == nil {
+		return batch, nil
 	}
-	return batch, nil
-}
-
-func (r *reader) Locate(row int) string { return r.file.locate(r.from + int64(r.decoder.Start(row))) }
-
-func (r *reader) Fetched() []byte { return r.records }
-
-func (r *reader) Close() (err error) {
-	for _, f := range r.files {
-		err = errors.Join(err, f.Close())
-	}
-	clear(r.files)
-	return err
-}
-
-func (r *reader) open(path string) (*openFile, error) {
-	if f, ok := r.files[path]; ok {
-		return f, nil
-	}
-	if len(r.files) == maxOpenFiles {
-		if err := r.Close(); err != nil {
-			return nil, err
-		}
-	}
-	handle, _, err := r.access.open(path)
-	if err != nil {
-		return nil, errRead(path, err)
-	}
-	f := &openFile{File: handle, path: path}
-	if err := r.readHead(f); err != nil {
-		f.Close()
-		return nil, err
-	}
-	r.files[path] = f
-	return f, nil
-}
-
-func (r *reader) explain(fault *record.Fault) error {
-	err := fault.Err.WithWhere("%s", r.file.locate(r.from+int64(fault.Start)))
+	err := fault.Err.WithWhere("%s", r.place(r.from+int64(fault.Start)))
 	if fault.Column != "" {
 		err = err.WithWhere("%s, column %s", err.Where, fault.Column)
 	}
-	if err.Code == pgerrcode.CharacterNotInRepertoire {
+	return nil, r.withCure(err)
+}
+
+func (r *reader) withCure(err *sqlerr.Error) error {
+	if err.Code == pgerrcode.CharacterNotInRepertoire && r.scan == nil {
 		return err.WithHint(encodingCure)
 	}
 	return err
 }
 
-// load reads the records that start in the size bytes at from. They are data[:end].
-func (f *openFile) load(framing record.Framing, buf []byte, from int64, size int) (data []byte, end int, err error) {
-	data, end, err = record.Load(framing, buf, io.NewSectionReader(f, from, math.MaxInt64-from), size)
-	if errors.Is(err, record.ErrTooLong) {
-		return data, 0, record.ErrTooLong.WithWhere("%s", f.locate(from+int64(end)))
+func (r *reader) decode() (*vector.Batch, *record.Fault) {
+	switch {
+	case r.scan != nil:
+		if r.parquet == nil {
+			r.parquet = parquet.NewReader(r.columns, r.needed)
+		}
+		return r.parquet.Read(r.scan, r.handle.file, r.from, r.next)
+	case r.table != nil:
+		if r.tables == nil {
+			r.tables = map[byte]*tableDecoder{}
+		}
+		if r.tables[r.table.Delimiter] == nil {
+			r.tables[r.table.Delimiter] = newTableDecoder(r.table, r.needed, r.spelling)
+		}
+		d := r.tables[r.table.Delimiter]
+		r.starts = d.Start
+		return d.decode(r.table, r.records, r.from == r.start)
+	case r.json == nil:
+		r.json = jsonl.NewDecoder(r.columns, r.needed, r.spelling.Zone)
+		r.json.Accept(r.spelling)
 	}
-	return data, end, errRead(f.path, err)
+	r.starts = r.json.Start
+	return r.json.Decode(r.records)
 }
 
-// locate reads the file up to offset, so that lines are counted only when something is wrong.
-func (f *openFile) locate(offset int64) string {
-	var newlines newlineCounter
-	if _, err := io.CopyN(&newlines, io.NewSectionReader(f, 0, offset), offset); err != nil {
-		return fmt.Sprintf(`file "%s", byte %d`, f.path, offset)
+func (r *reader) Locate(row int) string {
+	if r.scan == nil {
+		row = r.starts(row)
 	}
-	return fmt.Sprintf(`file "%s", line %d`, f.path, newlines+1)
+	return r.place(r.from + int64(row))
 }
 
-type newlineCounter int
+// place words an offset in the chunk.
+func (r *reader) place(offset int64) string {
+	unit, before := "line", offset
+	switch {
+	case r.scan != nil:
+		unit = "row"
+	case r.stream != nil:
+		before = r.chunk.lines + int64(bytes.Count(r.loaded[:offset-max(r.offset, r.start)], newline))
+	default:
+		before = r.content.lines.before(r.handle, offset)
+	}
+	if r.unlined {
+		unit = "record"
+	}
+	return fmt.Sprintf(`file "%s", %s %d`, r.handle.path, unit, before+1)
+}
 
-func (n *newlineCounter) Write(p []byte) (int, error) {
-	*n += newlineCounter(bytes.Count(p, []byte{'\n'}))
-	return len(p), nil
+func (r *reader) Fetched() []byte { return r.records }
+
+func (r *reader) Close() error {
+	r.handle.close()
+	r.chunk = chunk{}
+	return nil
 }

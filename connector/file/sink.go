@@ -1,9 +1,11 @@
 package file
 
 import (
-	"github.com/streamsql/streamsql/connector/jsonl"
+	"cmp"
+
+	"github.com/dustin/go-humanize"
+
 	"github.com/streamsql/streamsql/connector/option"
-	"github.com/streamsql/streamsql/connector/pgcopy"
 	"github.com/streamsql/streamsql/connector/spec"
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/sqlerr"
@@ -11,11 +13,15 @@ import (
 	"github.com/streamsql/streamsql/vector/datetime"
 )
 
+const defaultRollSize = 256 << 20
+
 type sink struct {
 	staging
 	columns     []vector.Column
 	zone        *datetime.Zone
-	json        bool
+	format      format
+	compression string
+	rollSize    int64
 	partitionBy []int
 
 	writers []*writer
@@ -27,15 +33,28 @@ func (a Access) NewSink(given spec.Spec) (exec.Sink, error) {
 		return nil, spec.ErrUpdating("a file sink").
 			WithHint("Group by a window over a stream's event time, or keep the result in a materialized view and COPY it.")
 	}
-	s := &sink{staging: staging{access: a, prefix: "." + given.Token + "-"}, columns: given.Columns, zone: given.Zone, json: isJSON(given.Options)}
-	err := option.Apply(given.Options, map[string]option.Setter{"path": s.setPath, "format": checkFormat, "partition_by": given.ColumnList(&s.partitionBy)})
+	s := &sink{staging: staging{access: a, prefix: "." + given.Token + "-"}, columns: given.Columns, zone: given.Zone, rollSize: defaultRollSize}
+	err := option.Apply(given.Options, map[string]option.Setter{
+		"path": s.setPath, "format": s.format.set, "partition_by": given.ColumnList(&s.partitionBy), "roll_size": s.setRollSize,
+		"compression": option.OneOf(&s.compression, "none", "gzip", "zstd", "snappy"),
+	})
 	if err != nil {
 		return nil, err
 	}
 	if s.dir == "" {
 		return nil, option.Missing("path").WithHint("Name a directory, such as path = 'out'.")
 	}
-	return s, given.CheckNames()
+	s.format = cmp.Or(s.format, formatNamed(s.dir), asCSV)
+	_, err = s.newEncoding()
+	return s, cmp.Or(given.CheckNames(), err)
+}
+
+func (s *sink) setRollSize(o option.Option) *sqlerr.Error {
+	size, err := humanize.ParseBytes(o.Value)
+	if s.rollSize = int64(size); err != nil || s.rollSize <= 0 {
+		return o.Invalid().WithHint("Give a size, such as '64 MB'.")
+	}
+	return nil
 }
 
 func (s *sink) setPath(o option.Option) *sqlerr.Error {
@@ -46,13 +65,13 @@ func (s *sink) setPath(o option.Option) *sqlerr.Error {
 }
 
 func (s *sink) NewWriter() (exec.SinkWriter, error) {
-	w := &writer{staging: &s.staging, partitioner: newPartitioner(s.columns, s.partitionBy, s.zone), parts: map[string]*part{}}
-	if s.json {
-		w.extension, w.appendRow = ".jsonl", jsonl.NewWriter(s.columns, s.zone).AppendRow
-	} else {
-		asCSV := pgcopy.NewWriter(pgcopy.CSVWithHeader(), s.columns, s.zone)
-		w.extension, w.appendRow, w.header = ".csv", asCSV.AppendRow, asCSV.AppendHeader(nil)
-		w.survey = asCSV.Survey
+	encoding, err := s.newEncoding()
+	if err != nil {
+		return nil, err
+	}
+	w := &writer{
+		staging: &s.staging, partitioner: newPartitioner(s.columns, s.partitionBy, s.zone),
+		rollSize: s.rollSize, encoding: encoding, parts: map[string]*part{},
 	}
 	s.writers = append(s.writers, w)
 	return w, errWrite(s.dir, s.access.makeDir(s.dir))

@@ -1,94 +1,156 @@
-// Package file reads and writes files of CSV or JSON Lines.
+// Package file reads and writes files of CSV, TSV, JSON, Parquet or Avro.
 //
-// To the source, each file is a partition, and offsets count its bytes. The sink writes hidden files,
-// and renames them once a checkpoint has named them.
+// To the source, each file is a partition. Offsets count the rows of a Parquet file, and the bytes of any other's
+// text: the file itself, or what unpack makes of it. The sink writes hidden files, and renames them once a
+// checkpoint has named them.
 package file
 
 import (
 	"context"
+	"maps"
 	"strings"
 
+	"github.com/jackc/pgerrcode"
+
 	"github.com/streamsql/streamsql/connector/option"
+	"github.com/streamsql/streamsql/connector/parquet"
+	"github.com/streamsql/streamsql/connector/record"
 	"github.com/streamsql/streamsql/connector/spec"
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/sqlerr"
-	"github.com/streamsql/streamsql/vector/datetime"
+	"github.com/streamsql/streamsql/vector"
 )
 
 // stride stays in a core's cache while it is decoded and processed.
 const stride = 256 << 10
 
+// An origin is where partitions come from: files as they are, files that are followed, or standard input.
+type origin interface {
+	List(ctx context.Context) (exec.Listing, error)
+	Wait(ctx context.Context)
+	open(partition string) (*handle, error)
+}
+
 type source struct {
-	access Access
-	path   string
-	format format
-	zone   *datetime.Zone
+	origin
+	access   Access
+	path     string
+	format   format // empty if each file's name or first bytes say
+	follow   bool
+	columns  []vector.Column
+	csv      csvOptions
+	spelling record.Spelling
+
+	contents contents
+	progress progress
 }
 
 // NewSource checks the options, and touches no file.
-func (a Access) NewSource(given spec.Spec) (exec.Source, error) {
-	options, columns := given.Options, given.Columns
-	asCSV := newCSVFormat(columns)
-	s := &source{access: a, format: asCSV, zone: given.Zone}
-	setters := map[string]option.Setter{
-		"path":   s.setPath,
-		"format": checkFormat,
-		"follow": refuseFollow,
+func (a Access) NewSource(given spec.Spec) (exec.Source, error) { return a.newSource(given) }
+
+func (a Access) newSource(given spec.Spec) (*source, error) {
+	s := &source{access: a, columns: given.Columns, spelling: record.Spelling{Zone: given.Zone}, progress: progress{meter: a.Meter}}
+	csvSetters := s.csv.setters(&s.spelling)
+	setters := map[string]option.Setter{"path": s.setPath, "format": s.format.set, "follow": option.Flag(&s.follow)}
+	maps.Copy(setters, s.spelling.Setters())
+	maps.Copy(setters, csvSetters)
+	if err := option.Apply(given.Options, setters); err != nil {
+		return nil, err
 	}
-	for name, set := range asCSV.setters() {
-		if isJSON(options) {
-			set = refuseOutsideCSV
+	for _, o := range given.Options {
+		if csvSetters[o.Name] != nil && s.format != "" && !s.format.isDelimited() {
+			return nil, sqlerr.New(pgerrcode.InvalidParameterValue, "option %q requires format = 'csv'", o.Name).At(o.Pos)
 		}
-		setters[name] = set
 	}
-	if isJSON(options) {
-		s.format = jsonFormat{columns: columns}
+	if dialect := s.csv.dialect(asCSV); dialect.Check() != nil {
+		return nil, dialect.Check()
 	}
-	if err := option.Apply(options, setters); err != nil {
-		return nil, err
-	}
-	if s.path == "" {
-		return nil, option.Missing("path").
-			WithHint("Name a file, a directory or a pattern, such as path = 'logs/*.csv'.")
-	}
-	if err := asCSV.Check(); err != nil {
-		return nil, err
-	}
-	return s, nil
+	return s, s.chooseOrigin()
 }
 
-func (s *source) List(context.Context) (exec.Listing, error) {
-	files, err := s.access.list(s.path)
-	return exec.Listing{Partitions: files, Stride: stride}, err
-}
-
-// Wait is never needed, as the first listing is the last.
-func (s *source) Wait(ctx context.Context) { <-ctx.Done() }
-
-func (s *source) Close() error { return nil }
-
-func (s *source) NewReader(needed []int) exec.SourceReader {
-	return &reader{
-		source:  s,
-		decoder: s.format.newDecoder(needed, s.zone),
-		files:   make(map[string]*openFile),
+func (s *source) chooseOrigin() error {
+	switch {
+	case s.path == "":
+		return option.Missing("path").WithHint("Name a file, a directory or a pattern, such as path = 'logs/*.csv'.")
+	case s.path == "-":
+		s.origin = &piped{source: s}
+	case s.follow:
+		s.origin = &follower{source: s, byName: map[string]*followed{}}
+	default:
+		s.origin = settled{s}
 	}
+	return nil
 }
 
 func (s *source) setPath(o option.Option) *sqlerr.Error {
 	switch s.path = o.Value; {
+	case s.path == "-" && s.access.Stdin == nil:
+		return sqlerr.New(pgerrcode.FeatureNotSupported, "only streamsql run reads standard input").WithHint(`Send the rows with \copy.`)
 	case s.path == "-":
-		return sqlerr.Unsupported("reading standard input")
+		return nil
 	case strings.Contains(s.path, "**"):
 		return sqlerr.Unsupported(`"**" in a path`).WithHint("Write one * for each level of directories.")
 	}
 	return s.access.check(s.path)
 }
 
-func refuseFollow(o option.Option) *sqlerr.Error {
-	follow, err := o.Bool()
-	if follow {
-		return option.Unsupported(o)
+// Recall implements exec.Recalling.
+func (s *source) Recall(partitions []exec.Partition) {
+	if f, ok := s.origin.(*follower); ok {
+		f.recall(partitions)
 	}
-	return err
 }
+
+func (s *source) NewReader(needed []int) exec.SourceReader {
+	return &reader{source: s, needed: needed}
+}
+
+func (s *source) Close() error {
+	s.progress.withdraw()
+	s.contents.close()
+	return nil
+}
+
+// settled is files that do not change.
+type settled struct{ *source }
+
+func (s settled) List(context.Context) (exec.Listing, error) {
+	files, err := s.access.list(s.path)
+	if err == nil && len(files) == 0 {
+		err = s.access.errNoMatch(s.path)
+	}
+	listing, size := exec.Listing{Stride: stride}, int64(0)
+	for i := 0; err == nil && i < len(files); i++ {
+		p := exec.Partition{Name: files[i].path}
+		p.End, err = s.measure(p.Name, &listing)
+		listing.Partitions, size = append(listing.Partitions, p), size+files[i].Size()
+	}
+	s.progress.expect(size)
+	return listing, err
+}
+
+func (s settled) measure(path string, listing *exec.Listing) (end int64, err error) {
+	h, err := s.open(path)
+	if err != nil {
+		return 0, err
+	}
+	defer h.close()
+	text, err := h.unpack(s.format)
+	if err != nil {
+		return 0, err
+	}
+	defer text.close()
+	switch {
+	case text.format == asParquet:
+		listing.Stride = parquet.Stride
+		return h.countRows()
+	case text.rewritten:
+		return exec.Unmeasured, nil
+	}
+	return h.size, nil
+}
+
+// Wait is never needed, as the first listing is the last.
+func (settled) Wait(ctx context.Context) { <-ctx.Done() }
+
+func (s settled) open(path string) (*handle, error) { return s.access.openHandle(path) }

@@ -1,7 +1,6 @@
 package file
 
 import (
-	"bytes"
 	"path/filepath"
 
 	"github.com/google/uuid"
@@ -10,31 +9,27 @@ import (
 	"github.com/streamsql/streamsql/vector"
 )
 
-const (
-	// writeSize repays opening a file for one write, and stays in a core's cache.
-	writeSize = 256 << 10
-	// bufferLimit bounds the buffers of all of a writer's partitions.
-	bufferLimit = 16 << 20
-)
+// bufferLimit bounds the buffers of all of a writer's partitions.
+const bufferLimit = 16 << 20
 
 // A part is the file that a writer is filling for one partition.
 type part struct {
 	path    string // where it will be, under the sink's directory
-	created bool
-	buffer  []byte
+	key     string // the partitioner's
+	written int64
+	encoder
 }
 
 // A writer has a file open only while it writes to it, so any number of partitions needs one descriptor.
 type writer struct {
 	staging     *staging
 	partitioner *partitioner
-	extension   string
-	header      []byte
-	appendRow   func(dst []byte, b *vector.Batch, row int) []byte
-	survey      func(*vector.Batch) // if set, it comes before the rows of each batch
+	rollSize    int64
+	encoding
 
 	parts    map[string]*part // by the partitioner's key
-	buffered int              // the capacity of their buffers
+	buffered int              // what they hold
+	rolled   []string         // the paths of those that have reached rollSize, and been synced
 }
 
 func (w *writer) Write(b *vector.Batch) error {
@@ -49,14 +44,15 @@ func (w *writer) Write(b *vector.Batch) error {
 		if err != nil {
 			return err
 		}
-		w.buffered -= cap(p.buffer)
-		for end := w.partitioner.runEnd(b, row); row < end; row++ {
-			p.buffer = w.appendRow(p.buffer, b, row)
+		end := w.partitioner.runEnd(b, row)
+		w.buffered -= p.Held()
+		if err := p.Add(b, row, end); err != nil {
+			return err
 		}
-		w.buffered += cap(p.buffer)
 		if err := w.makeRoom(p); err != nil {
 			return err
 		}
+		row = end
 	}
 	return nil
 }
@@ -74,44 +70,55 @@ func (w *writer) partOf(b *vector.Batch, row int) (*part, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &part{path: filepath.Join(dir, "part-"+id.String()+w.extension), buffer: bytes.Clone(w.header)}
-	w.parts[string(key)], w.buffered = p, w.buffered+cap(p.buffer)
+	p := &part{path: filepath.Join(dir, "part-"+id.String()+w.extension), key: string(key), encoder: w.newEncoder()}
+	w.parts[p.key], w.buffered = p, w.buffered+p.Held()
 	return p, nil
 }
 
-// makeRoom follows each addition to a part.
+// makeRoom follows each addition to a part, and counts what that holds again.
 func (w *writer) makeRoom(grown *part) error {
-	if len(grown.buffer) >= writeSize {
-		if err := w.flush(grown, false); err != nil {
+	if grown.Full() {
+		if err := w.flush(grown); err != nil {
 			return err
 		}
 	}
-	if w.buffered <= bufferLimit {
+	if w.buffered += grown.Held(); w.buffered <= bufferLimit {
 		return nil
 	}
 	for _, p := range w.parts {
-		if err := w.flush(p, false); err != nil {
+		if err := w.flush(p); err != nil {
 			return err
 		}
-		p.buffer = nil
 	}
 	w.buffered = 0
 	return nil
 }
 
-func (w *writer) flush(p *part, sync bool) error {
-	if len(p.buffer) == 0 && !sync {
-		return nil
+// flush writes what a part holds, and ends its file if that is now large enough.
+func (w *writer) flush(p *part) error {
+	if err := w.write(p, false); err != nil || p.written < w.rollSize {
+		return err
 	}
-	err := w.staging.write(p.path, p.buffer, !p.created, sync)
-	p.buffer, p.created = p.buffer[:0], true
+	delete(w.parts, p.key)
+	w.rolled = append(w.rolled, p.path)
+	return w.write(p, true)
+}
+
+func (w *writer) write(p *part, last bool) error {
+	data, err := p.Drain(last)
+	if err != nil || len(data) == 0 && !last {
+		return err
+	}
+	err = w.staging.write(p.path, data, p.written == 0, last)
+	p.written += int64(len(data))
 	return err
 }
 
 // finish starts to sync the files written so far, and returns their paths. Later rows go to new ones.
 func (w *writer) finish(syncs *errgroup.Group) (paths []string) {
+	paths, w.rolled = w.rolled, nil
 	for _, p := range w.parts {
-		syncs.Go(func() error { return w.flush(p, true) })
+		syncs.Go(func() error { return w.write(p, true) })
 		paths = append(paths, p.path)
 	}
 	clear(w.parts)

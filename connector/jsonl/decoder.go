@@ -94,6 +94,9 @@ func (d *Decoder) Decode(data []byte) (*vector.Batch, *record.Fault) {
 	return d.rows.Parse(d.text.Bytes, fault)
 }
 
+// Accept has it read values in a source's spelling.
+func (d *Decoder) Accept(s record.Spelling) { d.rows.Accept(s) }
+
 // Start returns the offset of a row of the last batch.
 func (d *Decoder) Start(row int) int { return d.rows.Starts[row] }
 

@@ -13,15 +13,6 @@ import (
 
 var errNotArray = sqlerr.New(pgerrcode.InvalidTextRepresentation, "expected JSON array")
 
-// CheckHead refuses a file that is one JSON array.
-func CheckHead(head []byte) *sqlerr.Error {
-	if !bytes.HasPrefix(bytes.TrimSpace(head), []byte("[")) {
-		return nil
-	}
-	return record.Malformed("the file starts with a JSON array, but JSON Lines has one object on each line").
-		WithHint("Convert it: jq -c '.[]'.")
-}
-
 // diagnose says what is wrong with the line that rest starts with. at is the column whose value is, if one's is.
 func (d *Decoder) diagnose(rest []byte, at *column) *record.Fault {
 	line := bytes.TrimRight(rest[:Framing{}.RecordEnd(rest, 0)], "\r\n")

@@ -64,11 +64,16 @@ func columnParser(t vector.Type, zone *datetime.Zone) form.ColumnParser {
 	if !t.Kind.IsArray() {
 		return form.TextColumnParser(t, zone)
 	}
+	return form.EachRow(ArrayParser(t, zone))
+}
+
+// ArrayParser returns the reader of an array type's values from valid JSON, for one goroutine.
+func ArrayParser(t vector.Type, zone *datetime.Zone) form.Parser {
 	p := &arrayParser{
 		literal: form.TextParser(t, zone), element: form.TextParser(t.Element(), zone),
 		elements: vector.New(t.Kind.Element()),
 	}
-	return form.EachRow(p.parse)
+	return p.parse
 }
 
 // An arrayParser reads a JSON array, or a string that holds an array's text form.

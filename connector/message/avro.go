@@ -24,7 +24,7 @@ func (f *Format) setRegistry(o option.Option) *sqlerr.Error {
 func newAvroDecoder(f *Format, l Layout, needed []int) Decoder {
 	var last *avro.Reader
 	var lastID uint32
-	return jsonLines(l, needed, func(ctx context.Context, dst, value []byte) ([]byte, int64, error) {
+	return f.jsonLines(l, needed, func(ctx context.Context, dst, value []byte) ([]byte, int64, error) {
 		if len(value) < avroHeader || value[0] != 0 {
 			return nil, 0, record.Malformed("the message does not start with a zero byte and the ID of a schema")
 		}

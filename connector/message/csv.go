@@ -36,6 +36,7 @@ func (f *Format) dialect() (csv.Dialect, error) {
 func newCSVDecoder(f *Format, l Layout, needed []int) Decoder {
 	dialect, _ := f.dialect() // Apply has checked it
 	records, fields := csv.NewDecoder(dialect, l.Columns, needed, l.Zone), csv.InOrder(len(l.Columns))
+	records.Accept(f.spellingIn(l))
 	return &lineDecoder{
 		appendLine: func(_ context.Context, dst, value []byte) ([]byte, int64, error) {
 			return append(dst, bytes.TrimRight(value, "\r\n")...), 1, nil

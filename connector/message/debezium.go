@@ -40,8 +40,8 @@ func openEnvelope(event jsonb.Text) (e envelope) {
 // A debezium decoder takes the row after a creation or update as an upsert, and the one before a deletion as its key.
 type debezium struct{ connectTypes }
 
-func newDebeziumDecoder(_ *Format, l Layout, needed []int) Decoder {
-	return jsonLines(l, needed, (&debezium{connectTypes{columns: l.Columns}}).appendLine)
+func newDebeziumDecoder(f *Format, l Layout, needed []int) Decoder {
+	return f.jsonLines(l, needed, (&debezium{connectTypes{columns: l.Columns}}).appendLine)
 }
 
 func (d *debezium) appendLine(ctx context.Context, dst, value []byte) ([]byte, int64, error) {

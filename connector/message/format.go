@@ -10,6 +10,7 @@ import (
 
 	"github.com/streamsql/streamsql/connector/avro"
 	"github.com/streamsql/streamsql/connector/option"
+	"github.com/streamsql/streamsql/connector/record"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
@@ -78,6 +79,7 @@ type Format struct {
 	Name string
 	codec
 	csv      []option.Option
+	spelling record.Spelling
 	registry *avro.Registry
 }
 
@@ -90,6 +92,7 @@ func Apply(options []option.Option, own map[string]option.Setter) (*Format, erro
 		"null":         f.addCSVOption,
 		"registry_url": f.setRegistry,
 	}
+	maps.Copy(setters, f.spelling.Setters())
 	maps.Copy(setters, own)
 	if err := option.Apply(options, setters); err != nil {
 		return nil, err
@@ -104,6 +107,12 @@ func Apply(options []option.Option, own map[string]option.Setter) (*Format, erro
 	}
 	_, err := f.dialect()
 	return f, err
+}
+
+func (f *Format) spellingIn(l Layout) record.Spelling {
+	spelling := f.spelling
+	spelling.Zone = l.Zone
+	return spelling
 }
 
 // Changes reports whether a message can say that a row is retracted. Its encoder then heeds weights.

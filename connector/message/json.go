@@ -11,13 +11,14 @@ import (
 )
 
 // jsonLines returns a decoder for any format that can be rewritten as JSON objects.
-func jsonLines(l Layout, needed []int, appendLine func(context.Context, []byte, []byte) ([]byte, int64, error)) Decoder {
+func (f *Format) jsonLines(l Layout, needed []int, appendLine func(context.Context, []byte, []byte) ([]byte, int64, error)) Decoder {
 	objects := jsonl.NewDecoder(l.Columns, needed, l.Zone)
+	objects.Accept(f.spellingIn(l))
 	return &lineDecoder{appendLine: appendLine, decode: objects.Decode, start: objects.Start}
 }
 
-func newJSONDecoder(_ *Format, l Layout, needed []int) Decoder {
-	return jsonLines(l, needed, appendObject)
+func newJSONDecoder(f *Format, l Layout, needed []int) Decoder {
+	return f.jsonLines(l, needed, appendObject)
 }
 
 var errNotObject = record.Malformed("the message is not a JSON object")

@@ -29,14 +29,14 @@ type Rows struct {
 	Batch  vector.Batch
 	Starts []int // each row's offset
 
-	names   []string
+	columns []vector.Column
 	parsers []form.ColumnParser
 }
 
 // AddColumn returns the vector for a column's spans.
 func (r *Rows) AddColumn(column vector.Column, parser form.ColumnParser) *vector.Vector {
 	v := vector.New(column.Type.Kind)
-	r.Batch.Columns, r.names, r.parsers = append(r.Batch.Columns, v), append(r.names, column.Name), append(r.parsers, parser)
+	r.Batch.Columns, r.columns, r.parsers = append(r.Batch.Columns, v), append(r.columns, column), append(r.parsers, parser)
 	return v
 }
 
@@ -55,7 +55,7 @@ func (r *Rows) Parse(text []byte, cutting *Fault) (*vector.Batch, *Fault) {
 		row, err := r.parsers[i](v, text)
 		if err != nil && (fault == nil || r.Starts[row] < fault.Start) {
 			offset, length := vector.SpanOf(v.Words[row])
-			fault = &Fault{Err: sqlerr.From(err), Start: r.Starts[row], Column: r.names[i], Value: text[offset : offset+length]}
+			fault = &Fault{Err: sqlerr.From(err), Start: r.Starts[row], Column: r.columns[i].Name, Value: text[offset : offset+length]}
 		}
 	}
 	if fault == nil && cutting == nil {

@@ -98,7 +98,7 @@ func newFlow(host Host, owner *catalog.Object, graph *plan.Graph, began storage.
 	f.failures = relation.New(operator.FailureKinds)
 	for node := range graph.Nodes {
 		if scan, ok := graph.Nodes[node].Op.(*plan.Scan); ok {
-			if stored := find(scan.Relation); stored.Object.IsExternal() && scan.First {
+			if stored := findScanned(scan, find); stored.Object.IsExternal() && scan.First {
 				f.lookups = append(f.lookups, source.NewCursor(node, stored.Object, scan))
 			} else if stored.Object.IsExternal() {
 				f.sources = append(f.sources, source.NewCursor(node, stored.Object, scan))
@@ -116,6 +116,13 @@ func newFlow(host Host, owner *catalog.Object, graph *plan.Graph, began storage.
 	f.behind = viewsBehind(f.inputs)
 	f.timing = newTiming(f, owner.ID)
 	return f
+}
+
+func findScanned(scan *plan.Scan, find func(catalog.ID) Stored) Stored {
+	if scan.File != nil {
+		return Stored{Object: catalog.FileTable(scan.File)}
+	}
+	return find(scan.Relation)
 }
 
 func viewsBehind(inputs []*input) (views []*Flow) {

@@ -80,7 +80,7 @@ func (s *Snapshot) open() (inputs []snapshotInput, workers int, err error) {
 		}
 		input, builtIn := snapshotInput{node: node}, false
 		if scan, ok := s.Graph.Nodes[node].Op.(*plan.Scan); ok {
-			if o := s.Catalog.ByID(scan.Relation); o.IsExternal() {
+			if o := s.Catalog.Scanned(scan); o.IsExternal() {
 				input.source = source.NewCursor(node, o, scan)
 				rows += stepRows
 			} else {

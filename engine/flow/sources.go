@@ -34,10 +34,12 @@ func (f *Flow) closeSources() {
 
 // Drain returns when the flow has read all that its endless sources have now, and the others to their end.
 func (f *Flow) Drain(ctx context.Context) error {
+	// After a restart, only the journaled tickets tell a source of all the partitions that it has had.
+	journaled, _ := f.Tickets.Log.Latest()
 	for i, c := range f.sources {
 		var reached func(source.Position) bool
 		err := f.waitUntil(ctx, func(s Status) (_ bool, err error) {
-			if s.Epoch > 0 && reached == nil {
+			if s.Epoch >= max(journaled, 1) && reached == nil {
 				reached, err = c.Goal(ctx, s.Sources[i])
 			}
 			return err == nil && reached != nil && reached(s.Sources[i]), err

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/streamsql/streamsql/catalog"
@@ -25,7 +26,7 @@ func (x *execution) listSources(rows *pgcatalog.Rows) error {
 	}
 	for _, reader := range x.state.Flows() {
 		for _, r := range reader.Flow.Sources() {
-			source := x.state.Catalog.ByID(r.Object.ID)
+			source := cmp.Or(x.state.Catalog.ByID(r.Object.ID), r.Object)
 			x.addReport(rows, source, r, source.Name, reader.Object.Name)
 		}
 	}

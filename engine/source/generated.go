@@ -19,6 +19,12 @@ type generatingSource struct {
 	zone   *datetime.Zone
 }
 
+func (s generatingSource) Recall(partitions []exec.Partition) {
+	if source, ok := s.Source.(exec.Recalling); ok {
+		source.Recall(partitions)
+	}
+}
+
 func (s generatingSource) NewReader(needed []int) exec.SourceReader {
 	fields, fieldOf := 0, make([]int, len(s.object.Columns))
 	for position, column := range s.object.Columns {

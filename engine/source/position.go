@@ -88,6 +88,9 @@ func (p Position) lag(l exec.Listing) (offsets int64) {
 		if i, known := places[part.Name]; known {
 			part.Start = p.Partitions[i].Offset
 		}
+		if part.End == exec.Unmeasured {
+			part.End = min(part.End, part.Start+1)
+		}
 		offsets += max(part.End-part.Start, 0)
 	}
 	return offsets

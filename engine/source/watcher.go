@@ -112,6 +112,9 @@ func (w *watcher) look(ctx context.Context, from Position) (seen sighting, err e
 	for i := 0; last.at.IsZero() && i < len(from.Partitions); i++ {
 		last.Partitions, last.heard = append(last.Partitions, from.Partitions[i].Partition), append(last.heard, now)
 	}
+	if source, ok := w.cursor.source.(exec.Recalling); ok && last.at.IsZero() {
+		source.Recall(last.Partitions)
+	}
 	listing, err := w.cursor.list(ctx)
 	if err == nil {
 		seen, err = last.after(listing, now)

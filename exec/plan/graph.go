@@ -25,11 +25,11 @@ type Graph struct {
 // Root returns the node that gives the result.
 func (g *Graph) Root() *Node { return &g.Nodes[len(g.Nodes)-1] }
 
-// Relations returns those that the graph reads or listens to.
+// Relations returns those of the catalog that the graph reads or listens to.
 func (g *Graph) Relations() []uint64 {
 	ids := g.Signals()
 	for _, node := range g.Nodes {
-		if scan, ok := node.Op.(*Scan); ok {
+		if scan, ok := node.Op.(*Scan); ok && scan.File == nil {
 			ids = append(ids, scan.Relation)
 		}
 	}

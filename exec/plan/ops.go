@@ -28,12 +28,21 @@ const None = -1
 type Scan struct {
 	isOp
 	Relation uint64
-	Columns  []int
+	// File is set if the relation is not in the catalog.
+	File    *File `json:",omitempty"`
+	Columns []int
 	Stamps
 	// First has its changes of each epoch pass through the graph before those of other scans.
 	First bool `json:",omitempty"`
 	// Lookup lets a snapshot leave out rows that a later Filter would drop.
 	Lookup *Lookup `json:"-"`
+}
+
+// A File is a path that a query names in place of a relation, with what was inferred of it then.
+type File struct {
+	Columns []vector.Column
+	Options map[string]string // the file connector's
+	Zone    string
 }
 
 // A Lookup is ranges of an index, which may overlap.

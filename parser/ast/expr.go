@@ -24,6 +24,9 @@ type Name struct {
 	Schema, Name string
 }
 
+// FileSchema is the Schema of a file's path, where that is written in place of a relation's name. No schema can be called so.
+const FileSchema = "\x00file"
+
 // A TypeName is a type as written, by its name in pg_type ("int4" for INTEGER).
 type TypeName struct {
 	At

@@ -3,6 +3,7 @@ package streaming
 import (
 	"slices"
 
+	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/parser/lexer"
 )
 
@@ -13,10 +14,10 @@ type clause struct {
 	item    int // where the latest item of the FROM list starts
 }
 
-// liftWindows replaces each window function in a FROM list by a table's name, and takes out the words of time joins.
+// liftWindows replaces each window function and file in a FROM list by a table's name, and takes out the words of time joins.
 // Elsewhere, as in GROUP BY, the same words are ordinary calls.
 func (p Parser) liftWindows(s *Source) error {
-	if !slices.ContainsFunc(s.Tokens, func(t lexer.Token) bool { return isWindowName(t) || t.IsAny("asof", "system_time", "match_recognize") }) {
+	if !slices.ContainsFunc(s.Tokens, func(t lexer.Token) bool { return isWindowName(t) || t.IsAny("asof", "system_time", "match_recognize") }) && !mayNameFile(s.Span) {
 		return nil
 	}
 	open := []clause{{}}
@@ -38,6 +39,10 @@ func (p Parser) liftWindows(s *Source) error {
 				return err
 			}
 			i, atItem = next-1, false
+		case atItem && t.Kind == lexer.String && !s.Has(i-2, "delete"):
+			file := fileRef(t)
+			s.standIn(i, i+1, file, &file.Alias)
+			atItem = false
 		case t.Opens():
 			open = append(open, clause{inFrom: atItem})
 		case t.Closes():
@@ -75,6 +80,15 @@ func (c *clause) pass(span lexer.Span, i int) bool {
 		return c.inFrom
 	}
 	return false
+}
+
+func mayNameFile(span lexer.Span) bool {
+	from := slices.IndexFunc(span.Tokens, func(t lexer.Token) bool { return t.Is("from") })
+	return from >= 0 && slices.ContainsFunc(span.Tokens[from:], func(t lexer.Token) bool { return t.Kind == lexer.String })
+}
+
+func fileRef(path lexer.Token) *ast.TableRef {
+	return &ast.TableRef{Name: ast.Name{At: ast.At{Pos: path.Pos}, Schema: ast.FileSchema, Name: path.Unquoted()}}
 }
 
 func isWindowName(t lexer.Token) bool {

@@ -73,6 +73,9 @@ func (p Parser) windowInput(span lexer.Span) (ast.FromItem, error) {
 	if span.Has(0, "table") {
 		span = span.From(1)
 	}
+	if span.Len() == 1 && span.At(0).Kind == lexer.String {
+		return fileRef(span.At(0)), nil
+	}
 	if !span.Has(0, "(") {
 		name, err := p.relationName(span)
 		return &ast.TableRef{Name: name}, err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/exec/expr"
+	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/planner/logical"
 	"github.com/streamsql/streamsql/sqlerr"
@@ -27,6 +28,8 @@ type Binder struct {
 	Rows func(*catalog.Object) float64
 	// Permit, if set, refuses the use of an object that the statement names. What is behind that is for it to check.
 	Permit func(o *catalog.Object, wanted catalog.Privileges) error
+	// Infer looks at the files that a path names, if the statement may.
+	Infer func(path string) (*plan.File, error)
 	// Draw returns the next n numbers of a serial or identity column.
 	Draw func(o *catalog.Object, column, n int) (*vector.Vector, error)
 
@@ -112,7 +115,7 @@ func (b *Binder) readAt(c logical.Column, pos sqlerr.Pos) *expr.Expr {
 }
 
 func (b *Binder) need(o *catalog.Object) {
-	if !o.IsBuiltIn() && !slices.Contains(b.Needs, o.ID) {
+	if !o.IsBuiltIn() && o.File == nil && !slices.Contains(b.Needs, o.ID) {
 		b.Needs = append(b.Needs, o.ID)
 	}
 }

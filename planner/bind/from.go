@@ -47,6 +47,9 @@ func (b *Binder) tableRef(name ast.Name, env environment) source {
 	if c := env.ctes.named(name.Name); c != nil && name.Schema == "" {
 		return c.read(name)
 	}
+	if name.Schema == ast.FileSchema {
+		return b.file(name)
+	}
 	o, columns := b.lookup(name)
 	var s source
 	switch {

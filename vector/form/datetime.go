@@ -77,8 +77,9 @@ func appendTimestamp(dst []byte, t int64, _ *datetime.Zone) []byte {
 // minuteLength is the length of an ISO timestamp up to its seconds.
 const minuteLength = len("2006-01-02 15:04")
 
-// timestampColumnParser reads only the seconds of a row that is in the same minute as the last, as events mostly are.
-func timestampColumnParser(t vector.Type, _ Parser) ColumnParser {
+// TimestampColumnParser reads only the seconds of a row that is in the same minute as the last, as events mostly are.
+// It leaves the others to parse.
+func TimestampColumnParser(t vector.Type, parse Parser) ColumnParser {
 	return func(v *vector.Vector, data []byte) (int, error) {
 		var minuteText [minuteLength]byte // NULs match no text
 		var minute int64
@@ -91,11 +92,14 @@ func timestampColumnParser(t vector.Type, _ Parser) ColumnParser {
 					continue
 				}
 				var err error
-				if value, err = datetime.ParseTimestamp(text); err != nil {
+				if value, err = parse(v, text); err != nil {
 					return row, err
 				}
 				if plain && isISOMinute(text) {
 					minuteText, minute = [minuteLength]byte(text), value-micros
+					if t.Modified { // value has been rounded
+						minute, _ = datetime.ParseTimestamp(text[:minuteLength])
+					}
 				}
 			}
 			if t.Modified {

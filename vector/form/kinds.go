@@ -21,7 +21,7 @@ var kinds = [...]forms{
 	vector.Text:        textCodec,
 	vector.Varchar:     textCodec,
 	vector.Date:        dateCodec,
-	vector.Timestamp:   timestampCodec(parseTimestamp, appendTimestamp, timestampColumnParser),
+	vector.Timestamp:   timestampCodec(parseTimestamp, appendTimestamp, TimestampColumnParser),
 	vector.TimestampTZ: timestampCodec(datetime.ParseTimestampTZ, datetime.AppendTimestampTZ, nil),
 	vector.Interval:    intervalCodec,
 	vector.Time:        timeCodec,
