@@ -12,6 +12,7 @@ import (
 
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/engine/source"
+	"github.com/streamsql/streamsql/exec/paging"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/storage/spill"
@@ -108,8 +109,8 @@ func (v *View) saveAfter(interval time.Duration) time.Duration {
 			bytes += own
 		}
 	}
-	if bytes > 256<<20 {
-		return interval / 10
+	if bytes > 2*paging.LoadedWhole {
+		return interval / 16
 	}
 	return interval
 }

@@ -4,6 +4,7 @@ package flow
 import (
 	"context"
 	"sync/atomic"
+	"time"
 
 	"github.com/jonboulle/clockwork"
 
@@ -21,6 +22,10 @@ import (
 const (
 	// parallelRows is how many rows repay starting the other workers.
 	parallelRows = 4 * vector.BatchRows
+	// parallelTime is how much work does, for rows that are slow: wide ones, or those whose keys are on disk.
+	parallelTime = time.Millisecond
+	// fewestTimed rows take longer than the step's own upkeep.
+	fewestTimed = 64
 	// stepRows bounds a step. The first are smaller, so that a LIMIT or a waiting client is served soon.
 	stepRows = 32 * vector.BatchRows
 )
@@ -44,7 +49,8 @@ type driver struct {
 
 	step        exec.Step
 	rows, limit int
-	bytes       atomic.Int64 // of the rows that the step has read
+	rowTime     time.Duration // in the last step
+	bytes       atomic.Int64  // of the rows that the step has read
 }
 
 func newDriver(env *operator.Env, workers int, output func(*vector.Batch) error) (d *driver, err error) {
@@ -79,10 +85,13 @@ func (d *driver) addValues(input int, values *plan.Values) {
 // run runs what has been added.
 func (d *driver) run(ctx context.Context, epochEnd bool) error {
 	step := d.step
-	step.EpochEnd, step.Parallel = epochEnd, step.Parallel || d.rows >= min(parallelRows, max(d.limit, vector.BatchRows))
-	rows := d.rows
+	step.EpochEnd, step.Parallel = epochEnd, step.Parallel || d.rows >= parallelRows || time.Duration(d.rows)*d.rowTime > parallelTime
+	rows, began := d.rows, time.Now()
 	d.step, d.rows = exec.Step{}, 0
 	err := d.around(func() error { return d.dataflow.Run(ctx, step) })
+	if rows >= fewestTimed {
+		d.rowTime = time.Since(began) / time.Duration(rows)
+	}
 	if bytes := int(d.bytes.Swap(0)); rows >= d.limit { // wide rows make shorter steps
 		d.limit = min(2*d.limit, stepRows, 1+rows*d.env.Space.Portion()/(1+bytes))
 	}

@@ -6,8 +6,8 @@ import (
 	"github.com/streamsql/streamsql/vector"
 )
 
-// loadedWhole is the most state that is read at a restart. More is loaded as its keys are used, so that starting is quick.
-const loadedWhole = 32 << 20
+// LoadedWhole is the most state that a worker reads at a restart. More is loaded as its keys are used, so that starting is quick.
+const LoadedWhole = 96 << 20
 
 // Shelve implements exec.Shelving.
 func (p *Pager) Shelve() (parts []spill.Runs, err error) {
@@ -74,7 +74,7 @@ func (p *Pager) Unshelve(part int, runs spill.Runs) {
 // Resume implements exec.Shelving.
 func (p *Pager) Resume(watermark int64) error {
 	p.settled.Watermark = watermark
-	if _, bytes := p.shelvedSize(); bytes > min(loadedWhole, p.space.Pool.Limit()/16) {
+	if _, bytes := p.shelvedSize(); bytes > min(LoadedWhole, p.space.Pool.Limit()/16) {
 		p.resident = newResidents()
 		if _, timed := p.op.(timedOperator); timed {
 			if err := p.survey(Scratch, func(timedOperator) error { return nil }); err != nil {
