@@ -18,10 +18,15 @@ func (x *execution) sequence(sequence *ast.Sequence) error {
 			return err
 		}
 	}
-	if len(sequence.Skipped) == 0 {
+	return x.noteSkipped(sequence.Skipped)
+}
+
+// noteSkipped tells the client of what it wrote that has no effect.
+func (x *execution) noteSkipped(names []string) error {
+	if len(names) == 0 {
 		return nil
 	}
-	return x.notice(sqlerr.Notice("skipping %s", strings.Join(sequence.Skipped, ", ")))
+	return x.notice(sqlerr.Notice("skipping %s", strings.Join(names, ", ")))
 }
 
 // listedSchema names the schema that new tables go into, or nothing if there is none.

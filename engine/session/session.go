@@ -281,6 +281,10 @@ func (x *execution) execute(tree ast.Statement) (tag string, err error) {
 	if err := x.checkWritable(tree); err != nil {
 		return "", err
 	}
+	tree, hints := withoutHints(tree)
+	if err := x.noteSkipped(hints); err != nil {
+		return "", err
+	}
 	return x.change(tree)
 }
 

@@ -43,7 +43,9 @@ func (l *lowerer) statement(n *node) ast.Statement {
 	case "CreateTableAsStmt":
 		return l.createTableAs(n)
 	case "IndexStmt":
-		return l.createIndex(n)
+		return l.withIndexHints(n, l.createIndex(n))
+	case "VacuumStmt":
+		return vacuum(n)
 	case "CreateSchemaStmt":
 		return &ast.CreateSchema{Name: ast.Ident{Name: n.str("schemaname")}, IfNotExists: n.flag("if_not_exists"), Owner: roleName(n.get("authrole"))}
 	case "CreateFunctionStmt":
