@@ -87,7 +87,7 @@ func (s *Scope) seen(subjects []*catalog.Object) (rows []int32, all bool) {
 	rights, sees := s.rights(), false
 	for row, o := range subjects {
 		if row == 0 || o != subjects[row-1] {
-			sees = rights.Sees(o) && !s.isOthersTemporary(o.Schema)
+			sees = rights.Sees(o) && !s.isOthersTemporary(o.Schema) && (!s.OmitsMatviews || relkind(o) != "m")
 		}
 		if sees {
 			rows = append(rows, int32(row))

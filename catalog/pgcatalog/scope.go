@@ -11,6 +11,8 @@ import (
 type Scope struct {
 	*catalog.Catalog
 	User, Database string
+	// OmitsMatviews hides the rows that AddAbout added for materialized views.
+	OmitsMatviews bool
 	// Storage and Statement, which is for the functions that the engine defines, are set only for a Volatile function.
 	Storage   Storage
 	Statement any

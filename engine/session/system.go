@@ -6,6 +6,7 @@ import (
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/catalog/pgcatalog"
 	"github.com/streamsql/streamsql/engine/relation"
+	"github.com/streamsql/streamsql/engine/setting"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/window"
@@ -33,7 +34,9 @@ func (x *execution) scanBuiltIn(o *catalog.Object, columns []int) (chunks []rela
 		}
 		batches = rows.Read(&x.scope, columns)
 	} else {
-		batches = x.scope.Scan(o, columns)
+		scope := x.scope
+		scope.OmitsMatviews = o.Schema == catalog.InformationSchema && x.Setting(setting.MatviewsListed) == "off"
+		batches = scope.Scan(o, columns)
 	}
 	for _, b := range batches {
 		chunks = append(chunks, relation.Chunk{Len: b.Len, Read: func() (*vector.Batch, error) { return b, nil }})

@@ -22,6 +22,7 @@ const (
 	Isolation                = "transaction_isolation"
 	IsSuperuser              = "is_superuser"
 	LockTimeout              = "lock_timeout"
+	MatviewsListed           = "information_schema_matviews"
 	MinMessages              = "client_min_messages"
 	ReadOnly                 = "transaction_read_only"
 	Role                     = "role"
@@ -87,6 +88,7 @@ var parameters = []*Parameter{
 	{IdleInTransactionTimeout, "0", timeout, quiet, "Ends a session that has waited this long for its client, inside a transaction."},
 	{IdleSessionTimeout, "0", timeout, quiet, "Ends a session that has waited this long for its client, outside a transaction."},
 	{"in_hot_standby", "off", fixed("bool"), reported, "Whether the server is a replica."},
+	{MatviewsListed, "on", boolean, quiet, "Whether information_schema has materialized views, which PostgreSQL's does not."},
 	{"integer_datetimes", "on", fixed("bool"), reported, "Whether times are whole microseconds."},
 	{"IntervalStyle", "postgres", choice("postgres").lacking("postgres_verbose", "sql_standard", "iso_8601"), reported, "The text form of intervals."},
 	{IsSuperuser, "on", fixed("bool"), reported, "Whether the user is an administrator."},
