@@ -14,6 +14,7 @@ import (
 
 	"github.com/streamsql/streamsql/connector"
 	"github.com/streamsql/streamsql/connector/spec"
+	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
 )
@@ -92,6 +93,27 @@ func TestInferredColumns(t *testing.T) {
 				t.Errorf("%q, by %d:\n got %s\nwant %s", c.content, morselSize, got, c.want)
 			}
 		}
+	}
+}
+
+func TestLongCompressedFile(t *testing.T) {
+	var content, want strings.Builder
+	for n := range 60_000 {
+		fmt.Fprintf(&content, "%d,,a rather long note\n", n)
+		fmt.Fprintf(&want, "%d|;", n)
+	}
+	dir := writeFiles(t, map[string]string{"good": zstded(content.String()), "bad": zstded(content.String() + "x,,")})
+	source := must(open(connector.Files{Dir: dir}, "path=good", items, 0))
+	if got := read(source, 100_000); got != want.String() {
+		t.Errorf("%.200s", got)
+	}
+	reader, last := source.newReader(), strings.LastIndex(content.String(), "59999") // as after a restart
+	defer reader.Close()
+	if next := must(reader.Fetch(t.Context(), "good", int64(last), int64(last)+1000)); next != exec.Unmeasured || reader.Locate(must(reader.Decode(t.Context())).Len-1) != `file "good", line 60000` {
+		t.Errorf("the last record is %q, and the next at %d", reader.Fetched(), next)
+	}
+	if got := read(must(open(connector.Files{Dir: dir}, "path=bad", items, 0)), 100_000); !matches(got, "22P02...line 60001") {
+		t.Errorf("%.200s", got)
 	}
 }
 

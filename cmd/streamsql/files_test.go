@@ -40,6 +40,9 @@ func TestPathsInFrom(t *testing.T) {
 	server := startServer(t, t.TempDir(), "--files", files)
 	u := user{t, connect(t, server)}
 	u.expect("SELECT trips.id, b.km FROM 'trips.csv' JOIN '*.csv' b USING (id) WHERE 'x' IN ('x', 'y') ORDER BY 1", "1 2.5; 2 4")
+	u.run("SET sql_dialect = 'mysql'")
+	u.expect("SELECT `t`.id FROM 'trips.csv' t WHERE km > 3", "2")
+	u.run("SET sql_dialect = DEFAULT")
 	u.run("CREATE TABLE w (n int); CREATE VIEW v AS SELECT * FROM 'trips.csv'; CREATE MATERIALIZED VIEW m AS SELECT sum(km) FROM v")
 	u.run("CREATE TABLE copied AS SELECT * FROM 'trips.csv'; INSERT INTO copied SELECT * FROM 'trips.csv'")
 	u.fails("DELETE FROM 'trips.csv'", "42601")

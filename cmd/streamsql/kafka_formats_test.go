@@ -141,3 +141,14 @@ func TestKafkaDebeziumWithSchema(t *testing.T) {
 	u.run("CREATE TABLE t (id int PRIMARY KEY, day date NOT NULL, ts timestamp, price numeric)" + b.with("in", "format = 'debezium-json'"))
 	u.expect("SELECT * FROM t", "1 1970-01-02 1970-01-01 00:00:01.000001 12.34")
 }
+
+func TestKafkaEpochTimes(t *testing.T) {
+	t.Parallel()
+	b, u := startBroker(t), newUser(t)
+	b.createTopic("in", 1)
+	b.produce("in", 0, `{"ts": 1709294400250}`, `{"ts": "1709294401000"}`)
+	u.run("CREATE STREAM s (ts timestamp)" + b.with("in"))
+	u.run("CREATE STREAM micros (ts timestamp)" + b.with("in", "epoch_unit = 'microseconds'"))
+	u.expect("TABLE s", "2024-03-01 12:00:00.25; 2024-03-01 12:00:01")
+	u.expect("SELECT max(ts) FROM micros", "1970-01-20 18:48:14.401")
+}

@@ -1,4 +1,4 @@
-// Package avro reads and writes Avro records, and talks to a schema registry.
+// Package avro reads and writes Avro records and container files, and talks to a schema registry.
 //
 // A record is read by rewriting it as a JSON object, so its fields meet the columns by the rules of every other format.
 package avro

@@ -13,7 +13,6 @@ import (
 	"github.com/streamsql/streamsql/connector/parquet"
 	"github.com/streamsql/streamsql/connector/record"
 	"github.com/streamsql/streamsql/exec"
-	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 )
 
@@ -25,7 +24,7 @@ type chunk struct {
 
 	buf, loaded   []byte
 	offset, limit int64
-	atEnd         bool  // of a stream
+	atEnd         bool  // no more of the file will be wanted
 	lines         int64 // of a stream, before offset
 }
 
@@ -58,7 +57,7 @@ func (r *reader) Fetch(_ context.Context, partition string, from, limit int64) (
 		r.records = rest[:r.framing().RecordEnd(rest, int(limit-r.from-1))]
 	}
 	switch r.next = r.from + int64(len(r.records)); {
-	case r.atEnd && !r.follow && len(r.records) == len(rest):
+	case r.atEnd && r.stream != nil && !r.follow && len(r.records) == len(rest):
 		return exec.Unmeasured, nil
 	case r.next < limit:
 		return 0, errShrunk(r.handle.path, limit)
@@ -94,13 +93,14 @@ func (r *reader) load(partition string, from, limit int64) (err error) {
 	default:
 		var end int
 		r.buf, end, err = record.Load(r.framing(), r.buf[:0], r.handle.from(from), int(limit-from))
-		r.loaded = r.buf[:end]
+		r.loaded, r.atEnd = r.buf[:end], !r.follow && r.info != nil && from+int64(end) == r.handle.size
 		r.progress.advance(from - r.offset + int64(end))
 	}
 	if r.handle.verify != nil && !r.handle.verify() {
+		r.contents.forget(partition)
 		return r.load(partition, r.offset, limit)
 	}
-	if r.atEnd || !r.follow && r.info != nil && r.stream == nil && r.scan == nil && limit == r.handle.size {
+	if r.atEnd {
 		r.contents.forget(partition)
 	}
 	if errors.Is(err, record.ErrTooLong) {
@@ -118,14 +118,10 @@ func (r *reader) Decode(context.Context) (*vector.Batch, error) {
 	if fault.Column != "" {
 		err = err.WithWhere("%s, column %s", err.Where, fault.Column)
 	}
-	return nil, r.withCure(err)
-}
-
-func (r *reader) withCure(err *sqlerr.Error) error {
 	if err.Code == pgerrcode.CharacterNotInRepertoire && r.scan == nil {
-		return err.WithHint(encodingCure)
+		err = err.WithHint(encodingCure)
 	}
-	return err
+	return nil, err
 }
 
 func (r *reader) decode() (*vector.Batch, *record.Fault) {

@@ -7,6 +7,8 @@ package file
 
 import (
 	"context"
+	"errors"
+	"io"
 	"maps"
 	"strings"
 
@@ -144,10 +146,14 @@ func (s settled) measure(path string, listing *exec.Listing) (end int64, err err
 	case text.format == asParquet:
 		listing.Stride = parquet.Stride
 		return h.countRows()
-	case text.rewritten:
-		return exec.Unmeasured, nil
+	case !text.rewritten:
+		return h.size, nil
+	case h.size < stride/4: // to know their ends lets a round read many small files at once
+		if size, err := io.CopyN(io.Discard, text, 4*stride); errors.Is(err, io.EOF) {
+			return size, nil
+		}
 	}
-	return h.size, nil
+	return exec.Unmeasured, nil
 }
 
 // Wait is never needed, as the first listing is the last.

@@ -24,11 +24,10 @@ func (l *lowerer) disguise() {
 	for i := 0; i < s.Len(); i++ {
 		t := s.At(i)
 		switch at := (ast.At{Pos: t.Pos}); {
-		case s.IsWindow(t.Pos): // TiDB does not place table names, so each window needs its own
-			const leastTokens = 6
-			name := "$" + strconv.FormatInt(int64(i), 36)
+		case s.LiftedTokens(t.Pos) > 0: // TiDB does not place table names, so each window needs its own
+			name := "$" + strconv.FormatInt(int64(len(l.standIns)), 36)
 			l.standIns[name] = t.Pos
-			s.Overwrite(i, i+leastTokens, name)
+			s.Overwrite(i, i+s.LiftedTokens(t.Pos), name)
 		case plain[t.Pos-s.Pos()] != t.Text[0], s.Has(i-1, "."): // lifted already, or a name
 		case t.Kind == lexer.Param:
 			s.Overwrite(i, i+1, "?")

@@ -19,10 +19,11 @@ type Source struct {
 	asofs   []sqlerr.Pos // of the ON of each ASOF JOIN that has yet to be lowered
 }
 
-// A liftedItem is a window, a MATCH_RECOGNIZE or a table that is looked up, and where its alias goes.
+// A liftedItem is a window, a MATCH_RECOGNIZE, a file or a table that is looked up, and where its alias goes.
 type liftedItem struct {
-	item  ast.FromItem
-	alias *ast.Alias
+	item   ast.FromItem
+	alias  *ast.Alias
+	tokens int
 }
 
 // Plain returns the text to parse. Its first byte is at Pos.
@@ -58,12 +59,12 @@ func (s *Source) standIn(i, j int, item ast.FromItem, alias *ast.Alias) {
 	if s.windows == nil {
 		s.windows = map[sqlerr.Pos]liftedItem{}
 	}
-	s.windows[s.At(i).Pos] = liftedItem{item, alias}
+	s.windows[s.At(i).Pos] = liftedItem{item, alias, j - i}
 	s.Overwrite(i, j, "w")
 }
 
-// IsWindow reports whether a table's name stands at pos in place of a lifted item.
-func (s *Source) IsWindow(pos sqlerr.Pos) bool { return s.windows[pos].item != nil }
+// LiftedTokens returns how many a table's name at pos stands in place of, or zero if it stands for no lifted item.
+func (s *Source) LiftedTokens(pos sqlerr.Pos) int { return s.windows[pos].tokens }
 
 // Relation returns what a table's name in FROM stands for: a lifted item, or else the table itself.
 func (s *Source) Relation(table *ast.TableRef) ast.FromItem {
