@@ -65,5 +65,6 @@ func TestFilesSurviveKills(t *testing.T) {
 	for _, relation := range []string{"direct", "stored", "'a.parquet/*'", "'b'", "again"} {
 		u.expect("SELECT count(*), count(DISTINCT n) FROM "+relation, fmt.Sprint(steps*rowsPerStep, steps*rowsPerStep))
 	}
+	u.expect("SELECT first FROM of_direct WHERE first > 0 EXCEPT SELECT first + 100 FROM of_direct", "")
 	u.expect("SELECT count, count(*) FROM of_direct GROUP BY 1", fmt.Sprint(100, (steps*rowsPerStep-1)/100))
 }

@@ -16,6 +16,8 @@ import (
 const (
 	// pollEvery is the least pause between looks. With many files it is longer, to keep looking to a tenth of a core.
 	pollEvery = 50 * time.Millisecond
+	// mostLooks bounds one listing while files keep coming.
+	mostLooks = 5
 	// abandonedAfter is how long a file that is cut short may go unchanged before that is an error.
 	abandonedAfter = time.Minute
 )
@@ -91,9 +93,11 @@ func (f *follower) List(context.Context) (exec.Listing, error) {
 	defer f.mu.Unlock()
 	began := time.Now()
 	defer func() { f.pause = 10 * time.Since(began) }()
-	matches, err := f.access.list(f.path)
-	if err == nil {
-		err = f.update(matches)
+	// A new file may have come after another that was rotated during the look. Listed without that, it would make it late.
+	var err error
+	for looks, had := 0, -1; err == nil && looks < mostLooks && len(f.files) > had; looks++ {
+		had = len(f.files)
+		err = f.update()
 	}
 	listing := exec.Listing{Endless: true, Stride: stride}
 	for _, file := range f.files {
@@ -121,7 +125,11 @@ func (f *follower) Wait(ctx context.Context) {
 }
 
 // update measures the files that are known, and then takes up the others.
-func (f *follower) update(matches []match) error {
+func (f *follower) update() error {
+	matches, err := f.access.list(f.path)
+	if err != nil {
+		return err
+	}
 	byPath, known := make(map[string]match, len(matches)), map[uint64]bool{}
 	for _, m := range matches {
 		byPath[m.path] = m
