@@ -43,7 +43,8 @@ func DecodeBatch(src []byte) (b *Batch, rest []byte, err error) {
 		d.failed = d.failed || len(v.Words) != b.Len
 		b.Columns = append(b.Columns, v)
 	}
-	if d.failed {
+	fits := func(list []int64) bool { return len(list) == 0 || len(list) == b.Len }
+	if d.failed || b.Len < 0 || !fits(b.Weights) || !fits(b.Met) {
 		return nil, nil, sqlerr.New(pgerrcode.DataCorrupted, "stored rows are damaged")
 	}
 	return b, d.src, nil
@@ -100,7 +101,9 @@ func (d *decoder) word() int {
 }
 
 func decodeList[T int64 | uint64](d *decoder) []T {
-	raw := d.take(8 * d.word())
+	count := d.word()
+	d.failed = d.failed || uint(count) > uint(len(d.src)) // or else its bytes could overflow
+	raw := d.take(8 * count)
 	if len(raw) == 0 {
 		return nil
 	}
