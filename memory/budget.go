@@ -27,6 +27,9 @@ func Default() Budget {
 // Held is the share for what gauges measure. The rest of the heap is rows in flight, and garbage.
 func (b Budget) Held() int64 { return int64(b) / 3 }
 
+// Piece is the most that may be built in one piece, which is then copied a few times on its way.
+func (b Budget) Piece() int64 { return int64(b) / 8 }
+
 // Cache is the size of the storage's block cache, which is outside the heap.
 func (b Budget) Cache() int64 { return min(max(int64(b)/16, 2<<20), 64<<20) }
 

@@ -18,10 +18,13 @@ import (
 	"runtime"
 	"runtime/debug"
 	"time"
+
+	"github.com/streamsql/streamsql/memory/ceiling"
 )
 
 // Enforce has the whole process keep to the budget, so it is for a program's main and not for a library.
 func (b Budget) Enforce() {
+	ceiling.Set(b.Piece())
 	debug.SetMemoryLimit(int64(b) / 4 * 3)
 	if b < 1<<30 {
 		go trimRegularly()

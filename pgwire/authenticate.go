@@ -47,7 +47,7 @@ func (c *conn) authenticate(login *engine.Login) error {
 		return nil
 	}
 	c.codec.SetMaxBodyLen(maxStartupSize)
-	defer c.codec.SetMaxBodyLen(maxMessageSize)
+	defer c.codec.SetMaxBodyLen(maxMessageSize())
 	proved, err := c.converse(scram.StoredCredentials(login.Verifier))
 	if err == nil && !proved {
 		err = login.Refusal()

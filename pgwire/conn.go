@@ -14,13 +14,13 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/streamsql/streamsql/engine/session"
+	"github.com/streamsql/streamsql/memory/ceiling"
 	"github.com/streamsql/streamsql/sqlerr"
 )
 
-const (
-	maxMessageSize = 256 << 20
-	farewellTime   = time.Second // for a last message to a client that may not be reading
-)
+const farewellTime = time.Second // for a last message to a client that may not be reading
+
+func maxMessageSize() int { return min(256<<20, ceiling.Bytes()) }
 
 type conn struct {
 	ctx     context.Context // ends when the server stops, or the session is terminated
@@ -37,6 +37,7 @@ type conn struct {
 	statement, commit reply // the latest of each
 	calls             *cancellation
 	running           atomic.Pointer[cancellation] // what a cancel request ends
+	working           atomic.Bool                  // it owes the client an answer that will end by itself
 	source            string                       // the SQL that an error's position points into
 	skipping          bool                         // an extended-protocol message failed, and Sync has yet to come
 	broken            error                        // why no more can be read
@@ -51,7 +52,7 @@ func newConn(ctx context.Context, s *server, socket net.Conn) *conn {
 	}
 	c.ctx, c.stop = context.WithCancelCause(ctx)
 	c.codec = pgproto3.NewBackend(&c.in, nil)
-	c.codec.SetMaxBodyLen(maxMessageSize)
+	c.codec.SetMaxBodyLen(maxMessageSize())
 	return c
 }
 
@@ -112,6 +113,7 @@ func (c *conn) next() error {
 	if err != nil {
 		return err
 	}
+	c.working.Store(true)
 	c.session.Wake()
 	_, isQuery := message.(*pgproto3.Query)
 	_, isCall := message.(*pgproto3.FunctionCall)
@@ -158,8 +160,8 @@ func (c *conn) receiveError(err error) error {
 		return io.EOF
 	}
 	if tooLong, ok := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err); ok {
-		return sqlerr.New(pgerrcode.ProgramLimitExceeded, "a message of %d bytes is over the limit of %d MiB", tooLong.ActualBodyLen, maxMessageSize>>20).
-			WithHint("Send the rows with COPY, or in several statements.")
+		return sqlerr.New(pgerrcode.ProgramLimitExceeded, "a message of %d bytes is over the limit of %d MiB", tooLong.ActualBodyLen, maxMessageSize()>>20).
+			WithHint("Send the rows with COPY, or in several statements. Up to 256 MiB, the limit is an eighth of --memory.")
 	}
 	return sqlerr.New(pgerrcode.ProtocolViolation, "%v", err)
 }
@@ -234,7 +236,11 @@ func (c *conn) readyForQuery() error {
 	}
 	c.out.send(&pgproto3.ReadyForQuery{TxStatus: byte(c.session.Status())})
 	c.session.Rest()
-	return c.out.flush()
+	err := c.out.flush()
+	if c.working.Store(false); c.server.draining.Load() {
+		return session.ErrTerminated
+	}
+	return err
 }
 
 // guard turns a panic into XX000, so that a bug costs one statement and not the server.

@@ -66,6 +66,7 @@ func (r *reply) startResult(continuous bool) error {
 	if r.continuous = continuous; !continuous {
 		return nil
 	}
+	r.conn.working.Store(false)
 	r.conn.in.watch(r.cancel)
 	return r.conn.out.flush()
 }

@@ -71,6 +71,7 @@ type server struct {
 	binding scram.ChannelBinding
 	// starting counts the connections that have yet to log in.
 	starting atomic.Int32
+	draining atomic.Bool
 
 	mu    sync.Mutex
 	conns map[uint32]*conn // by the process ID that the client was given
@@ -81,8 +82,8 @@ func Serve(ctx context.Context, listener net.Listener, e *engine.Engine) {
 	_ = Config{}.Serve(ctx, listener, e) // only a certificate can fail it
 }
 
-// Serve takes connections until ctx ends. It then closes the listener, ends every connection with
-// 57P01, and returns once their sessions are closed.
+// Serve takes connections until ctx ends. It then closes the listener, gives running statements a few seconds to finish,
+// ends every connection with 57P01, and returns once their sessions are closed.
 func (c Config) Serve(ctx context.Context, listener net.Listener, e *engine.Engine) error {
 	c.StartupTimeout = cmp.Or(c.StartupTimeout, DefaultStartupTimeout)
 	s := &server{Config: c, engine: e, conns: map[uint32]*conn{}}
@@ -92,16 +93,19 @@ func (c Config) Serve(ctx context.Context, listener net.Listener, e *engine.Engi
 	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
 	var running sync.WaitGroup
 	defer running.Wait()
+	serving, end := context.WithCancel(context.WithoutCancel(ctx))
+	defer end()
 	for {
 		socket, err := listener.Accept()
 		switch {
 		case errors.Is(err, net.ErrClosed):
+			s.drain()
 			return nil
 		case err != nil: // such as too many open files, which passes
 			slog.Warn("cannot accept a connection", "error", err)
 			time.Sleep(acceptRetryDelay)
 		default:
-			running.Go(func() { newConn(ctx, s, socket).serve() })
+			running.Go(func() { newConn(serving, s, socket).serve() })
 		}
 	}
 }

@@ -114,3 +114,16 @@ func TestResultLargerThanTheBuffer(t *testing.T) {
 		&pgproto3.CopyData{Data: []byte(data.String())}, &pgproto3.CopyDone{})
 	expect(t, c.readUntil("ReadyForQuery", 1), want.String()+fmt.Sprint("CommandComplete SELECT ", rows))
 }
+
+func TestShutdownLetsAStatementFinish(t *testing.T) {
+	address, stop := startServer(t)
+	idle, busy := dial(t, address), dial(t, address)
+	idle.start(t, "test")
+	busy.start(t, "test")
+	busy.send(t, &pgproto3.Query{String: "CREATE TABLE t (n int); COPY t FROM STDIN"})
+	expect(t, busy.readUntil("CopyInResponse", 1), "CopyInResponse")
+	go stop()
+	expect(t, idle.readUntil("ReadyForQuery", 1), "ErrorResponse FATAL 57P01")
+	busy.send(t, &pgproto3.CopyData{Data: []byte("1\n")}, &pgproto3.CopyDone{})
+	expect(t, busy.readUntil("none", 1), "CommandComplete COPY 1\nReadyForQuery I\nErrorResponse FATAL 57P01")
+}

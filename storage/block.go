@@ -21,8 +21,8 @@ type block struct {
 }
 
 func (s *Store) track(id uint64) *block {
-	b := &block{id: id, store: s}
-	runtime.AddCleanup(b, s.deleteBlock, id)
+	b := &block{id: id, store: s.impatient}
+	runtime.AddCleanup(b, s.impatient.deleteBlock, id)
 	return b
 }
 
@@ -73,10 +73,14 @@ func aligned(value []byte) []byte {
 
 func (s *Store) deleteBlock(id uint64) {
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	if s.closed {
+		s.mu.Unlock()
 		return
 	}
+	s.freed.add(id)
+	s.background.Add(1) // mu may not be held while a write waits for space
+	defer s.background.Done()
+	s.mu.Unlock()
 	err := s.data.Delete(key(blockPrefix, id), pebble.NoSync)
 	if err == nil {
 		err = s.data.Delete(key(directoryPrefix, id), pebble.NoSync)

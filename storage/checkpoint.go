@@ -16,6 +16,8 @@ type Checkpoint struct {
 	Lists map[string][]*Segment
 	Runs  map[string][]Run
 	Facts json.RawMessage
+	// Urgent says that saving it frees space, so that a nearly full disk does not refuse it.
+	Urgent bool
 
 	histories map[string]history // by the name of a log's list
 }
@@ -46,9 +48,26 @@ type storedRun struct {
 
 // Save seals a checkpoint's segments and makes it the owner's. The caller may not change it afterwards.
 func (s *Store) Save(owner uint64, c *Checkpoint) error {
+	bytes, unsealed := c.bytes()
+	if unsealed > 0 && !c.Urgent {
+		if err := s.CheckRoom(); err != nil {
+			return err
+		}
+	}
+	if err := s.write(s.data, owner, c, pebble.Sync); err != nil {
+		return err
+	}
+	defer s.reclaimAfter(s.Saved(owner), bytes)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.checkpoints[owner] = c
+	return nil
+}
+
+func (s *Store) write(db *pebble.DB, owner uint64, c *Checkpoint, options *pebble.WriteOptions) error {
 	stored := storedCheckpoint{c.Epoch, map[string][]storedSegment{}, map[string][]storedRun{}, c.Facts, c.histories}
 	for name, segments := range c.Lists {
-		if err := s.SealAll(segments); err != nil {
+		if err := s.sealAll(segments); err != nil {
 			return err
 		}
 		for _, segment := range segments {
@@ -65,23 +84,17 @@ func (s *Store) Save(owner uint64, c *Checkpoint) error {
 		}
 	}
 	value, err := json.Marshal(stored)
-	if err == nil {
-		err = s.data.Set(key(checkpointPrefix, owner), value, pebble.Sync)
-	}
 	if err != nil {
 		return err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.checkpoints[owner] = c
-	return nil
+	return db.Set(key(checkpointPrefix, owner), value, options)
 }
 
 func (s *Store) sealRun(run Run) (storedRun, error) {
 	if run.table != nil {
 		return storedRun{Table: run.table.id, RunSummary: run.RunSummary}, nil
 	}
-	err := s.Seal(run.small)
+	err := s.seal(run.small)
 	return storedRun{Block: run.small.blockID(), RunSummary: run.RunSummary}, err
 }
 
@@ -117,6 +130,7 @@ func (s *Store) Discard(owner uint64) error {
 	if err := s.data.Delete(key(checkpointPrefix, owner), pebble.Sync); err != nil {
 		return err
 	}
+	defer s.reclaimAfter(s.Saved(owner), 0)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.checkpoints, owner)
@@ -128,7 +142,8 @@ func (s *Store) loadCheckpoint(owner uint64, value []byte) error {
 	if err := json.Unmarshal(value, &stored); err != nil {
 		return err
 	}
-	c := &Checkpoint{stored.Epoch, map[string][]*Segment{}, map[string][]Run{}, stored.Facts, stored.Histories}
+	c := NewCheckpoint(stored.Epoch)
+	c.Facts, c.histories = stored.Facts, stored.Histories
 	for name, list := range stored.Lists {
 		for _, entry := range list {
 			segment, err := s.sealed(entry.Summary, entry.Block)

@@ -78,7 +78,7 @@ func (s *Store) Stage(segments []*Segment) error {
 	if bytes < segmentBytes && !slices.ContainsFunc(segments, func(s *Segment) bool { return s.blockID() != 0 }) {
 		return nil
 	}
-	if err := s.SealAll(segments); err != nil {
+	if err := s.sealAll(segments); err != nil {
 		return err
 	}
 	return s.data.LogData(nil, pebble.Sync)
@@ -126,6 +126,8 @@ func (s *Store) decodeEntry(value []byte) (entry Entry, err error) {
 
 // TruncateJournal forgets the entries up to an epoch that a checkpoint holds.
 func (s *Store) TruncateJournal(through Epoch) error {
+	s.truncating.Lock()
+	defer s.truncating.Unlock()
 	s.mu.Lock()
 	s.journaled = slices.DeleteFunc(s.journaled, func(segment *Segment) bool { return segment.Last <= through })
 	s.mu.Unlock()

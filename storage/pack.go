@@ -5,6 +5,7 @@ import (
 	"slices"
 	"weak"
 
+	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 )
 
@@ -38,6 +39,14 @@ func unpackID(id uint64) (table uint64, page int) {
 
 // SealAll seals some segments of one log, which will be freed at about the same time.
 func (s *Store) SealAll(segments []*Segment) error {
+	if err := s.CheckRoom(); err != nil {
+		return err
+	}
+	return s.sealAll(segments)
+}
+
+func (s *Store) sealAll(segments []*Segment) (err error) {
+	defer sqlerr.Recover(&err) // a Writer waits for the outcome
 	segments = slices.DeleteFunc(slices.Clone(segments), func(s *Segment) bool { return s.blockID() != 0 })
 	for len(segments) > 0 {
 		n, bytes := 0, int64(0)
@@ -58,7 +67,7 @@ func (s *Store) SealAll(segments []*Segment) error {
 
 func (s *Store) sealEach(segments []*Segment) error {
 	for _, segment := range segments {
-		if err := s.Seal(segment); err != nil {
+		if err := s.seal(segment); err != nil {
 			return err
 		}
 	}

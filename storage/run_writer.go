@@ -75,6 +75,9 @@ func (w *RunWriter) notePage() {
 }
 
 func (w *RunWriter) writePage() (err error) {
+	if err := w.store.CheckRoom(); err != nil {
+		return err
+	}
 	if w.table == nil {
 		if w.table, err = w.store.newTableWriter(); err != nil {
 			return err

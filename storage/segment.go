@@ -100,6 +100,13 @@ func (s *Segment) MayBeLate() bool { return s.HasMet || s.Floor != window.Start 
 
 // Seal writes a segment to a block, if it is not in one, and lets its memory go.
 func (s *Store) Seal(segment *Segment) error {
+	if err := s.CheckRoom(); err != nil {
+		return err
+	}
+	return s.seal(segment)
+}
+
+func (s *Store) seal(segment *Segment) error {
 	b := segment.body
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -3,7 +3,6 @@
 // The journal has files of its own, so that its syncs never wait behind large writes, and a record for each epoch.
 // Pebble holds:
 //
-//	"format"     the format version
 //	'b' block    the rows of a Segment
 //	'd' block    nothing: it lists the blocks without reading them
 //	'c' owner    a Checkpoint, as JSON
@@ -19,16 +18,17 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"strconv"
 	"sync"
 	"sync/atomic"
-	"syscall"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/streamsql/streamsql/memory"
+	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/storage/disk"
 	"github.com/streamsql/streamsql/storage/wal"
 )
 
@@ -36,8 +36,8 @@ import (
 type Epoch uint64
 
 const (
-	formatVersion = 1
-	formatKey     = "format"
+	dataDir    = "data"
+	journalDir = "journal"
 
 	blockPrefix      = 'b'
 	directoryPrefix  = 'd'
@@ -47,12 +47,18 @@ const (
 
 // A Store is an open data directory. It is safe for concurrent use.
 type Store struct {
+	*directory
+	outwait func(check func() error) error // nil unless it is Patient
+}
+
+type directory struct {
+	impatient *Store
 	data      *pebble.DB
 	journal   *wal.Log
 	record    []byte // the journal's last, for its memory
 	lastBlock atomic.Uint64
 
-	files       vfs.FS
+	files       *disk.Guard
 	temporary   string // the directory, if Close removes it
 	incoming    string // the directory of the runs that are being written
 	budget      memory.Budget
@@ -62,9 +68,12 @@ type Store struct {
 	closing    context.Context
 	cancel     context.CancelFunc
 	background sync.WaitGroup
+	reclaims   atomic.Int32 // how many rounds are left
+	truncating sync.RWMutex // read while a backup copies the journal
 
 	mu     sync.Mutex
 	closed bool
+	freed  freedBlocks
 	// These keep blocks from being deleted.
 	found       map[uint64]*block // at Open, until Sweep
 	foundTables map[uint64]*table
@@ -85,26 +94,43 @@ func Open(dir string, budget memory.Budget) (*Store, error) {
 
 // OpenOn opens a data directory on the given file system.
 func OpenOn(files vfs.FS, dir string, budget memory.Budget) (*Store, error) {
-	s := &Store{
-		files: files, incoming: files.PathJoin(dir, "incoming"), budget: budget, smallRun: int(min(64<<10, 1+budget>>8)),
+	s := &Store{directory: &directory{
+		incoming: files.PathJoin(dir, "incoming"), budget: budget, smallRun: int(min(64<<10, 1+budget>>8)),
 		found: map[uint64]*block{}, foundTables: map[uint64]*table{}, checkpoints: map[uint64]*Checkpoint{},
-	}
+	}}
+	s.impatient = s
 	s.closing, s.cancel = context.WithCancel(context.Background())
-	var err error
-	if s.data, err = pebble.Open(files.PathJoin(dir, "data"), options(files, budget)); err == nil { // which locks the directory
-		s.journal, err = wal.Open(files, files.PathJoin(dir, "journal"))
-	}
-	if errors.Is(err, syscall.EAGAIN) {
-		err = errors.New("another process is using it")
-	}
-	if err == nil {
-		err = s.load()
-	}
-	if err != nil {
+	if err := s.open(files, dir); err != nil {
 		_ = s.Close() // the first error is the one to report
 		return nil, fmt.Errorf("cannot open the data directory %q: %w", dir, err)
 	}
+	if s.files.IsBounded() {
+		s.Background(s.tend)
+	}
 	return s, nil
+}
+
+func (s *Store) open(files vfs.FS, dir string) error {
+	marked, err := checkFormat(files, dir)
+	if err != nil {
+		return err
+	}
+	s.files = disk.NewGuard(files, dir)
+	if s.data, err = pebble.Open(files.PathJoin(dir, dataDir), options(s.files, s.budget)); err != nil { // which locks the directory
+		return errOpen(err)
+	}
+	if !marked {
+		if err := markFormat(files, dir); err != nil {
+			return err
+		}
+	}
+	if s.journal, err = wal.Open(s.files, files.PathJoin(dir, journalDir)); err != nil {
+		return err
+	}
+	if err := s.load(); err != nil {
+		return errOpen(err)
+	}
+	return nil
 }
 
 func options(files vfs.FS, budget memory.Budget) *pebble.Options {
@@ -114,6 +140,8 @@ func options(files vfs.FS, budget memory.Budget) *pebble.Options {
 		CacheSize:          budget.Cache(),
 		MemTableSize:       uint64(budget.WriteBuffer()),
 		Logger:             logger{},
+		// By default damage ends the process. The read that met it fails too, and that is enough.
+		EventListener: &pebble.EventListener{DataCorruption: func(info pebble.DataCorruptionInfo) { slog.Error("a file is damaged", "path", info.Path) }},
 		// Keys are mostly written in order and read once, so many overlapping files cost little.
 		L0CompactionThreshold: 8,
 		L0StopWritesThreshold: 1000,
@@ -125,9 +153,6 @@ func options(files vfs.FS, budget memory.Budget) *pebble.Options {
 }
 
 func (s *Store) load() error {
-	if err := s.checkFormat(); err != nil {
-		return err
-	}
 	err := scan(s.data, directoryPrefix, func(id uint64, _ []byte) error {
 		s.found[id] = s.track(id)
 		s.lastBlock.Store(id)
@@ -137,22 +162,6 @@ func (s *Store) load() error {
 		return err
 	}
 	return scan(s.data, checkpointPrefix, s.loadCheckpoint)
-}
-
-func (s *Store) checkFormat() error {
-	want := strconv.Itoa(formatVersion)
-	version, closer, err := s.data.Get([]byte(formatKey))
-	if errors.Is(err, pebble.ErrNotFound) {
-		return s.data.Set([]byte(formatKey), []byte(want), pebble.Sync)
-	}
-	if err != nil {
-		return err
-	}
-	defer closer.Close()
-	if string(version) != want {
-		return fmt.Errorf("it has format version %s, and this release reads version %s", version, want)
-	}
-	return nil
 }
 
 // Budget returns the memory that the store was opened with.
@@ -170,7 +179,10 @@ func (s *Store) Background(work func(context.Context)) (started bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.closed {
-		s.background.Go(func() { work(s.closing) })
+		s.background.Go(func() {
+			defer sqlerr.Recover(new(error)) // which logs it
+			work(s.closing)
+		})
 	}
 	return !s.closed
 }
@@ -187,12 +199,26 @@ func (s *Store) Close() error {
 		err = s.journal.Close()
 	}
 	if s.data != nil {
-		err = errors.Join(err, s.data.Close())
+		err = errors.Join(err, s.closeData())
 	}
 	if s.temporary != "" {
 		err = errors.Join(err, os.RemoveAll(s.temporary))
 	}
 	return err
+}
+
+// closeData leaves nothing in Pebble's log, where damage at the end would pass for a write that a crash had torn.
+func (s *Store) closeData() (err error) {
+	if s.temporary == "" && s.journal != nil && s.files.CheckRoom() == nil {
+		var flushed <-chan struct{}
+		if flushed, err = s.data.AsyncFlush(); err == nil {
+			select {
+			case <-flushed:
+			case <-time.After(time.Second): // Pebble retries a failing flush for ever
+			}
+		}
+	}
+	return errors.Join(err, s.data.Close())
 }
 
 func key(prefix byte, number uint64) []byte {

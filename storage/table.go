@@ -27,8 +27,8 @@ type table struct {
 }
 
 func (s *Store) trackTable(id uint64) *table {
-	t := &table{id: id, store: s}
-	runtime.AddCleanup(t, s.deleteTable, id)
+	t := &table{id: id, store: s.impatient}
+	runtime.AddCleanup(t, s.impatient.deleteTable, id)
 	return t
 }
 
@@ -53,7 +53,28 @@ func (s *Store) findTables() error {
 		s.lastBlock.Store(max(s.lastBlock.Load(), id))
 		valid = it.SeekGE(key(runPrefix, id+1))
 	}
-	return it.Close()
+	if err := it.Close(); !pebble.IsCorruptionError(err) {
+		return err
+	}
+	return s.findTablesByBounds()
+}
+
+// findTablesByBounds reads none of them, so that a damaged one fails only its readers. It may track some that do not exist.
+func (s *Store) findTablesByBounds() error {
+	levels, err := s.data.SSTables(pebble.WithKeyRangeFilter([]byte{runPrefix}, []byte{runPrefix + 1}))
+	for _, file := range slices.Concat(levels...) {
+		first, last := uint64(1), binary.BigEndian.Uint64(file.Largest.UserKey[1:])
+		if file.Smallest.UserKey[0] == runPrefix {
+			first = binary.BigEndian.Uint64(file.Smallest.UserKey[1:])
+		}
+		for id := first; id <= last; id++ {
+			if s.foundTables[id] == nil {
+				s.foundTables[id] = s.trackTable(id)
+			}
+		}
+		s.lastBlock.Store(max(s.lastBlock.Load(), last))
+	}
+	return err
 }
 
 // likely returns those of some places that the table may have.

@@ -51,6 +51,9 @@ func (w *Writer) Write(b *vector.Batch) error {
 
 // turn ends a full segment, and starts one with as much room.
 func (w *Writer) turn() error {
+	if err := w.store.CheckRoom(); err != nil {
+		return err
+	}
 	next := vector.NewBatchLike(w.rows)
 	s := w.finish()
 	w.rows, w.full, w.fullBytes = next, append(w.full, s), w.fullBytes+s.Bytes
@@ -59,7 +62,7 @@ func (w *Writer) turn() error {
 	}
 	err := w.await(1) // one can be written while another is synced
 	full, outcome := w.full, make(chan error, 1)
-	if w.full, w.fullBytes = nil, 0; w.store.Background(func(context.Context) { outcome <- w.store.SealAll(full) }) {
+	if w.full, w.fullBytes = nil, 0; w.store.Background(func(context.Context) { outcome <- w.store.sealAll(full) }) {
 		w.sealing = append(w.sealing, outcome)
 	}
 	return err
@@ -86,7 +89,7 @@ func (w *Writer) Take() []*Segment {
 	}
 	if len(w.finished) > 1 {
 		// What fails to be sealed stays in memory. The commit or checkpoint that needs it on disk reports the error.
-		_ = errors.Join(w.store.SealAll(w.full), w.await(0))
+		_ = errors.Join(w.store.sealAll(w.full), w.await(0))
 	}
 	segments := w.finished
 	w.finished, w.full, w.fullBytes = nil, nil, 0

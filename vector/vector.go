@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgerrcode"
 
+	"github.com/streamsql/streamsql/memory/ceiling"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector/datetime"
 	"github.com/streamsql/streamsql/vector/jsonb"
@@ -137,9 +138,20 @@ func (v *Vector) StoreBytes(b []byte) int64 {
 	return Span(len(v.Data)-len(b), len(b))
 }
 
+// IsTooLong reports whether no value may have so many bytes. If only the memory budget forbids it, see ceiling.Enforce.
+func IsTooLong(bytes int) bool {
+	if bytes > MaxValueSize {
+		return true
+	}
+	if bytes > ceiling.Bytes() {
+		ceiling.Enforce(bytes)
+	}
+	return false
+}
+
 // SpanFrom returns the word for what has been appended to Data since it had the given length.
 func (v *Vector) SpanFrom(start int) (int64, error) {
-	if len(v.Data)-start > MaxValueSize {
+	if IsTooLong(len(v.Data) - start) {
 		return 0, sqlerr.New(pgerrcode.ProgramLimitExceeded, "a value exceeds the limit of 1 GB")
 	}
 	return Span(start, len(v.Data)-start), nil

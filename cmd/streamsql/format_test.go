@@ -43,6 +43,8 @@ func viewsAfterLastRound(t *testing.T, server sqllogictest.Server) map[string][]
 	for _, name := range query(t, conn, "SELECT name FROM streamsql.views") {
 		views[name] = slices.Sorted(slices.Values(query(t, conn, "SELECT * FROM "+name)))
 	}
+	views["the catalog"] = query(t, conn, `SELECT has_table_privilege('analyst', 'groups', 'SELECT'), has_table_privilege('analyst', 't', 'SELECT'),
+		pg_has_role('analyst', 'readers', 'MEMBER'), obj_description('t'::regclass, 'pg_class'), viewowner FROM pg_views WHERE viewname = 'doubled'`)
 	return views
 }
 

@@ -104,6 +104,25 @@ func (a Access) openDir(path string) (dir *os.Root, err error) {
 // makeDir durably makes a directory and those above it, if they are missing.
 func (a Access) makeDir(path string) error { return a.reach(path, makeDir) }
 
+// Place makes the directories above a path, and returns the name that the system knows it by.
+func (a Access) Place(path string) (string, error) {
+	name, err := a.resolve(path)
+	if err != nil {
+		return "", err
+	}
+	parent := filepath.Dir(filepath.Clean(path))
+	if err = a.makeDir(parent); err == nil {
+		_, _, err = a.inspect(parent) // which refuses a link that leads outside
+	}
+	if err != nil {
+		return "", errWrite(path, err)
+	}
+	if !a.Any {
+		name = filepath.Join(a.Dir, name)
+	}
+	return filepath.Clean(name), nil
+}
+
 func makeDir(files fileSystem, name string) error {
 	parent := filepath.Dir(filepath.Clean(name))
 	err := files.Mkdir(name, 0o777)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/storage"
 )
 
@@ -48,7 +49,8 @@ func (f *Feeder) Drop(ctx context.Context, report func(error)) {
 	}
 }
 
-func (f *Feeder) endLease(ctx context.Context) error {
+func (f *Feeder) endLease(ctx context.Context) (err error) {
+	defer sqlerr.Recover(&err)
 	if !f.hasLease() {
 		return nil
 	}

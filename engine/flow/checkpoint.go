@@ -45,7 +45,7 @@ func (v *View) save(ended bool, unneeded func() storage.Epoch) (err error) {
 	status := v.Status()
 	horizon := func() storage.Epoch { return min(unneeded(), status.Epoch) }
 	ctx := context.Background()
-	if err := errors.Join(v.compact(horizon), v.failures.Compact(ctx, v.store, horizon)); err != nil {
+	if err := errors.Join(unlessFull(v.compact(horizon)), v.failures.Compact(ctx, v.store, horizon)); err != nil {
 		return err
 	}
 	if _, err := v.Rows.Expire(horizon()); err != nil {
@@ -61,7 +61,7 @@ func (v *View) save(ended bool, unneeded func() storage.Epoch) (err error) {
 		known.Watermarks = append(known.Watermarks, in.watermark)
 	}
 	known.Sources = status.Sources
-	if known.Filings, err = v.Rows.File(ctx, v.host.Keys(v.object.ID), status.Epoch); err != nil {
+	if known.Filings, err = v.Rows.File(ctx, v.host.Keys(v.object.ID), status.Epoch); unlessFull(err) != nil {
 		return err
 	}
 	known.Filings.SaveIn(c, rowsList)
@@ -87,12 +87,12 @@ func (v *View) compact(horizon func() storage.Epoch) error {
 		return nil
 	}
 	if !v.Rows.IsLarge() || !v.Rows.IsWasteful() {
-		return v.Rows.Compact(context.Background(), v.store, horizon)
+		return v.Rows.Compact(context.Background(), v.store.Impatient(), horizon)
 	}
 	v.compacting.Store(true)
 	v.store.Background(func(ctx context.Context) {
 		defer v.compacting.Store(false)
-		if err := v.Rows.Compact(ctx, v.store, horizon); err != nil && ctx.Err() == nil {
+		if err := v.Rows.Compact(ctx, v.store.Impatient(), horizon); unlessFull(err) != nil && ctx.Err() == nil {
 			slog.Error("cannot compact a view", "view", v.object.Name, "cause", err)
 		}
 	})

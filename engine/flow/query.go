@@ -7,6 +7,7 @@ import (
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/exec/operator"
 	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/memory"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/vector"
@@ -17,6 +18,7 @@ type Query struct {
 	*Flow
 	deliver  func([]*vector.Batch) error
 	emission []*vector.Batch
+	gauge    memory.Gauge // of the emission
 	// Notify is given a notice for the client.
 	Notify func(*sqlerr.Error) error
 }
@@ -33,6 +35,9 @@ func (q *Query) write(b *vector.Batch) error {
 		b = b.Flattened()
 	}
 	q.emission = append(q.emission, b.Clone())
+	if q.gauge.Due(b) {
+		return q.gauge.Measure(q.emission, false)
+	}
 	return nil
 }
 
@@ -40,6 +45,7 @@ func (q *Query) publish(exec.Progress) error {
 	if len(q.emission) == 0 {
 		return nil
 	}
+	defer q.gauge.Close()
 	defer func() { q.emission = nil }()
 	return q.deliver(q.emission)
 }
@@ -48,6 +54,8 @@ func (q *Query) publish(exec.Progress) error {
 func (q *Query) Run(ctx context.Context, config Config) (err error) {
 	defer func() { err = q.stopped(ctx, err) }()
 	defer sqlerr.Recover(&err)
+	q.gauge = config.Space.Gauge("One emission of a continuous query", nil)
+	defer q.gauge.Close()
 	stop, err := q.open(config, &operator.Env{Graph: q.graph})
 	if err != nil {
 		return err

@@ -76,7 +76,8 @@ func (v *View) closeSink() {
 }
 
 // Discard frees what a dropped view or sink has saved, once Run and Send have returned.
-func (v *View) Discard() error {
+func (v *View) Discard() (err error) {
+	defer sqlerr.Recover(&err)
 	v.delivery.staged = nil
 	v.closeSink()
 	return errors.Join(v.store.Discard(v.object.ID|outbox.OwnerBit), v.store.Discard(v.object.ID))

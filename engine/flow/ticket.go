@@ -60,6 +60,9 @@ func (v *View) issueTicket(ctx context.Context) error {
 	if t == nil {
 		return err
 	}
+	if err := v.store.CheckFloor(); err != nil {
+		return err
+	}
 	text, err := json.Marshal(t)
 	if err != nil {
 		return err

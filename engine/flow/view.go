@@ -33,10 +33,11 @@ type View struct {
 	// Outbox is nil unless it is a sink that sends its Rows to a remote one.
 	Outbox *outbox.Outbox
 
-	object *catalog.Object
-	store  *storage.Store
-	writer *storage.Writer
-	timed  bool // its watermark matters to readers
+	object  *catalog.Object
+	store   *storage.Store // which waits if the disk is full
+	running context.Context
+	writer  *storage.Writer
+	timed   bool // its watermark matters to readers
 
 	delivery     delivery
 	unsavedBytes int64
@@ -48,11 +49,13 @@ type View struct {
 func NewView(host Host, space *spill.Space, o *catalog.Object, created storage.Epoch, find func(catalog.ID) Stored) *View {
 	store := space.Store
 	v := &View{
-		Flow: newFlow(host, o, o.Plan, created, find), object: o, store: store,
-		Rows:   relation.New(vector.Kinds(o.Shape())).Retain(o).Within(space),
-		writer: store.NewWriter(0, window.Start), unsavedLimit: int64(space.Portion()),
-		timed: slices.ContainsFunc(o.Columns, func(c catalog.Column) bool { return c.Role != catalog.TimeRole{} }),
+		Flow: newFlow(host, o, o.Plan, created, find), object: o,
+		Rows:         relation.New(vector.Kinds(o.Shape())).Retain(o).Within(space),
+		unsavedLimit: int64(space.Portion()),
+		timed:        slices.ContainsFunc(o.Columns, func(c catalog.Column) bool { return c.Role != catalog.TimeRole{} }),
 	}
+	v.store = store.Patient(v.outwaitFullDisk)
+	v.writer = v.store.NewWriter(0, window.Start)
 	if o.Remote {
 		v.Outbox = outbox.New(o.ID, store, v.Rows, v.Flow)
 	}
@@ -110,6 +113,7 @@ func (v *View) Run(ctx context.Context, config Config, interval time.Duration, h
 	defer func() { err = v.stopped(ctx, err) }()
 	defer sqlerr.Recover(&err)
 	defer v.closeSink()
+	v.running, config.Space = ctx, config.Space.On(v.store)
 	newWriter, err := v.openSink(config)
 	if err != nil {
 		return err
@@ -153,7 +157,14 @@ func (v *View) work(ctx context.Context, interval time.Duration) (ended, between
 	if !expiry.IsZero() { // a quiet view saves too, to free its old changes
 		alarm = time.After(time.Until(expiry))
 	}
-	for due.IsZero() || time.Now().Before(due) && v.unsavedBytes < max(v.unsavedLimit, 32<<20) && !v.delivery.hurry.Load() {
+	early := func() bool {
+		if time.Now().Before(due) {
+			return true
+		}
+		due, alarm = time.Now().Add(time.Second), time.After(time.Second)
+		return v.store.Impatient().CheckRoom() != nil // it is better to go on for its readers than to wait
+	}
+	for due.IsZero() || early() && v.unsavedBytes < max(v.unsavedLimit, 32<<20) && !v.delivery.hurry.Load() {
 		epoch, err := v.nextViewEpoch(ctx)
 		if err == nil && epoch == storage.Never {
 			if due.IsZero() && !expiry.IsZero() && !time.Now().Before(expiry) {

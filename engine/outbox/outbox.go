@@ -62,10 +62,7 @@ func (o *Outbox) Run(ctx context.Context, open func() (exec.RemoteSink, error)) 
 	var sink exec.RemoteSink
 	for sink == nil {
 		var err error
-		if err = o.load(); err == nil {
-			sink, err = open()
-		}
-		if err != nil {
+		if sink, err = o.start(open); err != nil {
 			if sink = nil; o.Fail(ctx, err) != nil {
 				return
 			}
@@ -74,6 +71,14 @@ func (o *Outbox) Run(ctx context.Context, open func() (exec.RemoteSink, error)) 
 	defer func() { _ = sink.Close() }() // all that has not arrived is sent again
 	for o.Fail(ctx, o.serve(ctx, sink)) == nil {
 	}
+}
+
+func (o *Outbox) start(open func() (exec.RemoteSink, error)) (_ exec.RemoteSink, err error) {
+	defer sqlerr.Recover(&err)
+	if err := o.load(); err != nil {
+		return nil, err
+	}
+	return open()
 }
 
 func (o *Outbox) load() error {

@@ -67,11 +67,8 @@ type commits struct {
 
 // Commit returns when the changes are durable and readable, or with an error and none of them made.
 func (r *Runtime) Commit(c *Commit) error {
-	for _, w := range c.Writes {
-		w.Committed = w.Own.Log.Segments()
-		if err := r.Store.Stage(w.Committed); err != nil {
-			return err
-		}
+	if err := r.stage(c); err != nil {
+		return err
 	}
 	c.done = make(chan struct{})
 	r.enqueue(c)
@@ -264,7 +261,7 @@ func (r *Runtime) publish(g *group) (err error) {
 	if r.startAndStop(g.before, next, g.changes, replaced); len(replaced) > 0 {
 		r.running.Go(func() { r.retire(g.before, replaced) })
 	}
-	if r.journalBytes += size; r.journalBytes > min(journalLimit, 2*r.Space.Portion()) {
+	if r.journalBytes += size; r.journalBytes > min(journalLimit, 2*r.Space.Portion()) || g.before.dropsMuch(g.changes) {
 		select {
 		case r.journalFull <- struct{}{}:
 		default:

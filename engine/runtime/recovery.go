@@ -11,7 +11,9 @@ import (
 	"github.com/streamsql/streamsql/engine/feed"
 	"github.com/streamsql/streamsql/engine/outbox"
 	"github.com/streamsql/streamsql/engine/relation"
+	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/storage/disk"
 	"github.com/streamsql/streamsql/window"
 )
 
@@ -22,6 +24,7 @@ const baseOwner = 0
 type baseFacts struct {
 	LastID    catalog.ID
 	Clock     int64
+	Restored  storage.Epoch `json:",omitempty"`
 	Objects   []*catalog.Object
 	Created   map[catalog.ID]storage.Epoch
 	Switched  map[catalog.ID]storage.Epoch `json:",omitempty"`
@@ -110,7 +113,7 @@ func (r *Runtime) recover() error {
 		}
 	}
 	r.Store.Sweep()
-	return nil
+	return r.adoptBackup()
 }
 
 func (r *Runtime) loadBase() (*State, error) {
@@ -125,6 +128,7 @@ func (r *Runtime) loadBase() (*State, error) {
 		return nil, err
 	}
 	r.lastID.Store(facts.LastID)
+	r.restored = facts.Restored
 	r.counters.restore(facts.Counters)
 	var err error
 	if s.Catalog, err = catalog.Restore(facts.Objects); err != nil {
@@ -159,7 +163,8 @@ func (r *Runtime) checkpointRegularly() {
 }
 
 // checkpoint saves all that the journal holds, and truncates it. Views save themselves.
-func (r *Runtime) checkpoint() error {
+func (r *Runtime) checkpoint() (err error) {
+	defer sqlerr.Recover(&err)
 	freed, err := r.expire()
 	if err != nil {
 		return err
@@ -167,10 +172,11 @@ func (r *Runtime) checkpoint() error {
 	if saved := r.Store.Saved(baseOwner); r.Epoch() == 1 || saved != nil && saved.Epoch == r.Epoch() && !freed && !r.State().forgetChanges() {
 		return nil
 	}
-	filings, err := r.tidyTables()
-	if err != nil {
-		return err
-	}
+	return r.saveBase()
+}
+
+func (r *Runtime) saveBase() (err error) {
+	filings := r.tidyTables()
 	r.State().forgetChanges()
 	s, c := r.cut()
 	facts := baseFacts{LastID: r.lastID.Load(), Clock: s.Clock, Created: map[catalog.ID]storage.Epoch{}, Counters: r.counters.list(r.counters.last)}
@@ -183,7 +189,7 @@ func (r *Runtime) checkpoint() error {
 	for id, filed := range filings {
 		filed.SaveIn(c, logList(id))
 	}
-	facts.Filings = filings
+	facts.Filings, facts.Restored, c.Urgent = filings, r.restored, true
 	facts.Switched, facts.Positions = map[catalog.ID]storage.Epoch{}, s.positions
 	for id, e := range s.entries.Scan {
 		if facts.Created[id] = e.created; e.switched != 0 {
@@ -200,22 +206,23 @@ func (r *Runtime) checkpoint() error {
 }
 
 // tidyTables compacts the logs that commits append to, and files those that are large.
-func (r *Runtime) tidyTables() (map[catalog.ID]relation.Filed, error) {
+func (r *Runtime) tidyTables() map[catalog.ID]relation.Filed {
 	ctx, latest, filings := context.Background(), r.State(), map[catalog.ID]relation.Filed{}
 	for id, e := range latest.entries.Scan {
 		// Rows of a later epoch may have columns that e does not know.
-		if err := e.journaled.Compact(ctx, r.Store, func() storage.Epoch { return min(r.horizon(id), latest.Epoch) }); err != nil {
-			return nil, err
+		err := e.journaled.Compact(ctx, r.Store, func() storage.Epoch { return min(r.horizon(id), latest.Epoch) })
+		if err == nil && e.view == nil && e.journaled.IsLarge() {
+			filings[id], err = e.journaled.File(ctx, r.Keys(id), latest.Epoch)
 		}
-		if e.view != nil || !e.journaled.IsLarge() {
+		if err == nil {
 			continue
 		}
-		filed, err := e.journaled.File(ctx, r.Keys(id), latest.Epoch)
-		if filings[id] = filed; err != nil {
-			return nil, err
+		// A full disk or a damaged table may not hold up the checkpoint, which is what frees space.
+		if delete(filings, id); !disk.IsFull(err) {
+			slog.Error("cannot compact a table", "table", latest.Catalog.ByID(id).Name, "cause", err)
 		}
 	}
-	return filings, nil
+	return filings
 }
 
 // cut returns the state and its logs between two commits.

@@ -43,6 +43,7 @@ type Runtime struct {
 	lastID   atomic.Uint64
 	counters counters
 	commits
+	restored      storage.Epoch // when the directory was last started from a backup, or zero
 	observers     observers
 	subscriptions *subscription.Hub
 	switching     sync.Mutex // held while sinks hand over to their stand-ins

@@ -19,6 +19,10 @@ func (s *State) Earliest(id catalog.ID) storage.Epoch {
 // Subscribe opens a subscription to a stored relation as of a pinned state, which a view must have reached.
 func (r *Runtime) Subscribe(s *State, id catalog.ID, request subscription.Request) (*subscription.Subscription, error) {
 	stored := s.Stored(id)
+	if request.After < r.restored {
+		return nil, sqlerr.New(pgerrcode.ObjectNotInPrerequisiteState, "epoch %d is from before this server was restored from a backup", request.After).
+			WithHint("Subscribe without AFTER, to start again from the contents.")
+	}
 	if earliest := s.Earliest(id); request.After < earliest {
 		return nil, subscription.ErrForgotten(stored.Object, request.After, earliest)
 	}

@@ -70,7 +70,10 @@ func (all *portals) checkFree(name string) error {
 	if all.byName[name] != nil {
 		return sqlerr.New(pgerrcode.DuplicateCursor, "cursor %q already exists", name)
 	}
-	return nil
+	if name == "" { // so that a client that has too many can still close them
+		return nil
+	}
+	return portalQuota.admit(namedIn(all.byName))
 }
 
 func (s *Session) open(name string, p *Portal) {

@@ -55,6 +55,9 @@ func (s *Session) addPrepared(name string, p *Prepared) (err error) {
 	if s.prepared[name] != nil {
 		return sqlerr.New(pgerrcode.DuplicatePreparedStatement, "prepared statement %q already exists", name)
 	}
+	if err := preparedQuota.admit(namedIn(s.prepared)); err != nil && name != "" {
+		return err
+	}
 	p.made, s.prepared[name] = s.runtime.Clock.Now(), p
 	return nil
 }

@@ -36,6 +36,9 @@ func (x *execution) savepoint(statement *ast.Savepoint) error {
 		}[statement.Action])
 	}
 	if statement.Action == "SAVEPOINT" {
+		if err := savepointQuota.admit(len(txn.savepoints)); err != nil {
+			return err
+		}
 		txn.savepoints = append(txn.savepoints, x.save(statement.Name))
 		return nil
 	}

@@ -216,6 +216,8 @@ func (x *execution) describe(tree ast.Statement) (columns []vector.Column, retur
 		}
 	case *ast.Flush:
 		_, _, err = x.bindFlush(tree)
+	case *ast.Backup:
+		_, err = x.bindBackup(tree)
 	case *ast.Show:
 		return showColumns(tree), true, nil
 	case *ast.ShowTables:
@@ -249,6 +251,8 @@ func (x *execution) execute(tree ast.Statement) (tag string, err error) {
 		return "EXPLAIN", x.explain(tree)
 	case *ast.Flush:
 		return "FLUSH", x.censorFlush(x.flush(tree))
+	case *ast.Backup:
+		return "BACKUP", x.backup(tree)
 	case *ast.Set:
 		return x.set(tree)
 	case *ast.Show:

@@ -10,6 +10,7 @@ import (
 
 	"github.com/streamsql/streamsql/engine/flow"
 	"github.com/streamsql/streamsql/engine/relation"
+	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/storage"
 )
 
@@ -72,8 +73,15 @@ func (f *feed) run(ctx context.Context) {
 }
 
 // look never waits for a view: one that is behind is whole as far as it has come.
-func (f *feed) look(known storage.Epoch) *news {
-	now := &news{whole: f.durable()}
+func (f *feed) look(known storage.Epoch) (now *news) {
+	var bug error
+	defer func() {
+		if bug != nil {
+			now = &news{whole: known, ended: true, err: bug}
+		}
+	}()
+	defer sqlerr.Recover(&bug)
+	now = &news{whole: f.durable()}
 	if f.Flow == nil {
 		return now
 	}

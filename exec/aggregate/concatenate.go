@@ -36,7 +36,7 @@ func joinStrings(Spec) finisher {
 			if begun {
 				out.Data = append(out.Data, delimiters.Bytes(row)...)
 			}
-			if out.Data, begun = append(out.Data, values.Bytes(row)...), true; len(out.Data)-start > vector.MaxValueSize {
+			if out.Data, begun = append(out.Data, values.Bytes(row)...), true; vector.IsTooLong(len(out.Data) - start) {
 				break
 			}
 		}

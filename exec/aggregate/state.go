@@ -151,7 +151,7 @@ func exportBytes(groups []int32, column *vector.Vector, encode func(dst []byte, 
 }
 
 func checkStateSize(size int) {
-	if size > vector.MaxValueSize {
+	if vector.IsTooLong(size) {
 		panic(sqlerr.New(pgerrcode.ProgramLimitExceeded, "the state of an aggregate exceeds 1 GB for one group"))
 	}
 }

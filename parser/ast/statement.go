@@ -79,6 +79,9 @@ type Flush struct {
 	To     Expr
 }
 
+// Backup is BACKUP TO To.
+type Backup struct{ To Expr }
+
 // Explain describes the plan of a *Read or a *CreateQuery.
 type Explain struct{ Statement Statement }
 
@@ -88,5 +91,6 @@ func (*Update) statement()   {}
 func (*Delete) statement()   {}
 func (*Truncate) statement() {}
 func (*CopyFrom) statement() {}
+func (*Backup) statement()   {}
 func (*Flush) statement()    {}
 func (*Explain) statement()  {}

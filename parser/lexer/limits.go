@@ -16,6 +16,9 @@ const (
 	MaxTokens = 2_000_000
 	// MaxBytes bounds their total length.
 	MaxBytes = 64 << 20
+
+	// tokenBytes is about what a token takes in each of the trees that are made of it.
+	tokenBytes = 128
 )
 
 // ErrTooDeep refuses a statement that nests beyond MaxDepth.

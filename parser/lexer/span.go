@@ -3,6 +3,7 @@ package lexer
 import (
 	"sort"
 
+	"github.com/streamsql/streamsql/memory/ceiling"
 	"github.com/streamsql/streamsql/sqlerr"
 )
 
@@ -26,6 +27,9 @@ func (s *Scanner) Statement() (Span, error) {
 		}
 		if span.Len() == MaxTokens {
 			return Span{}, errTooLong.At(t.Pos)
+		}
+		if err := ceiling.Check("A statement of so many tokens", span.Len()*tokenBytes); err != nil {
+			return Span{}, err
 		}
 		span.Tokens = append(span.Tokens, t)
 		if t.Kind == Word {

@@ -77,7 +77,6 @@ func (s *Source) Relation(table *ast.TableRef) ast.FromItem {
 
 // unbuilt lists the streaming syntax that the AST cannot hold, by how it starts. The first match counts.
 var unbuilt = []struct{ start, construct, hint string }{
-	{"backup to", "BACKUP", ""},
 	{"match_recognize (", "MATCH_RECOGNIZE over anything but a relation's name or a subquery", ""},
 	{"emit changes", misplacedEmit, emitIsLast},
 	{"emit every", misplacedEmit, emitIsLast},

@@ -30,6 +30,9 @@ func (p Parser) Statement(span lexer.Span) (ast.Statement, error) {
 	switch {
 	case span.Has(0, "flush"):
 		return p.flush(span)
+	case span.Has(0, "backup", "to"):
+		to, err := p.Expr(span.From(2))
+		return &ast.Backup{To: to}, err
 	case span.Has(0, "explain", "create"):
 		return p.explainCreate(span)
 	case span.Has(0, "show", "create"):

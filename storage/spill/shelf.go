@@ -8,6 +8,7 @@ import (
 
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/storage/disk"
 	"github.com/streamsql/streamsql/vector"
 )
 
@@ -83,7 +84,7 @@ func (s *Shelf) Tidy(wasteful bool, reduce Reducer) {
 func (s *Shelf) mergeInTurn(ctx context.Context, skipped int, ls levels, reduce Reducer) {
 	s.space.merging <- struct{}{}
 	// Searches that reach the oldest level mostly find their keys there, so it goes without filters.
-	merged, err := s.space.Store.WriteRuns(skipped > 0, func(w *storage.RunWriter) (err error) {
+	merged, err := s.space.Store.Impatient().WriteRuns(skipped > 0, func(w *storage.RunWriter) (err error) {
 		defer sqlerr.Recover(&err)
 		m := merge{space: s.space, writer: w, output: s.space.ByPlace(s.key)}
 		if skipped == 0 {
@@ -96,7 +97,7 @@ func (s *Shelf) mergeInTurn(ctx context.Context, skipped int, ls levels, reduce 
 	defer s.mu.Unlock()
 	if err == nil {
 		s.runs = slices.Concat(s.runs[:skipped], merged, s.runs[skipped+len(slices.Concat(ls...)):])
-	} else if ctx.Err() == nil {
+	} else if ctx.Err() == nil && !disk.IsFull(err) {
 		slog.Error("cannot merge stored state, which stays as it was", "cause", err)
 	}
 	close(s.merging)

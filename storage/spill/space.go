@@ -30,6 +30,11 @@ func NewSpace(store *storage.Store) *Space {
 	return &Space{Pool: memory.NewPool(store.Budget()), Store: store, merging: make(chan struct{}, 1)}
 }
 
+// On returns the same space with another handle on its store.
+func (s *Space) On(store *storage.Store) *Space {
+	return &Space{Pool: s.Pool, Store: store, merging: s.merging}
+}
+
 // Gauge returns one for a holder. The space may be nil, and then nothing is measured.
 func (s *Space) Gauge(holder string, wake func()) memory.Gauge {
 	if s == nil {

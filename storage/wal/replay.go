@@ -66,14 +66,13 @@ func recordAt(data []byte, number uint64) []byte {
 	return data[:size]
 }
 
-// checkTail tells a torn record from a damaged one, which its successor follows.
+// checkTail tells a torn record from a damaged one, which some later record follows. Its length may be what is damaged.
 func checkTail(tail []byte, number uint64) error {
-	if len(tail) < HeaderSize {
-		return nil
-	}
-	size := HeaderSize + int(binary.LittleEndian.Uint32(tail[4:]))
-	if size < len(tail) && recordAt(tail[size:], number+1) != nil {
-		return errDamaged(number)
+	most := uint64(len(tail) / HeaderSize)
+	for ; len(tail) >= HeaderSize; tail = tail[1:] {
+		if later := binary.LittleEndian.Uint64(tail[8:]); later-number-1 < most && recordAt(tail, later) != nil {
+			return errDamaged(number)
+		}
 	}
 	return nil
 }

@@ -3,7 +3,8 @@
 // It writes and syncs on its caller's goroutine. Pebble's own log hands each write to another goroutine and back,
 // which doubles the time of a lone commit.
 //
-// A file is named by the number of its first record, and is never added to after a restart. Words are little-endian:
+// A file is named by the number of its first record, and is never added to after a restart. An empty one says that all
+// earlier records were durable, so that their loss, or that of the checkpoint that replaced them, is noticed. Words are little-endian:
 //
 //	file   = record ... | zeros
 //	record = CRC-32C of the rest: 32 bits | length of the payload: 32 bits | number: 64 bits | payload
@@ -140,7 +141,9 @@ func (l *Log) Truncate(through uint64) (err error) {
 		dead, l.firsts = append(dead, l.firsts[0]), l.firsts[1:]
 	}
 	if len(l.firsts) == 1 && l.firsts[0] <= through && l.last <= through {
-		dead, l.firsts, err = append(dead, l.firsts[0]), nil, l.closeFile()
+		if err = errors.Join(l.closeFile(), l.markEnd(through)); err == nil {
+			dead, l.firsts = append(dead, l.firsts[0]), l.firsts[1:]
+		}
 	}
 	l.mu.Unlock() // removing can be slow
 	for _, first := range dead {
@@ -149,9 +152,20 @@ func (l *Log) Truncate(through uint64) (err error) {
 	return err
 }
 
+// markEnd makes the empty file that follows a record.
+func (l *Log) markEnd(last uint64) error {
+	l.last = last
+	return errors.Join(l.startFile(last+1, spare{}), l.closeFile())
+}
+
 // Close closes the log.
-func (l *Log) Close() error {
+func (l *Log) Close() (err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return errors.Join(l.closeFile(), l.dropSpare())
+	if l.file != nil {
+		if err = l.file.SyncData(); err == nil {
+			err = l.markEnd(l.last)
+		}
+	}
+	return errors.Join(err, l.closeFile(), l.dropSpare())
 }

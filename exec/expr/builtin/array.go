@@ -101,7 +101,7 @@ func fillArray(dst *vector.Vector, c *kernel.Call) error {
 	}
 	dst.AppendRow(c.Args[0], c.Row)
 	n, size := lengths.Words[0], int64(8+len(dst.Data))
-	if dst.Reset(); n < 0 || n*size > vector.MaxValueSize {
+	if dst.Reset(); n < 0 || vector.IsTooLong(int(n*size)) {
 		return sqlerr.New(pgerrcode.ProgramLimitExceeded, "array size exceeds the maximum allowed (%d)", vector.MaxValueSize/size)
 	}
 	for range n {

@@ -98,7 +98,7 @@ func replaceElements(dst *vector.Vector, c *kernel.Call) error {
 		} else {
 			dst.AppendRow(&elements, i)
 		}
-		if len(dst.Data) > vector.MaxValueSize {
+		if vector.IsTooLong(len(dst.Data)) {
 			return kernel.ErrTooLong
 		}
 	}

@@ -33,7 +33,7 @@ func joinElements(c *kernel.Call) kernel.Kernel {
 	return kernel.Texts(func(dst []byte, c *kernel.Call) ([]byte, error) {
 		elements = unlessNull(c, c.Elements(0), !c.IsNull(0) && !c.IsNull(1))
 		var delimiter []byte
-		for i, limit := 0, len(dst)+vector.MaxValueSize; i < elements.Len() && len(dst) <= limit; i++ {
+		for i, start := 0, len(dst); i < elements.Len() && !vector.IsTooLong(len(dst)-start); i++ {
 			switch {
 			case !elements.IsNull(i):
 				dst = format(append(dst, delimiter...), &elements, i)

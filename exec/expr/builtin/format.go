@@ -94,13 +94,13 @@ func (p *printer) print(arg int) []byte {
 
 func (p *printer) join(dst []byte, first int, separator []byte) ([]byte, error) {
 	var before []byte
-	limit := len(dst) + vector.MaxValueSize
+	start := len(dst)
 	for arg := first; arg < len(p.Args); arg++ {
 		if p.IsNull(arg) {
 			continue
 		}
 		text := p.print(arg)
-		if len(dst)+len(before)+len(text) > limit {
+		if vector.IsTooLong(len(dst) - start + len(before) + len(text)) {
 			return nil, kernel.ErrTooLong
 		}
 		dst, before = append(append(dst, before...), text...), separator
@@ -113,7 +113,7 @@ func (p *printer) format(dst []byte) (_ []byte, err error) {
 		p.SetNull()
 	}
 	p.template, p.next = p.Text(0), 1
-	for limit := len(dst) + vector.MaxValueSize; err == nil; {
+	for origin := len(dst); err == nil; {
 		literal, rest, found := bytes.Cut(p.template, []byte("%"))
 		dst, p.template = append(dst, literal...), rest
 		switch {
@@ -122,14 +122,14 @@ func (p *printer) format(dst []byte) (_ []byte, err error) {
 		case p.skip('%'):
 			dst = append(dst, '%')
 		default:
-			dst, err = p.convert(dst, limit)
+			dst, err = p.convert(dst, origin)
 		}
 	}
 	return nil, err
 }
 
 // convert carries out one specifier, [position$][-][width]type, where the width may be * or *position$.
-func (p *printer) convert(dst []byte, limit int) ([]byte, error) {
+func (p *printer) convert(dst []byte, origin int) ([]byte, error) {
 	position, err := p.position()
 	if err != nil {
 		return nil, err
@@ -147,7 +147,7 @@ func (p *printer) convert(dst []byte, limit int) ([]byte, error) {
 	}
 	start, text := len(dst), p.print(arg)
 	switch {
-	case start+max(len(text), width, -width) > limit:
+	case vector.IsTooLong(start - origin + max(len(text), width, -width)):
 		return nil, kernel.ErrTooLong
 	case p.skip('s'):
 		dst = append(dst, text...)

@@ -3,6 +3,7 @@ package builtin
 import (
 	"cmp"
 
+	"github.com/streamsql/streamsql/memory/ceiling"
 	"github.com/streamsql/streamsql/exec/expr/kernel"
 	"github.com/streamsql/streamsql/exec/expr/pattern"
 	"github.com/streamsql/streamsql/vector"
@@ -184,7 +185,7 @@ func regexpReplace(flagsArg int) kernel.Kernel {
 
 // replaceMatches replaces the nth match or, for 0, all. It stops once the result is too long to keep.
 func replaceMatches(dst []byte, c *kernel.Call, re *pattern.Regexp, from int, n int64) []byte {
-	s, copied, limit := c.Text(0), 0, len(dst)+vector.MaxValueSize
+	s, copied, limit := c.Text(0), 0, len(dst)+min(vector.MaxValueSize, ceiling.Bytes())
 	for m := range re.All(s, from) {
 		if n--; n > 0 {
 			continue

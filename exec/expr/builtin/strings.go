@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/exec/expr/kernel"
+	"github.com/streamsql/streamsql/memory/ceiling"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 )
@@ -51,7 +52,7 @@ func mapTexts(rule func(dst, s []byte) []byte) kernel.Kernel {
 }
 
 func concatenate(dst []byte, c *kernel.Call) ([]byte, error) {
-	if len(c.Text(0))+len(c.Text(1)) > vector.MaxValueSize {
+	if vector.IsTooLong(len(c.Text(0)) + len(c.Text(1))) {
 		return nil, kernel.ErrTooLong
 	}
 	return append(append(dst, c.Text(0)...), c.Text(1)...), nil
@@ -127,7 +128,7 @@ func character(dst []byte, c *kernel.Call) ([]byte, error) {
 
 func repeat(dst []byte, c *kernel.Call) ([]byte, error) {
 	size := int64(len(c.Text(0))) * max(c.Int(1), 0)
-	if size > vector.MaxValueSize {
+	if vector.IsTooLong(int(size)) {
 		return nil, kernel.ErrTooLong
 	}
 	return appendCycled(dst, c.Text(0), int(size)), nil
@@ -151,8 +152,8 @@ func replace(dst []byte, c *kernel.Call) ([]byte, error) {
 	if len(from) == 1 && len(to) == 0 && len(s) >= 8 {
 		return appendWithout(dst, s, from[0]), nil
 	}
-	if growth := len(to) - len(from); len(s)+len(s)*growth > vector.MaxValueSize &&
-		len(s)+bytes.Count(s, from)*growth > vector.MaxValueSize {
+	if growth := len(to) - len(from); len(s)+len(s)*growth > min(vector.MaxValueSize, ceiling.Bytes()) &&
+		vector.IsTooLong(len(s)+bytes.Count(s, from)*growth) {
 		return nil, kernel.ErrTooLong
 	}
 	for {
@@ -199,7 +200,7 @@ func pad(left bool) kernel.Kernel {
 		if len(filler) == 0 {
 			return append(dst, s...), nil
 		}
-		if length*utf8.UTFMax > vector.MaxValueSize { // PostgreSQL too assumes the widest characters
+		if length*utf8.UTFMax > vector.MaxValueSize || vector.IsTooLong(int(length)) { // PostgreSQL too assumes the widest characters
 			return nil, kernel.ErrTooLong
 		}
 		missing, cycle := int(length)-countCharacters(s), countCharacters(filler)

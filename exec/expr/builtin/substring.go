@@ -110,7 +110,7 @@ func overlay(count func([]byte) int, skip func([]byte, int64) int) kernel.Kernel
 			return nil, errOutOfRange(vector.Int4)
 		}
 		before, after := s[:skip(s, from-1)], s[skip(s, resume-1):]
-		if len(before)+len(inserted)+len(after) > vector.MaxValueSize {
+		if vector.IsTooLong(len(before) + len(inserted) + len(after)) {
 			return nil, kernel.ErrTooLong
 		}
 		return append(append(append(dst, before...), inserted...), after...), nil

@@ -55,7 +55,7 @@ func formatTimestamps(p *datetime.Pattern) kernel.Kernel {
 				c.SetNull()
 				continue
 			}
-			if len(text)-len(c.Out.Data) > vector.MaxValueSize {
+			if vector.IsTooLong(len(text) - len(c.Out.Data)) {
 				return kernel.ErrTooLong
 			}
 			span = vector.Span(len(c.Out.Data), len(text)-len(c.Out.Data))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/jackc/pgerrcode"
 
+	"github.com/streamsql/streamsql/memory/ceiling"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/array"
@@ -86,15 +87,18 @@ func Intervals(rule func(c *Call) (datetime.Interval, error)) Kernel {
 func Texts(rule func(dst []byte, c *Call) ([]byte, error)) Kernel {
 	const maxData = 1<<34 - 1 // as far as a span can point
 	return func(c *Call) error {
-		data := c.Out.Data
+		data, most := c.Out.Data, min(vector.MaxValueSize, ceiling.Bytes())
 		for row := range c.Rows() {
 			start := len(data)
 			var err error
 			if data, err = rule(data, c); err != nil {
 				return err
 			}
-			if len(data)-start > vector.MaxValueSize || len(data) > maxData {
-				return ErrTooLong
+			if len(data) > most {
+				if len(data)-start > vector.MaxValueSize || len(data) > maxData {
+					return ErrTooLong
+				}
+				ceiling.Enforce(len(data))
 			}
 			c.Out.Words[row] = vector.Span(start, len(data)-start)
 		}
@@ -111,6 +115,7 @@ func Arrays(rule func(dst *vector.Vector, c *Call) error) Kernel {
 		if err := rule(&c.elements, c); err != nil {
 			return 0, err
 		}
+		ceiling.Enforce(len(c.Out.Data) + c.elements.Size())
 		return array.StoreAll(&c.Out, &c.elements)
 	})
 }

@@ -32,3 +32,27 @@ CREATE MATERIALIZED VIEW same_window AS
 CREATE MATERIALIZED VIEW running AS SELECT v, sum(v) OVER (PARTITION BY k ORDER BY ts) FROM s EMIT ON WINDOW CLOSE;
 CREATE MATERIALIZED VIEW rises AS SELECT * FROM s MATCH_RECOGNIZE (
   PARTITION BY k ORDER BY ts MEASURES low.v AS low, LAST(up.v) AS high PATTERN (low up{2}) DEFINE up AS up.v > PREV(up.v));
+
+CREATE MATERIALIZED VIEW growing AS SELECT window_end, max(v) FROM CUMULATE(s, ts, INTERVAL '10 seconds', INTERVAL '1 minute') GROUP BY window_start, window_end;
+CREATE MATERIALIZED VIEW monthly AS SELECT window_end, sum(v) FROM TUMBLE(s, ts, INTERVAL '1 month') GROUP BY window_start, window_end;
+CREATE MATERIALIZED VIEW window_best AS
+  SELECT window_end, v FROM (SELECT window_end, v, row_number() OVER (PARTITION BY window_start, window_end ORDER BY v DESC) AS place
+    FROM TUMBLE(s, ts, INTERVAL '20 seconds')) WHERE place <= 2;
+CREATE MATERIALIZED VIEW window_shares AS SELECT v, sum(v) OVER (PARTITION BY window_start, window_end) FROM TUMBLE(s, ts, INTERVAL '20 seconds');
+CREATE MATERIALIZED VIEW session_sums AS SELECT k, window_start, sum(v) FROM SESSION(s PARTITION BY k, ts, INTERVAL '4 seconds') GROUP BY k, window_start, window_end;
+CREATE MATERIALIZED VIEW latest AS SELECT DISTINCT ON (k) k, v FROM s ORDER BY k, ts DESC;
+CREATE MATERIALIZED VIEW since_tick AS SELECT k, sum(v) FROM s GROUP BY k EMIT CHANGES RESET ON tick;
+CREATE MATERIALIZED VIEW forgetful WITH (state_ttl = '365000 days') AS SELECT t.id, count(*) FROM s JOIN t USING (k) GROUP BY t.id;
+CREATE MATERIALIZED VIEW unmatched AS SELECT v FROM s WHERE NOT EXISTS (SELECT FROM t WHERE t.v = s.v) AND k IN (SELECT k FROM t);
+CREATE MATERIALIZED VIEW difference AS SELECT v FROM s EXCEPT SELECT v FROM t;
+CREATE MATERIALIZED VIEW recovered AS SELECT 100 / (count(*) - 10) AS n FROM s; -- it is failing when the directory is recorded
+
+CREATE INDEX t_k ON t (k);
+CREATE FUNCTION twice(x int) RETURNS int LANGUAGE sql RETURN x * 2;
+CREATE VIEW doubled AS SELECT twice(v) FROM t;
+CREATE SINK discarded WITH (connector = 'blackhole') AS SELECT k, count(*) FROM s GROUP BY k;
+COMMENT ON TABLE t IS 'kept';
+CREATE ROLE readers;
+CREATE ROLE analyst LOGIN IN ROLE readers;
+GRANT SELECT ON groups TO readers;
+ALTER VIEW doubled OWNER TO analyst;
