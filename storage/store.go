@@ -16,7 +16,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -140,8 +139,7 @@ func options(files vfs.FS, budget memory.Budget) *pebble.Options {
 		CacheSize:          budget.Cache(),
 		MemTableSize:       uint64(budget.WriteBuffer()),
 		Logger:             logger{},
-		// By default damage ends the process. The read that met it fails too, and that is enough.
-		EventListener: &pebble.EventListener{DataCorruption: func(info pebble.DataCorruptionInfo) { slog.Error("a file is damaged", "path", info.Path) }},
+		EventListener:      newListener(),
 		// Keys are mostly written in order and read once, so many overlapping files cost little.
 		L0CompactionThreshold: 8,
 		L0StopWritesThreshold: 1000,
@@ -238,16 +236,4 @@ func scan(db *pebble.DB, prefix byte, visit func(number uint64, value []byte) er
 		}
 	}
 	return errors.Join(err, it.Close())
-}
-
-type logger struct{}
-
-func (logger) Infof(string, ...any) {}
-
-func (logger) Errorf(format string, args ...any) { slog.Error(fmt.Sprintf(format, args...)) }
-
-// Fatalf may not return: Pebble would report the failed write as done.
-func (l logger) Fatalf(format string, args ...any) {
-	l.Errorf(format, args...)
-	os.Exit(1)
 }

@@ -40,7 +40,7 @@ func viewsAfterLastRound(t *testing.T, server sqllogictest.Server) map[string][]
 	writeRound(t, server, 2)
 	conn, views := connect(t, server), map[string][]string{}
 	query(t, conn, "FLUSH STREAM s")
-	for _, name := range query(t, conn, "SELECT name FROM streamsql.views") {
+	for _, name := range query(t, conn, "SELECT matviewname FROM pg_matviews") {
 		views[name] = slices.Sorted(slices.Values(query(t, conn, "SELECT * FROM "+name)))
 	}
 	views["the catalog"] = query(t, conn, `SELECT has_table_privilege('analyst', 'groups', 'SELECT'), has_table_privilege('analyst', 't', 'SELECT'),
