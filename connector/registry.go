@@ -6,6 +6,7 @@ import (
 	"github.com/streamsql/streamsql/connector/pgcdc"
 	"github.com/streamsql/streamsql/connector/pgsink"
 	"github.com/streamsql/streamsql/connector/spec"
+	"github.com/streamsql/streamsql/connector/webhook"
 	"github.com/streamsql/streamsql/exec"
 )
 
@@ -25,13 +26,9 @@ func registry(files Files) map[string]Connector {
 		"file":      {Source: files.NewSource, Sink: files.NewSink},
 		"kafka":     {Source: kafka.NewSource, RemoteSink: kafka.NewSink},
 		"nexmark":   {Source: generator.NewNexmark},
+		"webhook":   {RemoteSink: webhook.NewSink},
 
 		"postgres":     {RemoteSink: pgsink.New},
 		"postgres-cdc": {Feed: pgcdc.New},
 	}
-}
-
-// planned are refused as not supported, and not as unknown.
-var planned = []string{
-	"webhook",
 }

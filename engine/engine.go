@@ -12,6 +12,7 @@ import (
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/connector"
 	"github.com/streamsql/streamsql/engine/flow"
+	"github.com/streamsql/streamsql/engine/password"
 	"github.com/streamsql/streamsql/engine/runtime"
 	"github.com/streamsql/streamsql/engine/session"
 	"github.com/streamsql/streamsql/memory"
@@ -42,8 +43,9 @@ type Config struct {
 
 // An Engine is safe for concurrent use.
 type Engine struct {
-	runtime *runtime.Runtime
-	seats   seats
+	runtime   *runtime.Runtime
+	seats     seats
+	passwords password.Memo
 }
 
 // Open recovers a data directory. Its views catch up in the background, and their readers wait for that.

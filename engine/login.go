@@ -32,7 +32,7 @@ func (e *Engine) MaxConnections() int { return e.seats.limit }
 // It is for protocols that are given the password itself. startup is as for NewSession.
 func (e *Engine) Authenticate(user, given string, startup map[string]string) (*session.Session, error) {
 	login := e.Login(user)
-	if login.NeedsPassword() && !login.Verifier.Matches(given) {
+	if login.NeedsPassword() && !e.passwords.Matches(user, login.Verifier, given) {
 		return nil, login.Refusal()
 	}
 	return login.Open(startup)

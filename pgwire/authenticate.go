@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/xdg-go/scram"
 
+	"github.com/streamsql/streamsql/endpoint"
 	"github.com/streamsql/streamsql/engine"
 	"github.com/streamsql/streamsql/sqlerr"
 )
@@ -36,14 +37,12 @@ func channelBinding(certificate *tls.Certificate) (scram.ChannelBinding, error) 
 
 // authenticate returns nil once the client has shown that it may make a login.
 func (c *conn) authenticate(login *engine.Login) error {
-	const code = pgerrcode.InvalidAuthorizationSpecification
-	switch remote := !isLoopback(c.socket.RemoteAddr()); {
-	case remote && !login.NeedsPassword():
-		return sqlerr.New(code, "connections from other hosts are refused until a password is set")
-	case remote && !c.encrypted() && !c.server.AllowCleartext:
-		return sqlerr.New(code, "connections from other hosts must use TLS").
-			WithHint("Connect with sslmode=require, or start the server with --allow-cleartext.")
-	case !login.NeedsPassword():
+	if !endpoint.IsLoopback(c.socket.RemoteAddr()) {
+		if refusal := c.server.AdmitRemote(login.NeedsPassword(), c.encrypted()); refusal != nil {
+			return refusal
+		}
+	}
+	if !login.NeedsPassword() {
 		return nil
 	}
 	c.codec.SetMaxBodyLen(maxStartupSize)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/jackc/pgproto3/v2"
 
+	"github.com/streamsql/streamsql/endpoint"
 	"github.com/streamsql/streamsql/engine"
 	"github.com/streamsql/streamsql/pgwire"
 )
@@ -27,7 +28,7 @@ func must(t testing.TB, err error) {
 func startServer(t testing.TB) (address string, stop func()) {
 	e, err := engine.Open(engine.Config{})
 	must(t, err)
-	listener, err := pgwire.Listen("127.0.0.1:0")
+	listener, err := endpoint.Listen("127.0.0.1:0")
 	must(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	var serving sync.WaitGroup

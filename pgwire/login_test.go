@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgproto3/v2"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/streamsql/streamsql/endpoint"
 	"github.com/streamsql/streamsql/engine"
 	"github.com/streamsql/streamsql/engine/password"
 	"github.com/streamsql/streamsql/pgwire"
@@ -46,7 +47,7 @@ func (afarConn) RemoteAddr() net.Addr { return elsewhere }
 func newSite(t *testing.T, limits engine.Config, config pgwire.Config, isAfar bool) site {
 	e, err := engine.Open(limits)
 	must(t, err)
-	listener, err := pgwire.Listen("127.0.0.1:0")
+	listener, err := endpoint.Listen("127.0.0.1:0")
 	must(t, err)
 	s := site{t, e, listener.Addr().String()}
 	if isAfar {

@@ -15,7 +15,6 @@ import (
 	"crypto/subtle"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"sync"
@@ -25,47 +24,17 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/xdg-go/scram"
 
+	"github.com/streamsql/streamsql/endpoint"
 	"github.com/streamsql/streamsql/engine"
 )
 
-const (
-	acceptRetryDelay = 100 * time.Millisecond
-	// DefaultStartupTimeout is used if a Config gives none.
-	DefaultStartupTimeout = time.Minute
-)
+const acceptRetryDelay = 100 * time.Millisecond
 
-// ErrNotLoopback is Listen's refusal of an address that other hosts could reach.
-var ErrNotLoopback = errors.New("until a password is set, the address must be a loopback one")
-
-// Listen opens a loopback TCP address. No other should be opened before the engine NeedsPassword.
-func Listen(address string) (net.Listener, error) {
-	resolved, err := net.ResolveTCPAddr("tcp", address)
-	if err != nil {
-		return nil, err
-	}
-	if !isLoopback(resolved) {
-		return nil, fmt.Errorf("cannot listen on %s: %w, such as 127.0.0.1:%d", address, ErrNotLoopback, resolved.Port)
-	}
-	return net.Listen("tcp", resolved.String())
-}
-
-func isLoopback(address net.Addr) bool {
-	tcp, ok := address.(*net.TCPAddr)
-	return ok && tcp.IP.IsLoopback()
-}
-
-// Config says how clients connect. The zero Config is a safe one.
-type Config struct {
-	// Certificate is for TLS. Without one, a server on loopback has no TLS, and any other signs its own.
-	Certificate *tls.Certificate
-	// AllowCleartext lets other hosts connect without TLS.
-	AllowCleartext bool
-	// StartupTimeout is how long a client has to log in.
-	StartupTimeout time.Duration
-}
+// Config says how clients connect.
+type Config endpoint.Config
 
 type server struct {
-	Config
+	endpoint.Config
 	engine  *engine.Engine
 	tls     *tls.Config // nil for none
 	binding scram.ChannelBinding
@@ -77,7 +46,7 @@ type server struct {
 	conns map[uint32]*conn // by the process ID that the client was given
 }
 
-// Serve is that of the zero Config, for a listener from Listen.
+// Serve is that of the zero Config, for a listener from endpoint.Listen.
 func Serve(ctx context.Context, listener net.Listener, e *engine.Engine) {
 	_ = Config{}.Serve(ctx, listener, e) // only a certificate can fail it
 }
@@ -85,8 +54,8 @@ func Serve(ctx context.Context, listener net.Listener, e *engine.Engine) {
 // Serve takes connections until ctx ends. It then closes the listener, gives running statements a few seconds to finish,
 // ends every connection with 57P01, and returns once their sessions are closed.
 func (c Config) Serve(ctx context.Context, listener net.Listener, e *engine.Engine) error {
-	c.StartupTimeout = cmp.Or(c.StartupTimeout, DefaultStartupTimeout)
-	s := &server{Config: c, engine: e, conns: map[uint32]*conn{}}
+	c.StartupTimeout = cmp.Or(c.StartupTimeout, endpoint.DefaultStartupTimeout)
+	s := &server{Config: endpoint.Config(c), engine: e, conns: map[uint32]*conn{}}
 	if err := s.prepareTLS(listener.Addr()); err != nil {
 		return err
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/jackc/pgproto3/v2"
 
-	"github.com/streamsql/streamsql/pgwire"
+	"github.com/streamsql/streamsql/endpoint"
 )
 
 const endlessQuery = `CREATE STREAM s (ts timestamp, WATERMARK FOR ts AS ts);
@@ -24,7 +24,7 @@ func expect(t *testing.T, got, want string) {
 
 func TestListenRefusesAllButLoopback(t *testing.T) {
 	for _, address := range []string{":0", "0.0.0.0:0", "[::]:0"} {
-		listener, err := pgwire.Listen(address)
+		listener, err := endpoint.Listen(address)
 		if err == nil {
 			_ = listener.Close()
 		}

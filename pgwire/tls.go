@@ -2,15 +2,9 @@ package pgwire
 
 import (
 	"bytes"
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
 	"crypto/tls"
-	"crypto/x509"
-	"crypto/x509/pkix"
 	"io"
 	"net"
-	"time"
 )
 
 const (
@@ -20,26 +14,12 @@ const (
 )
 
 func (s *server) prepareTLS(address net.Addr) (err error) {
-	if s.Certificate == nil && !isLoopback(address) {
-		s.Certificate, err = selfSigned()
-	}
-	if s.Certificate == nil || err != nil {
+	if s.Certificate, err = s.CertificateAt(address); s.Certificate == nil || err != nil {
 		return err
 	}
 	s.tls = &tls.Config{Certificates: []tls.Certificate{*s.Certificate}, NextProtos: []string{alpnProtocol}, SessionTicketsDisabled: true}
 	s.binding, err = channelBinding(s.Certificate)
 	return err
-}
-
-// selfSigned returns a certificate that encrypts, though it proves nothing of who the server is.
-func selfSigned() (*tls.Certificate, error) {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		return nil, err
-	}
-	template := &x509.Certificate{Subject: pkix.Name{CommonName: "streamsql"}, NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().AddDate(10, 0, 0)}
-	signed, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	return &tls.Certificate{Certificate: [][]byte{signed}, PrivateKey: key}, err
 }
 
 func (c *conn) encrypted() bool {

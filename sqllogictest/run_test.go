@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/streamsql/streamsql/endpoint"
 	"github.com/streamsql/streamsql/engine"
 	"github.com/streamsql/streamsql/pgwire"
 	"github.com/streamsql/streamsql/sqllogictest"
@@ -26,7 +27,7 @@ func must(t *testing.T, err error) {
 func startServer(t *testing.T) sqllogictest.Server {
 	e, err := engine.Open(engine.Config{})
 	must(t, err)
-	listener, err := pgwire.Listen("127.0.0.1:0")
+	listener, err := endpoint.Listen("127.0.0.1:0")
 	must(t, err)
 	var serving sync.WaitGroup
 	serving.Go(func() { pgwire.Serve(t.Context(), listener, e) })

@@ -28,6 +28,8 @@ type Process struct {
 	args    []string
 	cmd     *exec.Cmd
 	address string
+	// HTTP is the URL of its HTTP server, if it was given --http. It may change at a restart.
+	HTTP string
 }
 
 // StartProcess returns once the server is listening. What it logs goes to standard error.
@@ -52,7 +54,7 @@ func (p *Process) start() error {
 		p.Kill()
 		return errors.Join(fmt.Errorf("%s did not say where it listens (%s)", p.binary, p.cmd.ProcessState), err)
 	}
-	p.address = strings.TrimSpace(address)
+	p.address, p.HTTP, _ = strings.Cut(strings.TrimSpace(address), " and ")
 	return nil
 }
 

@@ -6,6 +6,7 @@
 //	'b' block    the rows of a Segment
 //	'd' block    nothing: it lists the blocks without reading them
 //	'c' owner    a Checkpoint, as JSON
+//	'k' day key  a Receipt, as JSON
 //	'r' run ...  the pages of a large Run, or a pack of blocks
 //
 // Numbers in keys are big-endian. A block or run is deleted once no checkpoint, log or reader refers to it.
@@ -41,6 +42,7 @@ const (
 	blockPrefix      = 'b'
 	directoryPrefix  = 'd'
 	checkpointPrefix = 'c'
+	receiptPrefix    = 'k'
 	runPrefix        = 'r'
 )
 

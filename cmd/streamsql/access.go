@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/streamsql/streamsql/connector/record"
+	"github.com/streamsql/streamsql/endpoint"
 	"github.com/streamsql/streamsql/engine"
-	"github.com/streamsql/streamsql/pgwire"
 )
 
 // passwordVariable is not a flag, because any user of the machine can see those.
@@ -20,7 +20,7 @@ const passwordVariable = "STREAMSQL_PASSWORD"
 
 // accessOptions say who may connect, and how.
 type accessOptions struct {
-	wire                                   pgwire.Config
+	rules                                  endpoint.Config
 	certificateFile, keyFile, passwordFile string
 	password                               string
 }
@@ -30,15 +30,15 @@ func (o *accessOptions) addFlags(cmd *cobra.Command, config *engine.Config) {
 	flags.StringVar(&o.passwordFile, "password-file", "", "a file with the password of the superuser streamsql (default: $"+passwordVariable+")")
 	flags.StringVar(&o.certificateFile, "tls-cert", "", "a PEM file with the server's certificate chain (default: off loopback, a self-signed one)")
 	flags.StringVar(&o.keyFile, "tls-key", "", "a PEM file with the certificate's private key")
-	flags.BoolVar(&o.wire.AllowCleartext, "allow-cleartext", false, "let other hosts connect without TLS")
+	flags.BoolVar(&o.rules.AllowCleartext, "allow-cleartext", false, "let other hosts connect without TLS")
 	flags.IntVar(&config.MaxConnections, "max-connections", engine.DefaultMaxConnections, "how many clients may be connected")
-	flags.DurationVar(&o.wire.StartupTimeout, "startup-timeout", pgwire.DefaultStartupTimeout, "how long a client has to log in")
+	flags.DurationVar(&o.rules.StartupTimeout, "startup-timeout", endpoint.DefaultStartupTimeout, "how long a client has to log in")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 }
 
 // load reads the files that the flags name.
 func (o *accessOptions) load(config engine.Config) error {
-	if config.MaxConnections <= 0 || o.wire.StartupTimeout <= 0 {
+	if config.MaxConnections <= 0 || o.rules.StartupTimeout <= 0 {
 		return errors.New("--max-connections and --startup-timeout must be more than zero")
 	}
 	if o.certificateFile != "" {
@@ -46,7 +46,7 @@ func (o *accessOptions) load(config engine.Config) error {
 		if err != nil {
 			return fmt.Errorf("cannot load --tls-cert and --tls-key: %w", err)
 		}
-		o.wire.Certificate = &certificate
+		o.rules.Certificate = &certificate
 	}
 	var given bool
 	if o.password, given = os.LookupEnv(passwordVariable); o.passwordFile != "" {

@@ -9,9 +9,6 @@ import (
 	"sync"
 
 	"github.com/spf13/cobra"
-
-	"github.com/streamsql/streamsql/engine"
-	"github.com/streamsql/streamsql/pgwire"
 )
 
 // Customers take turns at the orders, so that sessions end, and orders come a little out of order.
@@ -69,9 +66,7 @@ func demoCommand() *cobra.Command {
 		Short: "Serve a built-in live stream, and print its windows as they close",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return options.open(func(listener net.Listener, e *engine.Engine) error {
-				return demo(cmd.Context(), listener, e, options.access.wire)
-			})
+			return options.open(func(s *servers) error { return demo(cmd.Context(), s) })
 		},
 	}
 	options.addFlags(cmd)
@@ -79,23 +74,23 @@ func demoCommand() *cobra.Command {
 }
 
 // demo serves until ctx ends, even if a user drops what it prints.
-func demo(ctx context.Context, listener net.Listener, e *engine.Engine, wire pgwire.Config) error {
+func demo(ctx context.Context, s *servers) error {
 	setup := demoStreams
 	for _, view := range demoViews {
 		setup += ";\nCREATE MATERIALIZED VIEW " + view.name + " AS" + view.query
 	}
-	err := withConsole(e, newTableLayout, io.Discard, func(c *console) error { return c.run(ctx, script{"demo", setup}) })
+	err := withConsole(s.engine, newTableLayout, io.Discard, func(c *console) error { return c.run(ctx, script{"demo", setup}) })
 	if err != nil {
 		return err
 	}
-	address := listener.Addr().(*net.TCPAddr)
+	address := s.wire.Addr().(*net.TCPAddr)
 	fmt.Printf(demoWelcome, address.IP, address.Port)
 
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
 	start := func(out io.Writer, task func(*console) error) {
 		tasks.Go(func() {
-			if err := withConsole(e, newTableLayout, out, task); err != nil && ctx.Err() == nil {
+			if err := withConsole(s.engine, newTableLayout, out, task); err != nil && ctx.Err() == nil {
 				fmt.Fprintln(os.Stderr, err)
 			}
 		})
@@ -104,7 +99,7 @@ func demo(ctx context.Context, listener net.Listener, e *engine.Engine, wire pgw
 		follow := script{view.name, "SELECT * FROM " + view.name + " EMIT ON WINDOW CLOSE"}
 		start(titled(view.title), func(c *console) error { return c.run(ctx, follow) })
 	}
-	return wire.Serve(ctx, listener, e)
+	return s.serve(ctx)
 }
 
 // titled prints each table under a title, in one write so that those of different views do not mix.

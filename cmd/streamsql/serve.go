@@ -1,14 +1,11 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"net"
 
 	"github.com/spf13/cobra"
 
 	"github.com/streamsql/streamsql/engine"
-	"github.com/streamsql/streamsql/pgwire"
 )
 
 func serveCommand() *cobra.Command {
@@ -18,9 +15,7 @@ func serveCommand() *cobra.Command {
 		Short: "Serve SQL to psql and other PostgreSQL clients",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return options.open(func(listener net.Listener, e *engine.Engine) error {
-				return options.access.wire.Serve(cmd.Context(), listener, e)
-			})
+			return options.open(func(s *servers) error { return s.serve(cmd.Context()) })
 		},
 	}
 	options.addFlags(cmd)
@@ -30,13 +25,14 @@ func serveCommand() *cobra.Command {
 
 // serverOptions are what serve and demo share.
 type serverOptions struct {
-	address string
-	config  engine.Config
-	access  accessOptions
+	address, httpAddress string
+	config               engine.Config
+	access               accessOptions
 }
 
 func (o *serverOptions) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&o.address, "listen", "127.0.0.1:7432", "an address, which must be a loopback one until a password is set; port 0 takes a free one")
+	cmd.Flags().StringVar(&o.httpAddress, "http", "", "an address for HTTP, such as 127.0.0.1:7480, under the same rules (default: no HTTP)")
 	cmd.Flags().StringVar(&o.config.Files.Dir, "files", "", "the one directory whose files SQL may reach (default: none)")
 	o.access.addFlags(cmd, &o.config)
 	addTuningFlags(cmd, &o.config)
@@ -44,33 +40,30 @@ func (o *serverOptions) addFlags(cmd *cobra.Command) {
 
 // open listens on loopback first, so that a bad address leaves no data directory behind, and a client that
 // comes during recovery waits. Any other address must wait until the engine is known to have a password.
-func (o *serverOptions) open(serve func(net.Listener, *engine.Engine) error) error {
+func (o *serverOptions) open(use func(*servers) error) error {
 	if err := o.access.load(o.config); err != nil {
 		return err
 	}
-	listener, refusal := pgwire.Listen(o.address)
-	if refusal != nil && !errors.Is(refusal, pgwire.ErrNotLoopback) {
-		return refusal
+	ports := []*port{{address: o.address}}
+	if o.httpAddress != "" {
+		ports = append(ports, &port{address: o.httpAddress})
 	}
-	defer func() {
-		if listener != nil {
-			_ = listener.Close() // serving has usually closed it
+	for _, p := range ports {
+		if err := p.openIfLoopback(); err != nil {
+			return err
 		}
-	}()
+		defer p.close()
+	}
 	paceCollector()
 	return withEngine(o.config, func(e *engine.Engine) error {
-		err := o.access.setPassword(e)
-		switch {
-		case err != nil || listener != nil:
-		case e.NeedsPassword():
-			listener, err = net.Listen("tcp", o.address)
-		default:
-			err = fmt.Errorf("%w. Give a password by --password-file or $%s", refusal, passwordVariable)
+		if err := o.access.setPassword(e); err != nil {
+			return err
 		}
+		s, err := newServers(e, o.access.rules, ports)
 		if err != nil {
 			return err
 		}
-		fmt.Println("streamsql is listening on", listener.Addr())
-		return serve(listener, e)
+		fmt.Println("streamsql is listening on", s)
+		return use(s)
 	})
 }

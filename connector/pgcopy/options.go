@@ -50,6 +50,9 @@ func (l columnList) check(optionName string, columns []vector.Column) error {
 // CSVWithHeader returns the options FORMAT csv, HEADER.
 func CSVWithHeader() Options { return Options{dialect: csv.CSV(), header: true} }
 
+// Dialect returns how records are written, unless they are binary.
+func (o Options) Dialect() csv.Dialect { return o.dialect }
+
 // ParseOptions checks the options of COPY FROM, before any data is asked for.
 func ParseOptions(options []option.Option) (Options, error) {
 	var o Options

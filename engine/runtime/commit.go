@@ -26,6 +26,8 @@ type Commit struct {
 	Changes  []catalog.Change
 	Writes   []*Write
 	Examined []Examined
+	// Receipt, if set, is kept with the changes. The commit fails if its key is taken.
+	Receipt *storage.Receipt
 
 	err  error
 	done chan struct{}
@@ -115,7 +117,10 @@ func (r *Runtime) commitEpoch(waiting []*Commit) int {
 	g := group{before: r.State(), catalog: r.State().Catalog, clock: max(r.State().Clock, r.now())}
 	var admitted []*Commit
 	for i, c := range waiting {
-		if c.err = g.admit(c); c.err == nil {
+		if c.err = r.checkReceipt(&g, c); c.err == nil {
+			c.err = g.admit(c)
+		}
+		if c.err == nil {
 			admitted = append(admitted, c)
 		}
 		if i+1 < len(waiting) && r.signals(c) {
@@ -139,11 +144,12 @@ func (r *Runtime) commitEpoch(waiting []*Commit) int {
 
 // A group is the commits of one epoch.
 type group struct {
-	before  *State
-	clock   int64
-	catalog *catalog.Catalog
-	changes []catalog.Change
-	writes  []*Write
+	before   *State
+	clock    int64
+	catalog  *catalog.Catalog
+	changes  []catalog.Change
+	writes   []*Write
+	receipts []*storage.Receipt
 }
 
 // admit adds a commit to the group, unless what has been committed since it began conflicts with it.
@@ -165,6 +171,9 @@ func (g *group) admit(c *Commit) (err error) {
 	for _, w := range c.Writes {
 		g.stamp(w)
 		g.writes = append(g.writes, w)
+	}
+	if c.Receipt != nil {
+		c.Receipt.Clock, g.receipts = g.clock, append(g.receipts, c.Receipt)
 	}
 	return nil
 }
@@ -231,8 +240,8 @@ func (r *Runtime) publish(g *group) (err error) {
 			record.Additions = append(record.Additions, storage.Addition{Log: w.Object.ID, Segment: segment})
 		}
 	}
-	n := note{Changes: noteChanges(g.changes), Counters: r.counters.list(r.counters.moved), Positions: positionsOf(g.writes)}
-	if len(n.Changes)+len(n.Counters)+len(n.Positions) > 0 {
+	n := note{Changes: noteChanges(g.changes), Counters: r.counters.list(r.counters.moved), Positions: positionsOf(g.writes), Receipts: g.receipts}
+	if len(n.Changes)+len(n.Counters)+len(n.Positions)+len(n.Receipts) > 0 {
 		if record.Note, err = json.Marshal(n); err != nil {
 			return err
 		}
@@ -252,7 +261,7 @@ func (r *Runtime) publish(g *group) (err error) {
 	if len(g.changes) > 0 {
 		r.observers.announce(next.Catalog)
 	}
-	r.state.Store(next)
+	r.receipts.add(n.Receipts, func() { r.state.Store(next) })
 	for _, w := range g.writes {
 		if e := next.entry(w.Object.ID); e != nil {
 			e.journaled.Announce()

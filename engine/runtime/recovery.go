@@ -35,9 +35,10 @@ type baseFacts struct {
 
 // A note is what a journal entry holds besides rows.
 type note struct {
-	Changes   []notedChange  `json:",omitempty"`
-	Counters  []savedCounter `json:",omitempty"`
-	Positions positions      `json:",omitempty"`
+	Changes   []notedChange      `json:",omitempty"`
+	Counters  []savedCounter     `json:",omitempty"`
+	Positions positions          `json:",omitempty"`
+	Receipts  []*storage.Receipt `json:",omitempty"`
 }
 
 // A notedChange has no Object if it is a drop.
@@ -88,6 +89,7 @@ func (r *Runtime) recover() error {
 			}
 		}
 		r.counters.restore(n.Counters)
+		r.receipts.add(n.Receipts, func() {})
 		for _, noted := range n.Changes {
 			r.lastID.Store(max(r.lastID.Load(), noted.ID))
 		}
@@ -197,6 +199,9 @@ func (r *Runtime) saveBase() (err error) {
 		}
 	}
 	if c.Facts, err = json.Marshal(facts); err != nil {
+		return err
+	}
+	if err := r.saveReceipts(s.Clock); err != nil {
 		return err
 	}
 	if err := r.Store.Save(baseOwner, c); err != nil {

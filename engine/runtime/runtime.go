@@ -42,6 +42,7 @@ type Runtime struct {
 	state    atomic.Pointer[State]
 	lastID   atomic.Uint64
 	counters counters
+	receipts receipts
 	commits
 	restored      storage.Epoch // when the directory was last started from a backup, or zero
 	observers     observers
@@ -121,6 +122,7 @@ func Open(store *storage.Store, config Config) (*Runtime, error) {
 	}
 	r.subscriptions, r.retiring = subscription.NewHub(r.Epoch), map[catalog.ID]*flow.View{}
 	r.counters.last, r.counters.moved = map[counterKey]int64{}, map[counterKey]int64{}
+	r.receipts.byKey = map[string]*storage.Receipt{}
 	r.ctx, r.stop = context.WithCancelCause(context.Background())
 	var err error
 	if r.Rejections, err = source.LoadRejections(store, func() *catalog.Catalog { return r.State().Catalog }); err == nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/streamsql/streamsql/connector"
 	"github.com/streamsql/streamsql/connector/pgcopy"
 	"github.com/streamsql/streamsql/parser/ast"
+	"github.com/streamsql/streamsql/planner/bind"
 	"github.com/streamsql/streamsql/planner/logical"
 	"github.com/streamsql/streamsql/vector"
 )
@@ -37,10 +38,7 @@ func (x *execution) copyFrom(statement *ast.CopyFrom) (rows int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	var columns []vector.Column
-	for _, column := range target.Columns() {
-		columns = append(columns, column.Column)
-	}
+	columns := givenColumns(target)
 	if err := options.Aim(columns, x.notice); err != nil {
 		return 0, err
 	}
@@ -50,7 +48,18 @@ func (x *execution) copyFrom(statement *ast.CopyFrom) (rows int, err error) {
 	} else if data, err = x.client.CopyIn(len(columns), options.Binary); err != nil {
 		return 0, err
 	}
-	r := pgcopy.NewReader(data, options, target.Object.Name, columns, x.zone)
+	return w.copy(pgcopy.NewReader(data, options, target.Object.Name, columns, x.zone))
+}
+
+func givenColumns(target bind.Target) (columns []vector.Column) {
+	for _, column := range target.Columns() {
+		columns = append(columns, column.Column)
+	}
+	return columns
+}
+
+// copy writes all that r has, and finishes.
+func (w *writer) copy(r pgcopy.Reader) (rows int, err error) {
 	w.locate = r.Locate
 	for {
 		b, err := r.Next()
@@ -58,7 +67,7 @@ func (x *execution) copyFrom(statement *ast.CopyFrom) (rows int, err error) {
 			return w.finish()
 		}
 		if err == nil && b.Len > 0 {
-			err = errors.Join(x.ctx.Err(), w.write(b))
+			err = errors.Join(w.ctx.Err(), w.write(b))
 		}
 		if err != nil {
 			return 0, err

@@ -13,6 +13,7 @@ import (
 	"github.com/streamsql/streamsql/engine/runtime"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/storage"
 )
 
 // A transaction keeps its changes to itself until it commits. Each of its statements reads what had been
@@ -31,6 +32,7 @@ type transaction struct {
 	base, catalog *catalog.Catalog
 	writes        []*pendingWrite
 	examined      []runtime.Examined
+	receipt       *storage.Receipt
 	// standIns are committed and running, for the views and sinks that it replaces.
 	standIns []*catalog.Object
 
@@ -121,7 +123,7 @@ func (s *Session) publish(ctx context.Context, txn *transaction) error {
 		return err
 	}
 	txn.adoptStandIns()
-	c := &runtime.Commit{Changes: txn.changes, Examined: txn.examined}
+	c := &runtime.Commit{Changes: txn.changes, Examined: txn.examined, Receipt: txn.receipt}
 	for _, w := range txn.writes {
 		c.Writes = append(c.Writes, &w.Write)
 	}
@@ -174,7 +176,7 @@ func (x *execution) alter(changes ...catalog.Change) error {
 	return err
 }
 
-func (t *transaction) isEmpty() bool { return len(t.changes)+len(t.writes) == 0 }
+func (t *transaction) isEmpty() bool { return len(t.changes)+len(t.writes) == 0 && t.receipt == nil }
 
 func (s *Session) commit(ctx context.Context, client Client) error {
 	if err := s.tidyTemporary(ctx, client); err != nil {

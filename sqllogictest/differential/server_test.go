@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/streamsql/streamsql/endpoint"
 	"github.com/streamsql/streamsql/engine"
 	"github.com/streamsql/streamsql/pgwire"
 )
@@ -49,7 +50,7 @@ func startEngine(t *testing.T, workers int) *server {
 	if err != nil {
 		t.Fatal(err)
 	}
-	listener, err := pgwire.Listen("127.0.0.1:0")
+	listener, err := endpoint.Listen("127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
