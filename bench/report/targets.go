@@ -80,6 +80,8 @@ func (r Report) wireTargets() []target {
 	bids, subscribers := r.Sizes.Bids, r.Sizes.Subscribers
 	return []target{
 		besidePostgres("`COPY` of "+count(bids)+" bids into a stream with a windowed view", wire.CopyIn, bids, 3),
+		r.postTarget("Those posted over HTTP, as CSV", wire.PostCSV),
+		r.postTarget("The same as JSON Lines", wire.PostJSON),
 		besidePostgres("`COPY` of those `TO STDOUT`", wire.CopyOut, bids, 2),
 		besidePostgres("`SELECT` of them all", wire.Select, bids, 2),
 		besidePostgres("Durable one-row `INSERT`, 1 client", wire.Insert1, 0, 1),
@@ -96,6 +98,12 @@ func (r Report) wireTargets() []target {
 		{"Inserts with " + count(subscribers) + " subscribers", "1 subscriber", []string{wire.Subscribers},
 			r.series(result.Wire, subscribers, result.Streamsql), r.series(result.Wire, 1, result.Streamsql), atLeast(0.8)},
 	}
+}
+
+func (r Report) postTarget(work, name string) target {
+	ours := r.series(result.Wire, r.Sizes.Bids, result.Streamsql)
+	copied := func(string) (result.Figure, bool) { return ours(wire.CopyIn) }
+	return target{work, "our `COPY` of CSV", []string{name}, ours, copied, atLeast(0.7)}
 }
 
 // latencyTarget does not count a run in which streamsql took less than it should of the other input.

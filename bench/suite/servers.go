@@ -34,6 +34,24 @@ func (s *suite) bulk(ctx context.Context) error {
 	return nil
 }
 
+// http is set beside bulk's COPY.
+func (s *suite) http(ctx context.Context) error {
+	for _, name := range s.chosen(wire.PostCSV, wire.PostJSON) {
+		format, mediaType := dataset.CSV, "text/csv"
+		if name == wire.PostJSON {
+			format, mediaType = dataset.JSON, "application/jsonl"
+		}
+		data, err := s.data(dataset.Bids, format, s.Sizes.Bids)
+		if err != nil {
+			return err
+		}
+		s.load(ctx, name, s.Sizes.Bids, []string{result.Streamsql}, func(t wire.Target) (result.Figure, error) {
+			return t.Post(ctx, data.File("bid", 0), mediaType, s.Sizes.Bids)
+		})
+	}
+	return nil
+}
+
 func (s *suite) catalog(ctx context.Context) error {
 	if len(s.chosen(wire.CatalogCases...)) > 0 {
 		s.loadAll(ctx, wire.CatalogCases, 0, func(t wire.Target) ([]result.Figure, error) { return t.Catalog(ctx) })
@@ -107,14 +125,15 @@ func onNewServer[T any](ctx context.Context, s *suite, engine string, measure fu
 		return none, err
 	}
 	defer server.Kill()
-	return measure(wire.Target{
-		URL: server.URL(), Streaming: engine == result.Streamsql,
-		Pgbench: filepath.Join(prefix, "bin", "pgbench"), Duration: s.Duration,
-	})
+	target := wire.Target{URL: server.URL(), Pgbench: filepath.Join(prefix, "bin", "pgbench"), Duration: s.Duration}
+	if ours, ok := server.(*sqllogictest.Process); ok {
+		target.Streaming, target.HTTP = true, ours.HTTP
+	}
+	return measure(target)
 }
 
 func (s *suite) serve(dir string, flags ...string) (*sqllogictest.Process, error) {
-	return sqllogictest.StartProcess(s.Binary, dir, append(flags, "--files", s.Dir, "--workers", strconv.Itoa(process.Cores))...)
+	return sqllogictest.StartProcess(s.Binary, dir, append(flags, "--http", "127.0.0.1:0", "--files", s.Dir, "--workers", strconv.Itoa(process.Cores))...)
 }
 
 // state needs a server, since only SQL tells how many rows are kept.

@@ -48,6 +48,7 @@ var sections = []section{
 	{"growth", (*suite).growth},
 	{"state", (*suite).state},
 	{"bulk", (*suite).bulk},
+	{"http", (*suite).http},
 	{"pgbench", (*suite).pgbench},
 	{"latency", (*suite).latency},
 	{"subscribers", (*suite).subscribers},

@@ -1,4 +1,4 @@
-// Package wire measures a server through the PostgreSQL protocol. Each measurement is of a new, empty server.
+// Package wire measures a server through the PostgreSQL protocol, or HTTP. Each measurement is of a new, empty server.
 package wire
 
 import (
@@ -13,6 +13,8 @@ import (
 const (
 	CopyIn         = "copy-in"
 	CopyOut        = "copy-out"
+	PostCSV        = "post-csv"
+	PostJSON       = "post-json"
 	Select         = "select"
 	Insert1        = "insert-1"
 	Insert32       = "insert-32"
@@ -29,11 +31,12 @@ const (
 )
 
 // Cases lists them.
-var Cases = append([]string{CopyIn, CopyOut, Select, Insert1, Insert32, Values, ValuesPrepared, ReadTable, ReadView, Latency, Subscribers}, CatalogCases...)
+var Cases = append([]string{CopyIn, CopyOut, Select, PostCSV, PostJSON, Insert1, Insert32, Values, ValuesPrepared, ReadTable, ReadView, Latency, Subscribers}, CatalogCases...)
 
 // A Target is a server, and how to load it.
 type Target struct {
 	URL       string
+	HTTP      string        // streamsql's URL for that
 	Streaming bool          // streamsql, and not PostgreSQL
 	Pgbench   string        // the program
 	Duration  time.Duration // of a steady load, in whole seconds

@@ -26,7 +26,7 @@ var regenerate = flag.Bool("regenerate", false, "write docs/functions.md from th
 // fence matches a code block: its language, a file's name, its text, and any text block that follows at once.
 var fence = regexp.MustCompile("(?ms)^```(\\S*) ?(\\S*)\\n(.*?)^```\\n(?:\\n?```text\\n(.*?)^```\\n)?")
 
-// TestManualExamples runs each page's sql blocks in one session. A text block that follows one is what it must
+// TestManualExamples runs each page's sql blocks in one session, and its curl commands. A text block that follows one is what it must
 // print, and a block with a file's name after its language is that file.
 func TestManualExamples(t *testing.T) {
 	pages, err := filepath.Glob("../../docs/*.md")
@@ -42,7 +42,11 @@ func TestManualExamples(t *testing.T) {
 					for _, block := range fence.FindAllStringSubmatch(string(text), -1) {
 						out.Reset()
 						runBlock(t, c, files, block[1], block[2], block[3])
-						if got, want := trimLines(out.String()), trimLines(block[4]); block[1] == "sql" && want != "" && got != want {
+						isCurl := block[1] == "sh" && strings.Contains(block[3], exampleHTTP)
+						if isCurl {
+							out.WriteString(runCurl(t, e, block[3], len(block[4])))
+						}
+						if got, want := trimLines(out.String()), trimLines(block[4]); (block[1] == "sql" || isCurl) && want != "" && got != want {
 							t.Errorf("%s\nprinted:\n%s\nbut the page says:\n%s", block[3], got, want)
 						}
 					}
@@ -56,6 +60,7 @@ func TestManualExamples(t *testing.T) {
 // examplePeers has, for each address that the manual's examples use, what starts a stand-in for a page and returns its address.
 var examplePeers = map[string]func(t *testing.T, page string) string{
 	"localhost:5432": startExamplePostgres,
+	"localhost:9000": func(t *testing.T, _ string) string { return startReceiver(t).server.Listener.Addr().String() },
 	"localhost:9092": func(t *testing.T, _ string) string {
 		return startBroker(t, kfake.SeedTopics(1, "orders", "totals")).address
 	},
