@@ -64,6 +64,10 @@ func TestFormatsAndFaults(t *testing.T) {
 	s.post("/v1/rows/v", "[]", `400 …42809`, asJSON)
 	s.rows("SELECT * FROM s WHERE n > 0 ORDER BY n", `[[1,"a"],[2,null],[3,"b"],[4,"none"],[5,"c;"],[6,"none"],[7,null]]`)
 	s.rows("TABLE v", "[[60008]]")
+
+	s.sql("CREATE STREAM timed (ts timestamp, WATERMARK FOR ts AS ts)", "200 ")
+	s.post("/v1/rows/timed?epoch_unit=seconds", `[{"ts": 60}, {"ts": 1}]`, `200 {"rows":2,"notices":[…1 row was late`, asJSON)
+	s.rows("SELECT max(ts) FROM timed", `[["1970-01-01T00:01:00"]]`)
 }
 
 func TestBodiesThatAreCutOrTooLarge(t *testing.T) {

@@ -102,7 +102,7 @@ func (x *exchange) run(q question, client session.Client) (tag string, err error
 	return tag, x.session.Sync(x.ctx, client)
 }
 
-// decodeArgs reads them as the fields of a posted row are read.
+// decodeArgs reads them as the fields of one row.
 func (x *exchange) decodeArgs(values []json.RawMessage, kinds []vector.Kind) ([]*vector.Vector, error) {
 	if len(values) != len(kinds) {
 		return nil, sqlerr.New(pgerrcode.ProtocolViolation, "the request supplies %d parameters, but the statement requires %d", len(values), len(kinds))

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -31,12 +32,13 @@ const (
 
 // A Batch is read at most once, by Columns and then NewReader.
 type Batch struct {
-	format Format
-	body   io.Reader
-	hash   *xxh3.Hasher
-	listed []string
-	csv    pgcopy.Options
-	header bool
+	format   Format
+	body     io.Reader
+	hash     *xxh3.Hasher
+	listed   []string
+	csv      pgcopy.Options
+	header   bool
+	spelling record.Spelling // of JSON
 }
 
 // New checks the options, and reads nothing.
@@ -53,6 +55,8 @@ func New(format Format, body io.Reader, options []option.Option) (*Batch, error)
 	setters := map[string]option.Setter{"columns": b.list}
 	if format == CSV {
 		setters["header"], setters["delimiter"], setters["null"] = option.Flag(&b.header), pass, pass
+	} else {
+		maps.Copy(setters, b.spelling.Setters())
 	}
 	err := option.Apply(options, setters)
 	switch {
@@ -95,36 +99,26 @@ func (b *Batch) Columns(all []string) ([]string, error) {
 	}
 	names := make([]string, len(fields))
 	for i, field := range fields {
-		if names[i] = columnFor(string(field), all); names[i] == "" {
+		named := record.FieldsNamed(all, strings.TrimSpace(string(field)))
+		if len(named) != 1 {
 			return nil, sqlerr.New(pgerrcode.UndefinedColumn, "field %.100q of the header does not name one column", field).
 				WithDetail("The columns are (%.500s).", strings.Join(all, ", ")).
 				WithHint("If the first line is a row, set header=false. If commas do not separate its fields, set delimiter.")
 		}
+		names[i] = all[named[0]]
 	}
 	return names, nil
 }
 
-// columnFor returns the column that a field spells exactly, or else the only one that it does but for case and spaces around.
-func columnFor(field string, all []string) string {
-	if slices.Contains(all, field) {
-		return field
-	}
-	loose := slices.DeleteFunc(slices.Clone(all), func(name string) bool { return !strings.EqualFold(name, strings.TrimSpace(field)) })
-	if len(loose) != 1 {
-		return ""
-	}
-	return loose[0]
-}
-
 // NewReader returns the rows, which have the given columns. The table's name is for errors.
 func (b *Batch) NewReader(table string, columns []vector.Column, zone *datetime.Zone) pgcopy.Reader {
-	switch b.format {
+	switch b.spelling.Zone = zone; b.format {
 	case CSV:
 		return pgcopy.NewReader(b.body, b.csv, table, columns, zone)
 	case JSON:
-		return newJSONReader((&objects{input: b.body}).next, "record", columns, zone)
+		return newJSONReader((&objects{input: b.body}).next, "record", columns, b.spelling)
 	}
-	return newJSONReader((&lines{input: b.body}).next, "line", columns, zone)
+	return newJSONReader((&lines{input: b.body}).next, "line", columns, b.spelling)
 }
 
 // Digest reads what is left, and returns a hash of the whole batch with its format and options.

@@ -9,7 +9,6 @@ import (
 	"github.com/streamsql/streamsql/connector/record"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
-	"github.com/streamsql/streamsql/vector/datetime"
 )
 
 const chunkSize = 128 << 10
@@ -25,8 +24,10 @@ type jsonReader struct {
 	linesBefore int
 }
 
-func newJSONReader(next func() ([]byte, error), unit string, columns []vector.Column, zone *datetime.Zone) *jsonReader {
-	return &jsonReader{next: next, unit: unit, decoder: jsonl.NewDecoder(columns, vector.Positions(len(columns)), zone)}
+func newJSONReader(next func() ([]byte, error), unit string, columns []vector.Column, spelling record.Spelling) *jsonReader {
+	decoder := jsonl.NewDecoder(columns, vector.Positions(len(columns)), spelling.Zone)
+	decoder.Accept(spelling)
+	return &jsonReader{next: next, unit: unit, decoder: decoder}
 }
 
 func (r *jsonReader) Next() (_ *vector.Batch, err error) {
