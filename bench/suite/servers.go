@@ -41,7 +41,7 @@ func (s *suite) http(ctx context.Context) error {
 		if name == wire.PostJSON {
 			format, mediaType = dataset.JSON, "application/jsonl"
 		}
-		data, err := s.data(dataset.Bids, format, s.Sizes.Bids)
+		data, err := s.data(ctx, dataset.Bids, format, s.Sizes.Bids)
 		if err != nil {
 			return err
 		}
