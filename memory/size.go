@@ -9,7 +9,7 @@ import (
 	"github.com/streamsql/streamsql/vector"
 )
 
-// Apart, as a field of a struct, keeps SizeOf out of it. So does a lock or an atomic value, which shows that it is shared.
+// Apart keeps SizeOf out of a struct that has it as a field. So does a lock or an atomic value, which shows that it is shared.
 type Apart struct{}
 
 // samples is how many elements of a long slice or map stand for the others.

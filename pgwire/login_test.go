@@ -83,13 +83,13 @@ func (s site) refuses(credentials, options, code string) {
 	s.wantCode(err, code)
 }
 
-func (s site) wantCode(err error, code string) *pgconn.PgError {
+func (s site) wantCode(err error, code string) pgconn.PgError {
 	s.Helper()
 	refusal, ok := errors.AsType[*pgconn.PgError](err)
 	if !ok || refusal.Code != code {
 		s.Fatalf("got %v, want SQLSTATE %s", err, code)
 	}
-	return refusal
+	return *refusal
 }
 
 // run returns the rows of the last statement.
@@ -100,7 +100,7 @@ func (s site) run(conn *pgconn.PgConn, sql string) string {
 	return fmt.Sprintf("%s", results[len(results)-1].Rows)
 }
 
-func (s site) fails(conn *pgconn.PgConn, sql, code string) *pgconn.PgError {
+func (s site) fails(conn *pgconn.PgConn, sql, code string) pgconn.PgError {
 	s.Helper()
 	_, err := conn.Exec(s.Context(), sql).ReadAll()
 	return s.wantCode(err, code)

@@ -13,7 +13,10 @@ import (
 )
 
 // Budget is the memory within which a server must work.
-const Budget, BudgetBytes = "128MB", 128e6
+const (
+	Budget      = "128MB"
+	BudgetBytes = 128e6
+)
 
 // The names of the measurements that are not Jobs.
 const (

@@ -73,7 +73,7 @@ func (s *Scope) OIDOf(class vector.Kind, written string) (uint32, error) {
 	case vector.RegNamespace:
 		o, err = s.Schema(name.Name), sqlerr.New(pgerrcode.InvalidSchemaName, "schema %q does not exist", name.Name)
 	case vector.RegRole:
-		o, err = s.Catalog.Role(name.Name), sqlerr.New(pgerrcode.UndefinedObject, "role %q does not exist", name.Name)
+		o, err = s.Role(name.Name), sqlerr.New(pgerrcode.UndefinedObject, "role %q does not exist", name.Name)
 	case vector.RegCollation:
 		return collationOID(name.Name)
 	default:

@@ -51,7 +51,7 @@ func (c call) roleAt(i int) (catalog.ID, error) {
 		return catalog.ID(c.oid(i)), nil
 	}
 	switch name := c.text(i); {
-	case c.Scope.Role(name) != nil:
+	case c.Role(name) != nil:
 		return c.Scope.Role(name).ID, nil
 	case name == string(ast.Public):
 		return catalog.PublicID, nil

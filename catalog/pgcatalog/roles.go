@@ -59,7 +59,7 @@ func addUser(r *Rows, o *catalog.Object, role *catalog.Role) {
 func eachRole(add func(*Rows, *catalog.Object, *catalog.Role)) func(*Scope, *Rows) {
 	return func(s *Scope, r *Rows) {
 		roles := s.Roles()
-		if s.Catalog.Role(s.User) == nil {
+		if s.Role(s.User) == nil {
 			roles = append(roles, catalog.NewSuperuser(catalog.GuestID, s.User))
 		}
 		for _, o := range roles {

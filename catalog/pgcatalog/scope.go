@@ -30,7 +30,7 @@ func Of(c *kernel.Call) *Scope { return c.Catalog.(*Scope) }
 func (s *Scope) writer() ddl.Writer { return ddl.Writer{Catalog: s.Catalog} }
 
 func (s *Scope) rights() catalog.Rights {
-	if role := s.Catalog.Role(s.User); role != nil {
+	if role := s.Role(s.User); role != nil {
 		return s.RightsOf(role.ID)
 	}
 	return s.RightsOf(catalog.GuestID)

@@ -33,10 +33,10 @@ func collationOID(name string) (uint32, error) {
 
 // accessMethod tells a stream from a table.
 func accessMethod(o *catalog.Object) uint32 {
-	switch {
-	case o.Kind == ast.Stream:
+	switch o.Kind {
+	case ast.Stream:
 		return streamMethod
-	case o.Kind == ast.Index:
+	case ast.Index:
 		return btreeMethod
 	}
 	return either[uint32](relkind(o) == "v", 0, heapMethod)

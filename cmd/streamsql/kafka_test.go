@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"net/http/httptest"
 	"strings"
@@ -46,7 +47,7 @@ func (u user) await(sql, want string) {
 func (u user) fails(sql, want string) {
 	u.Helper()
 	_, err := u.conn.Exec(testContext(u.T), sql).ReadAll()
-	if e, ok := err.(*pgconn.PgError); !ok || !strings.Contains(e.Code+" "+e.Message+" "+e.Where, want) {
+	if e, ok := errors.AsType[*pgconn.PgError](err); !ok || !strings.Contains(e.Code+" "+e.Message+" "+e.Where, want) {
 		u.Errorf("%s\n got: %#v\nwant: %s", sql, err, want)
 	}
 }

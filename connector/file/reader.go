@@ -163,7 +163,7 @@ func (r *reader) place(offset int64) string {
 	case r.scan != nil:
 		unit = "row"
 	case r.stream != nil:
-		before = r.chunk.lines + int64(bytes.Count(r.loaded[:offset-max(r.offset, r.start)], newline))
+		before = r.lines + int64(bytes.Count(r.loaded[:offset-max(r.offset, r.start)], newline))
 	default:
 		before = r.content.lines.before(r.handle, offset)
 	}

@@ -36,7 +36,7 @@ func decodeValues(leaf *node, encoding format.Encoding, data []byte, count int) 
 	stored := leaf.Type.V
 	switch {
 	case count == 0:
-	case encoding == format.Plain || encoding == format.PlainDictionary:
+	case encoding == format.Plain || encoding == olderDictionary:
 		return decodePlain(leaf, data, count)
 	case encoding == format.RLE && stored == format.Boolean:
 		v.Words = widen(decodeRuns(nil, data[4:], 1, count))
@@ -166,3 +166,5 @@ func decodeLevels(dst []int32, data []byte, greatest int32, count int) []int32 {
 	}
 	return decodeRuns(dst, data, uint(bits.Len32(uint32(greatest))), count)
 }
+
+const olderDictionary = format.PlainDictionary //nolint:staticcheck // files of version 1 have it

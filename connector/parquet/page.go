@@ -116,7 +116,7 @@ func cutLevels(data []byte, greatest int32, encoding format.Encoding) (levels, r
 }
 
 func isIndexes(encoding format.Encoding) bool {
-	return encoding == format.RLEDictionary || encoding == format.PlainDictionary
+	return encoding == format.RLEDictionary || encoding == olderDictionary
 }
 
 var zstdDecoder = sync.OnceValue(func() *zstd.Decoder {

@@ -69,7 +69,10 @@ func (o *Outbox) Run(ctx context.Context, open func() (exec.RemoteSink, error)) 
 		}
 	}
 	defer func() { _ = sink.Close() }() // all that has not arrived is sent again
-	for o.Fail(ctx, o.serve(ctx, sink)) == nil {
+	for {
+		if o.Fail(ctx, o.serve(ctx, sink)) != nil {
+			return
+		}
 	}
 }
 

@@ -3,9 +3,9 @@ package builtin
 import (
 	"cmp"
 
-	"github.com/streamsql/streamsql/memory/ceiling"
 	"github.com/streamsql/streamsql/exec/expr/kernel"
 	"github.com/streamsql/streamsql/exec/expr/pattern"
+	"github.com/streamsql/streamsql/memory/ceiling"
 	"github.com/streamsql/streamsql/vector"
 )
 
