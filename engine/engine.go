@@ -57,10 +57,11 @@ func Open(config Config) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return openStore(store, config)
+	return OpenStore(store, config)
 }
 
-func openStore(store *storage.Store, config Config) (*Engine, error) {
+// OpenStore is Open for a store that the caller has opened, and which is now the engine's to close.
+func OpenStore(store *storage.Store, config Config) (*Engine, error) {
 	if config.Clock == nil {
 		config.Clock = clockwork.NewRealClock()
 	}

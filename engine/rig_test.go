@@ -54,7 +54,7 @@ func (r *rig) start() {
 	store, err := storage.OpenOn(r.disk, "data", r.budgets[r.rand.IntN(len(r.budgets))])
 	r.must(err)
 	intervals := []time.Duration{time.Millisecond, time.Hour}
-	r.engine, err = openStore(store, Config{Workers: 1 + r.rand.IntN(4), CheckpointInterval: intervals[r.rand.IntN(2)], Clock: r.clock, Files: r.files})
+	r.engine, err = OpenStore(store, Config{Workers: 1 + r.rand.IntN(4), CheckpointInterval: intervals[r.rand.IntN(2)], Clock: r.clock, Files: r.files})
 	r.must(err)
 	r.session, err = r.engine.NewSession(nil)
 	r.must(err)

@@ -33,7 +33,7 @@ func (s *Store) writeBlock(value []byte) (*block, error) {
 	defer batch.Close()
 	err := errors.Join(batch.Set(key(blockPrefix, id), value, nil), batch.Set(key(directoryPrefix, id), nil, nil))
 	if err == nil {
-		err = batch.Commit(pebble.NoSync)
+		err = s.orExit(func() error { return batch.Commit(pebble.NoSync) })
 	}
 	return s.track(id), err
 }

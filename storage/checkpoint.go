@@ -127,7 +127,7 @@ func (s *Store) Discard(owner uint64) error {
 		return nil
 	}
 	// Runs are freed outside Pebble's log, so without a sync a crash could keep the checkpoint and lose them.
-	if err := s.data.Delete(key(checkpointPrefix, owner), pebble.Sync); err != nil {
+	if err := s.orExit(func() error { return s.data.Delete(key(checkpointPrefix, owner), pebble.Sync) }); err != nil {
 		return err
 	}
 	defer s.reclaimAfter(s.Saved(owner), 0)

@@ -1,9 +1,7 @@
 package storage
 
 import (
-	"fmt"
 	"log/slog"
-	"os"
 	"sync"
 	"time"
 
@@ -30,16 +28,4 @@ func newListener() *pebble.EventListener {
 			}
 		},
 	}
-}
-
-type logger struct{}
-
-func (logger) Infof(string, ...any) {}
-
-func (logger) Errorf(format string, args ...any) { slog.Error(fmt.Sprintf(format, args...)) }
-
-// Fatalf may not return: Pebble would report the failed write as done.
-func (l logger) Fatalf(format string, args ...any) {
-	l.Errorf(format, args...)
-	os.Exit(1)
 }

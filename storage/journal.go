@@ -64,7 +64,7 @@ func (s *Store) Journal(entry Entry) (int, error) {
 	}
 	s.keepJournaled(staged)
 	if err := s.journal.Append(uint64(entry.Epoch), value); err != nil {
-		logger{}.Fatalf("cannot write the journal: %v", err) // only recovery can tell whether the entry counts
+		s.log.Fatalf("cannot write the journal: %v", err) // only recovery can tell whether the entry counts
 	}
 	return len(value), nil
 }
@@ -81,7 +81,7 @@ func (s *Store) Stage(segments []*Segment) error {
 	if err := s.sealAll(segments); err != nil {
 		return err
 	}
-	return s.data.LogData(nil, pebble.Sync)
+	return s.orExit(func() error { return s.data.LogData(nil, pebble.Sync) })
 }
 
 func (s *Store) keepJournaled(segments []*Segment) {

@@ -66,6 +66,7 @@ type directory struct {
 	smallRun    int // the bytes up to which a run is one segment
 	filterBytes atomic.Int64
 
+	log        logger
 	closing    context.Context
 	cancel     context.CancelFunc
 	background sync.WaitGroup
@@ -99,7 +100,7 @@ func OpenOn(files vfs.FS, dir string, budget memory.Budget) (*Store, error) {
 		incoming: files.PathJoin(dir, "incoming"), budget: budget, smallRun: int(min(64<<10, 1+budget>>8)),
 		found: map[uint64]*block{}, foundTables: map[uint64]*table{}, checkpoints: map[uint64]*Checkpoint{},
 	}}
-	s.impatient = s
+	s.impatient, s.log = s, logger{files}
 	s.closing, s.cancel = context.WithCancel(context.Background())
 	if err := s.open(files, dir); err != nil {
 		_ = s.Close() // the first error is the one to report
@@ -117,7 +118,9 @@ func (s *Store) open(files vfs.FS, dir string) error {
 		return err
 	}
 	s.files = disk.NewGuard(files, dir)
-	if s.data, err = pebble.Open(files.PathJoin(dir, dataDir), options(s.files, s.budget)); err != nil { // which locks the directory
+	o := options(s.files, s.budget)
+	o.Logger = s.log
+	if s.data, err = pebble.Open(files.PathJoin(dir, dataDir), o); err != nil { // which locks the directory
 		return errOpen(err)
 	}
 	if !marked {

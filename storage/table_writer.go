@@ -24,7 +24,7 @@ type tableWriter struct {
 func (s *Store) ingest(t *tableWriter) (*table, error) {
 	err := t.Close()
 	if err == nil {
-		err = s.data.Ingest(context.Background(), []string{t.path})
+		err = s.orExit(func() error { return s.data.Ingest(context.Background(), []string{t.path}) })
 	}
 	if err != nil {
 		_ = s.files.Remove(t.path) // or else the next Open does

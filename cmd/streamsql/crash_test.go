@@ -48,6 +48,7 @@ func (w *writer) create(t *testing.T, conn *pgconn.PgConn) {
 		query(t, conn, fmt.Sprintf("CREATE MATERIALIZED VIEW %s_%s AS SELECT window_start, count(*), sum(n) FROM %s GROUP BY window_start, window_end",
 			w.stream, kind, fmt.Sprintf(window, w.stream)))
 	}
+	query(t, conn, fmt.Sprintf("CREATE MATERIALIZED VIEW %[1]s_totals AS SELECT n %% 100 AS k, sum(n) FROM %[1]s GROUP BY 1", w.stream))
 }
 
 func (w *writer) write(ctx context.Context, conn *pgconn.PgConn) (err error) {
@@ -123,6 +124,15 @@ func closedWindows(kind string, rows int) []string {
 
 func TestKilledDuringWrites(t *testing.T) {
 	t.Parallel()
+	killDuringWrites(t, kills)
+}
+
+// killDuringWrites has a follower of each of some relations read on through every kill, and resume after it.
+func killDuringWrites(t *testing.T, kills int, followed ...string) {
+	var followers []*follower
+	for _, relation := range followed {
+		followers = append(followers, &follower{relation: relation, rows: map[string]int{}})
+	}
 	random, dataDir := rand.New(rand.NewPCG(1, 2)), t.TempDir()
 	writers := []*writer{{stream: "a"}, {stream: "b"}, {stream: "c", copies: true}}
 	for round := 0; ; round++ {
@@ -135,10 +145,17 @@ func TestKilledDuringWrites(t *testing.T) {
 			w.check(t, conn)
 		}
 		if round == kills {
+			for _, f := range followers {
+				f.catchUp(t, server)
+			}
 			must(t, server.Stop())
 			return
 		}
 		var warm, stopped sync.WaitGroup
+		for _, f := range followers {
+			conn := connect(t, server)
+			stopped.Go(func() { f.follow(t, conn, func(int) bool { return false }) })
+		}
 		for _, w := range writers {
 			ctx, conn, least := testContext(t), connect(t, server), 1+random.IntN(40)
 			warm.Add(1)

@@ -108,6 +108,23 @@ func (f *Flow) Failure(epoch storage.Epoch) error {
 	return f.ownFailure(epoch)
 }
 
+// FailuresFrom returns the first epoch about which Failure can tell. It finds none in those before, which are compacted.
+func (f *Flow) FailuresFrom() storage.Epoch {
+	from := f.failures.Log.Compacted()
+	for _, view := range f.behind {
+		from = max(from, view.failures.Log.Compacted())
+	}
+	return from
+}
+
+// failuresMayChangeBehind reports whether a view behind the flow may have failed or recovered in an epoch.
+func (f *Flow) failuresMayChangeBehind(epoch storage.Epoch) bool {
+	return slices.ContainsFunc(f.behind, func(view *Flow) bool {
+		next, err := view.failures.Log.Next(epoch - 1)
+		return next == epoch || err != nil || epoch <= view.failures.Log.Compacted()
+	})
+}
+
 func (f *Flow) ownFailure(epoch storage.Epoch) error {
 	if rows, _ := f.failures.Log.Size(); rows == 0 {
 		return nil

@@ -83,7 +83,7 @@ func (v *View) write(b *vector.Batch) error {
 func (v *View) publish(p exec.Progress) error {
 	segments, failed := v.writer.Take(), v.driver.env.Failures.Take()
 	moved := p.Watermark > v.writer.Watermark && (v.timed || p.Ended)
-	if len(segments) == 0 && (moved || failed != nil) { // an entry is what wakes the flows that read this one
+	if len(segments) == 0 && (moved || failed != nil || v.failuresMayChangeBehind(v.writer.Epoch)) { // an entry is what wakes the flows that read this one
 		segments = append(segments, storage.NewSegment(vector.NewBatch(v.Rows.Kinds), v.writer.Epoch, v.writer.Watermark))
 	}
 	if moved {

@@ -114,6 +114,12 @@ func (f *feed) failureAt(epoch storage.Epoch) error {
 	return f.Flow.Failure(epoch)
 }
 
+// isObscure reports whether it can no longer be told if the view had an error at an epoch. That may become so at
+// any time, so ask after failureAt.
+func (f *feed) isObscure(epoch storage.Epoch) bool {
+	return f.Flow != nil && epoch < f.Flow.FailuresFrom()
+}
+
 // A delta is what a run of epochs comes to.
 type delta struct {
 	epoch            storage.Epoch // the last of them

@@ -110,7 +110,7 @@ func (s *Subscription) run(ctx context.Context, watchdog *flow.Watchdog, notify 
 func (s *Subscription) start() error {
 	err := eachLabelled(s.Now, added, s.contents, s.out.send)
 	if s.contents = nil; err == nil {
-		err = s.advance(s.Now)
+		err = s.advance(&news{whole: s.Now})
 	}
 	if err == nil {
 		err = s.report()
@@ -124,7 +124,7 @@ func (s *Subscription) start() error {
 // follow sends what some news has brought. The rows before an error are shown before it.
 func (s *Subscription) follow(latest *news) error {
 	reported := s.reported
-	err := cmp.Or(s.advance(latest.whole), latest.failure)
+	err := cmp.Or(s.advance(latest), latest.failure)
 	if err == nil && s.reported == reported {
 		err = s.report()
 	}
@@ -135,19 +135,19 @@ func (s *Subscription) follow(latest *news) error {
 }
 
 // advance sends each epoch that has rows, up to a whole one.
-func (s *Subscription) advance(whole storage.Epoch) error {
+func (s *Subscription) advance(to *news) error {
 	for {
 		epoch, err := s.feed.Rows.Log.NextChange(s.position)
 		if err != nil {
 			return err
 		}
-		if epoch > whole {
-			s.position = whole
+		if epoch > to.whole {
+			s.position = to.whole
 			return nil
 		}
 		d := s.feed.deltaOf(epoch)
-		if d.failure != nil && epoch < s.Now {
-			d = s.pastFailure(epoch)
+		if d.failure != nil && epoch < s.Now || s.feed.isObscure(epoch) {
+			d = s.pastFailure(epoch, to)
 		}
 		if err := s.send(d); err != nil {
 			return err
@@ -155,15 +155,18 @@ func (s *Subscription) advance(whole storage.Epoch) error {
 	}
 }
 
-// pastFailure nets the epochs in which a view had an error with the first in which it had recovered.
-// So a client that comes back is shown no contents that a SELECT would not have been.
-func (s *Subscription) pastFailure(epoch storage.Epoch) *delta {
-	for epoch < s.Now && s.feed.failureAt(epoch) != nil {
+// pastFailure nets the epochs in which a view had an error, or may have had, with the first in which it had recovered.
+// So a client that comes back or falls behind is shown no contents that a SELECT would not have been.
+func (s *Subscription) pastFailure(epoch storage.Epoch, to *news) *delta {
+	for epoch < to.whole && (epoch < s.Now && s.feed.failureAt(epoch) != nil || s.feed.isObscure(epoch)) {
 		next, err := s.feed.Rows.Log.NextChange(epoch)
 		if err != nil {
 			return &delta{err: err}
 		}
-		epoch = min(next, s.Now)
+		epoch = min(next, to.whole)
+	}
+	if epoch == to.whole && to.failure != nil {
+		return &delta{failure: to.failure}
 	}
 	return s.feed.net(&delta{epoch: epoch}, s.position)
 }

@@ -189,7 +189,7 @@ func (p *Pager) settle(out exec.Emitter) error {
 
 // Relieve implements exec.Spiller.
 func (p *Pager) Relieve(out exec.Emitter) error {
-	if !p.gauge.Pressed() {
+	if !p.gauge.Pressed() || p.isBare() {
 		return nil
 	}
 	if err := p.settle(out); err != nil {
@@ -201,6 +201,11 @@ func (p *Pager) Relieve(out exec.Emitter) error {
 		}
 	}
 	return p.evict(true)
+}
+
+// isBare reports whether there is nothing to give up. Evicting would then only press the others, and they this one, for ever.
+func (p *Pager) isBare() bool {
+	return p.resident != nil && len(p.resident.marks) == 0 && !slices.ContainsFunc(p.waiting, func(s *spill.Sorter) bool { return !s.IsEmpty() })
 }
 
 // Close implements exec.Spiller.

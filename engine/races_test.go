@@ -1,0 +1,87 @@
+package engine
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/streamsql/streamsql/engine/flow"
+	"github.com/streamsql/streamsql/storage"
+)
+
+func (r *rig) stored(name string) flow.Stored {
+	state := r.engine.runtime.State()
+	return state.Stored(state.Catalog.Named("", name).ID)
+}
+
+func (r *rig) awaitSave(name string) {
+	id, epoch := r.stored(name).Object.ID, r.engine.runtime.Epoch()
+	r.eventually(name+" saves", func() bool {
+		saved := r.engine.runtime.Store.Saved(id)
+		return saved != nil && saved.Epoch >= epoch
+	})
+}
+
+// A crash leaves w saved with the failure of v behind it, which has a long replay before it knows of that.
+func TestViewIsRestoredAfterThoseBehindIt(t *testing.T) {
+	r := newRig(t, 1)
+	r.restartSavingEvery(time.Millisecond)
+	r.run(`CREATE TABLE t (n int); CREATE MATERIALIZED VIEW v AS SELECT 1 / (n - 9) AS n FROM t, generate_series(1, n * 20000) g WHERE g = 1`)
+	r.run("CREATE MATERIALIZED VIEW w AS SELECT count(*) FROM v")
+	r.run("INSERT INTO t VALUES (8), (9)")
+	r.awaitSave("v")
+	r.awaitSave("w")
+	r.must(r.engine.runtime.Store.Discard(r.stored("v").Object.ID))
+	crashed := r.disk.CrashClone(vfs.CrashCloneCfg{})
+	r.stop()
+	r.disk = crashed
+	r.start()
+	r.eventually("w is restored", func() bool { return r.stored("w").Flow.Status().Epoch > 0 })
+	r.expect("TABLE w", "ERROR 22012")
+}
+
+// A flow with EMIT ON tells all earlier epochs apart, and may begin after a compaction has chosen its horizon.
+func TestCompactionYieldsToANewFlow(t *testing.T) {
+	r := newRig(t, 1)
+	pinned := r.engine.runtime.Pin() // so that no checkpoint compacts first
+	defer r.engine.runtime.Unpin(pinned)
+	r.run("CREATE TABLE t AS SELECT generate_series(1, 3000) AS n")
+	r.run("DELETE FROM t WHERE n > 10")
+	rows, latest := r.stored("t").Rows, r.engine.runtime.Epoch()
+	for _, later := range []storage.Epoch{0, latest} {
+		horizon := latest
+		r.must(rows.Compact(t.Context(), r.engine.runtime.Store, func() storage.Epoch {
+			defer func() { horizon = later }()
+			return horizon
+		}))
+		if got := rows.Log.Compacted(); got != later {
+			t.Errorf("the horizon went to %d, and the log is compacted through %d", later, got)
+		}
+	}
+}
+
+// The old view is stopped within a long epoch. Its subscriber may not be told that the epoch is whole without its rows.
+func TestSubscriberDuringReplace(t *testing.T) {
+	for seed := range uint64(4) {
+		s := &script{rig: newRig(t, seed), stop: func() {}}
+		s.run("CREATE STREAM s (n int); CREATE MATERIALIZED VIEW v AS SELECT count(*) FROM s, generate_series(1, n)")
+		s.follow("SUBSCRIBE v WITH (progress)")
+		s.receive(2, false)
+		s.run("BEGIN; CREATE OR REPLACE MATERIALIZED VIEW v AS SELECT count(*) FROM s")
+		s.expect("INSERT INTO s VALUES (20000000)", "")
+		written := s.engine.runtime.Epoch()
+		s.run("COMMIT")
+		for line, sent := "", false; !strings.HasPrefix(line, "ERROR 55000"); line = s.receive(1, false) {
+			var epoch storage.Epoch
+			var op string
+			_, _ = fmt.Sscan(line, &epoch, &op)
+			if sent = sent || op == "+"; op == "p" && epoch >= written && !sent || strings.HasPrefix(line, "ERROR") {
+				t.Fatalf("seed %d: the write was in epoch %d, and the subscriber got %s", seed, written, line)
+			}
+		}
+		s.stop()
+	}
+}
