@@ -99,7 +99,7 @@ func TestFullDiskLosesNothingAndNeedsNoRestart(t *testing.T) {
 	r, disk := &rig{tb: t}, &smallDisk{FS: vfs.NewMem()}
 	store, err := storage.OpenOn(disk, "data", 16<<20)
 	r.must(err)
-	r.engine, err = openStore(store, Config{Workers: 2, CheckpointInterval: time.Hour})
+	r.engine, err = OpenStore(store, Config{Workers: 2, CheckpointInterval: time.Hour})
 	r.must(err)
 	r.session, err = r.engine.NewSession(nil)
 	r.must(err)

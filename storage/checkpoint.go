@@ -87,7 +87,7 @@ func (s *Store) write(db *pebble.DB, owner uint64, c *Checkpoint, options *pebbl
 	if err != nil {
 		return err
 	}
-	return db.Set(key(checkpointPrefix, owner), value, options)
+	return s.orExit(func() error { return db.Set(key(checkpointPrefix, owner), value, options) })
 }
 
 func (s *Store) sealRun(run Run) (storedRun, error) {

@@ -69,5 +69,5 @@ func (s *Store) SaveReceipts(receipts []*Receipt, clock int64) error {
 	if err := errors.Join(err, expired.Close()); err != nil || batch.Empty() {
 		return err
 	}
-	return batch.Commit(pebble.Sync)
+	return s.orExit(func() error { return batch.Commit(pebble.Sync) })
 }
