@@ -38,7 +38,7 @@ func TestJSONAsUsersSaveIt(t *testing.T) {
 		{first + `{}`, "22P04 no field..."},
 		{first + "{\n  \"id\": 1\n}\n", "22P02...line 2...jq -c ..."},
 		{"\n[\n" + first + ",]", "22P04 invalid JSON after 1 records..."},
-		{"[" + first + "]\n[]", "22P04 the file goes on after its JSON array..."},
+		{"[" + first + "]\n[]", "22P04 the data goes on after its JSON array..."},
 		{"id,name\n", "22P04 the line is not a JSON object...id,name"},
 	} {
 		source := must(open(connector.Files{Dir: writeFiles(t, map[string]string{"f": c.content})}, "path=f format=json", items, 0, 1))

@@ -43,9 +43,9 @@ func TestFormatsAndFaults(t *testing.T) {
 
 		{"", asLines, lines + `{"n": "x"}`, `400 …22P02…line 30001, column n`},
 		{"", asJSON, array + `{"note": "x"}]`, `400 …23502…record 30001`},
-		{"", asJSON, array + `{"n": 1}`, `400 …22P04…ends inside`},
-		{"", asJSON, array + `{"n": tru}, {"n": 1}]`, `400 …22P02…record 30001`},
-		{"", asJSON, "[{\"n\": 1, \"note\": \"a\nb\"}]", `400 …22P02`},
+		{"", asJSON, array + `{"n": 1}`, `400 …22P04…cut short`},
+		{"", asJSON, array + `{"n": tru}, {"n": 1}]`, `400 …22P04…record 30001`},
+		{"", asJSON, "[{\"n\": 1, \"note\": \"a\nb\"}]", `400 …22P04`},
 		{"", asJSON, `[{"n": 1},]`, `400 …22P04`},
 		{"", asJSON, `[{"n": 1}] []`, `400 …22P04`},
 		{"", asJSON, `[1]`, `400 …22P04`},

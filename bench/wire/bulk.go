@@ -12,7 +12,7 @@ import (
 	"github.com/streamsql/streamsql/bench/result"
 )
 
-const bidColumns = "auction bigint, bidder bigint, price bigint, channel text, url text, ts timestamp, extra text"
+const bidColumns = "auction bigint, bidder bigint, price bigint, channel text, url text, date_time timestamp, extra text"
 
 // Bulk loads a CSV file of so many bids and reads them back twice. It returns the times of CopyIn, CopyOut and Select.
 func (t Target) Bulk(ctx context.Context, path string, rows int) ([]result.Figure, error) {
@@ -21,7 +21,7 @@ func (t Target) Bulk(ctx context.Context, path string, rows int) ([]result.Figur
 		return nil, err
 	}
 	defer file.Close()
-	conn, err := t.open(ctx, t.createWindowed("bids", bidColumns)...)
+	conn, err := t.open(ctx, t.createWindowed("bids", bidColumns, "date_time")...)
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ import (
 
 // Post loads a file of so many bids in one request with an idempotency key, into the stream and view that Bulk has.
 func (t Target) Post(ctx context.Context, path, mediaType string, rows int) (figure result.Figure, err error) {
-	if err := t.execute(ctx, t.createWindowed("bids", bidColumns)...); err != nil {
+	if err := t.execute(ctx, t.createWindowed("bids", bidColumns, "date_time")...); err != nil {
 		return figure, err
 	}
 	file, err := os.Open(path)

@@ -28,7 +28,7 @@ const (
 // Latency returns the 99th percentile of the time from sending an insert to another connection's hearing of it.
 // In streamsql the insert closes a window, whose row a subscriber gets. In PostgreSQL it notifies a listener.
 func (t Target) Latency(ctx context.Context) (result.Figure, error) {
-	if err := t.execute(ctx, t.createWindowed("events", eventColumns)...); err != nil {
+	if err := t.execute(ctx, t.createWindowed("events", eventColumns, "ts")...); err != nil {
 		return result.Figure{}, err
 	}
 	end := time.Now().Add(2 * t.Duration) // a percentile needs more samples than a mean

@@ -81,13 +81,13 @@ func (t Target) createEvents() string {
 }
 
 // createWindowed makes a stream with a windowed view on it, named totals, or a table with neither view nor index.
-func (t Target) createWindowed(name, columns string) []string {
+func (t Target) createWindowed(name, columns, eventTime string) []string {
 	if !t.Streaming {
 		return []string{fmt.Sprintf("CREATE TABLE %s (%s)", name, columns)}
 	}
 	return []string{
-		fmt.Sprintf("CREATE STREAM %s (%s, WATERMARK FOR ts AS ts - INTERVAL '4 seconds')", name, columns),
+		fmt.Sprintf("CREATE STREAM %s (%s, WATERMARK FOR %[3]s AS %[3]s - INTERVAL '4 seconds')", name, columns, eventTime),
 		fmt.Sprintf(`CREATE MATERIALIZED VIEW totals AS SELECT window_start, auction, count(*) AS bids, max(price) AS highest
-			FROM TUMBLE(%s, ts, INTERVAL '10 seconds') GROUP BY window_start, auction`, name),
+			FROM TUMBLE(%s, %s, INTERVAL '10 seconds') GROUP BY window_start, auction`, name, eventTime),
 	}
 }

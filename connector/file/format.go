@@ -180,7 +180,7 @@ func (t *text) decodeText() error {
 	switch {
 	case t.format == asJSON && jsonl.IsDocument(head):
 		_, _ = t.Discard(t.Buffered() - len(head))
-		t.rewrite(jsonl.FromDocument(t.Reader, bytes.TrimSpace(head)[0] == '['))
+		t.rewrite(jsonl.FromDocument(t.Reader))
 		t.unlined = true
 	case t.format != asParquet && bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(bytes.TrimSuffix(head, []byte{'\r'}), '\r') >= 0:
 		t.rewrite(returnsAsLineEnds{t.Reader})

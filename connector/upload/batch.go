@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgerrcode"
 	"github.com/zeebo/xxh3"
 
+	"github.com/streamsql/streamsql/connector/jsonl"
 	"github.com/streamsql/streamsql/connector/option"
 	"github.com/streamsql/streamsql/connector/pgcopy"
 	"github.com/streamsql/streamsql/connector/record"
@@ -116,7 +117,7 @@ func (b *Batch) NewReader(table string, columns []vector.Column, zone *datetime.
 	case CSV:
 		return pgcopy.NewReader(b.body, b.csv, table, columns, zone)
 	case JSON:
-		return newJSONReader((&objects{input: b.body}).next, "record", columns, b.spelling)
+		return newJSONReader(jsonl.NewDocument(b.body).Next, "record", columns, b.spelling)
 	}
 	return newJSONReader((&lines{input: b.body}).next, "line", columns, b.spelling)
 }

@@ -2,6 +2,7 @@ package upload
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 
@@ -32,7 +33,10 @@ func newJSONReader(next func() ([]byte, error), unit string, columns []vector.Co
 
 func (r *jsonReader) Next() (_ *vector.Batch, err error) {
 	r.linesBefore += bytes.Count(r.chunk, []byte{'\n'})
-	if r.chunk, err = r.next(); err != nil {
+	if r.chunk, err = r.next(); errors.Is(err, io.ErrUnexpectedEOF) {
+		err = record.Malformed("the JSON is cut short")
+	}
+	if err != nil {
 		return nil, sqlerr.From(err).WithWhere("%s", r.locate(len(r.chunk)))
 	}
 	if len(r.chunk) == 0 {
