@@ -60,8 +60,9 @@ type Object struct {
 	Anchor json.RawMessage `json:",omitempty"`
 	// SkipsErrors is on_error = 'skip'.
 	SkipsErrors bool `json:",omitempty"`
-	// Remote says that a sink's rows wait in an outbox.
-	Remote bool `json:",omitempty"`
+	// Remote says that a sink's rows wait in an outbox. SinkKey has the columns that name a row at the other end.
+	Remote  bool  `json:",omitempty"`
+	SinkKey []int `json:",omitempty"`
 
 	ChangeRetention *ChangeRetention `json:",omitempty"` // nil for the default
 

@@ -69,6 +69,9 @@ func Lasting(q *logical.Query, create *ast.CreateQuery, o *catalog.Object) (*Pla
 		if len(create.Query.OrderBy) > 0 && create.Query.Limit == nil {
 			return nil, sqlerr.Unsupported("ORDER BY without LIMIT in a sink").At(create.Query.OrderBy[0].Expr.Position())
 		}
+		if o.Updating && o.SinkKey != nil {
+			b.RequireKey(rows, o.SinkKey)
+		}
 		if o.Remote { // gathered, as a view's rows are, so that they keep their order
 			return finish(b, rows), checkService(o)
 		}

@@ -99,9 +99,16 @@ func feedTable(o *catalog.Object, keys []*catalog.Index) error {
 
 // prepareSink settles what the planner needs to know of a sink's connector.
 func (x *execution) prepareSink(o *catalog.Object) error {
-	chosen, _, err := x.runtime.Connectors().Connector(o)
-	o.Remote = chosen.RemoteSink != nil
-	return err
+	chosen, spec, err := x.runtime.Connectors().Connector(o)
+	if o.Remote = chosen.RemoteSink != nil; err != nil || !o.Remote {
+		return err
+	}
+	sink, err := chosen.RemoteSink(spec)
+	if err != nil {
+		return err
+	}
+	o.SinkKey = sink.Key()
+	return sink.Close()
 }
 
 // checkSink gives a planned sink a new token, and refuses it if its connector would.

@@ -111,6 +111,9 @@ func IsFalse(e *Expr) *Expr { return predicate(NameIsFalse, e) }
 // SingleRow returns what is true of a count of at most one, and raises a scalar subquery's error otherwise.
 func SingleRow(count *Expr) *Expr { return predicate(builtin.SingleRow, count) }
 
+// KeyRepeats is false, or an error if count is more than one.
+func KeyRepeats(count *Expr) *Expr { return predicate(builtin.KeyRepeats, count) }
+
 func predicate(name string, args ...*Expr) *Expr {
 	return &Expr{Op: OpCall, Type: boolean, Name: name, Args: args, Pos: args[0].Pos}
 }

@@ -4,8 +4,10 @@ import (
 	"slices"
 
 	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/exec/aggregate"
 	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/planner/logical"
 	"github.com/streamsql/streamsql/vector"
 )
 
@@ -54,4 +56,20 @@ func leading(shown []int, keys int, unique bool) *catalog.Index {
 		return nil
 	}
 	return key
+}
+
+// RequireKey makes it an error of the query's rows, for as long as two of them agree in the result's columns at some
+// positions. Unless that cannot happen, it adds a branch that counts them and gives no rows.
+func (b *Builder) RequireKey(r Rows, positions []int) {
+	var key logical.Set
+	for _, position := range positions {
+		key.Add(b.Columns[position])
+	}
+	if b.Root.IsUniqueBy(key) {
+		return
+	}
+	count := b.NewColumn("count", vector.Int8.Type())
+	op := &logical.Aggregate{Keys: key.List(), Calls: []logical.Call{{Result: count, Spec: aggregate.Spec{Name: "count"}}}}
+	counts := b.group(logical.New(op, b.Root), op, r)
+	b.add(&plan.Filter{Condition: counts.positional(expr.KeyRepeats(b.Read(count)))}, nil, counts.forward())
 }

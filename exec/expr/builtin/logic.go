@@ -29,7 +29,8 @@ const (
 	LookUp           = "LOOK UP"     // fills in the OIDs or names of references
 	Series           = "SERIES"      // the values of generate_series, as an array
 	RestrictInterval = "INTERVAL FIELDS"
-	SingleRow        = "SINGLE ROW" // true of a scalar subquery's count of rows, or an error
+	SingleRow        = "SINGLE ROW"  // true of a scalar subquery's count of rows, or an error
+	KeyRepeats       = "KEY REPEATS" // false of the count of a sink's rows that have one key, or an error
 )
 
 // nullAware are the traits of a quick function that deals with NULLs itself.
@@ -43,6 +44,7 @@ func defineLogic(s *kernel.Set) {
 	defineKeyword(s, NotDistinct, "(any, any) bool", nullAware, notDistinct)
 	defineKeyword(s, NullIf, "(any, any) any", nullAware, nullIf)
 	defineKeyword(s, SingleRow, "(int8) bool", 0, kernel.Words(singleRow))
+	defineKeyword(s, KeyRepeats, "(int8) bool", 0, kernel.Words(keyRepeats))
 
 	s.Define("num_nulls(any...) int4", "How many of the arguments are NULL.", nullAware, countNulls)
 	s.Define("num_nonnulls(any...) int4", "How many of the arguments are not NULL.", nullAware, countNonNulls)
@@ -63,6 +65,13 @@ func singleRow(c *kernel.Call) (int64, error) {
 		return 0, sqlerr.New(pgerrcode.CardinalityViolation, "more than one row returned by a subquery used as an expression")
 	}
 	return 1, nil
+}
+
+func keyRepeats(c *kernel.Call) (int64, error) {
+	if rows := c.Int(0); rows > 1 {
+		return 0, sqlerr.New(pgerrcode.UniqueViolation, "%d rows of the sink have the same key", rows)
+	}
+	return 0, nil
 }
 
 func negate(c *kernel.Call) error {
