@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"math/big"
@@ -118,7 +119,7 @@ func TestKafkaAvroFromAnotherWriter(t *testing.T) {
 	b.createTopic("in", 1)
 	b.produce("in", 0, encode(1, map[string]any{"ID": int64(1), "unused": 0.5}), second, second[:len(second)-2], "\x00\x00\x00\x00\x09", "{}")
 	u.run("CREATE STREAM s (id int, price numeric, ts timestamptz, side text, tags text[], more jsonb)" +
-		b.with("in", startRegistry(t, schemas...).option, "on_error = 'skip'"))
+		b.with("in", startRegistry(t, strings.Replace(schemas[0], `"double"`, `"double", "default": null`, 1), schemas[1]).option, "on_error = 'skip'"))
 	u.expect("SELECT * FROM s", `1     ; 2 -12.50 1970-01-01 00:00:01.5+00 sell {a,"\""} {"k": null}`)
 	u.expect("SELECT error FROM streamsql.rejected_rows", "the Avro record does not fit its schema; the registry has no schema with the ID 9; "+
 		"the message does not start with a zero byte and the ID of a schema")
@@ -151,4 +152,31 @@ func TestKafkaEpochTimes(t *testing.T) {
 	u.run("CREATE STREAM micros (ts timestamp)" + b.with("in", "epoch_unit = 'microseconds'"))
 	u.expect("TABLE s", "2024-03-01 12:00:00.25; 2024-03-01 12:00:01")
 	u.expect("SELECT max(ts) FROM micros", "1970-01-20 18:48:14.401")
+}
+
+func TestKafkaDebeziumStandIns(t *testing.T) {
+	t.Parallel()
+	const event = `{"schema": {"type": "struct", "fields": [{"field": "after", "type": "struct", "fields": [
+		{"field": "ts", "type": "int64", "name": "io.debezium.time.MicroTimestamp"},
+		{"field": "took", "type": "int64", "name": "io.debezium.time.MicroDuration"},
+		{"field": "days", "type": "array", "items": {"type": "int32", "name": "io.debezium.time.Date"}},
+		{"field": "doc", "type": "string", "name": "io.debezium.data.Json"},
+		{"field": "undeclared", "type": "string", "name": "io.debezium.data.Json"},
+		{"field": "raw", "type": "bytes"}]}]}, "payload": {%q: %s, "op": %q}}`
+	placeholder := []byte("__debezium_unavailable_value")
+	b, u := startBroker(t), newUser(t)
+	b.createTopic("in", 1)
+	b.produce("in", 0,
+		fmt.Sprintf(event, "after", `{"id": 1, "ts": -9223372036832400000, "took": 1500000, "days": [1, null], "raw": "AQ=="}`, "c"),
+		fmt.Sprintf(event, "after", `{"id": 2, "doc": "{}"}`, "c"),
+		fmt.Sprintf(event, "before", `{"id": 2, "doc": ""}`, "d"),
+		fmt.Sprintf(event, "after", fmt.Sprintf(`{"id": 3, "ts": 9223372036825200000, "undeclared": %q}`, placeholder), "u"),
+		fmt.Sprintf(event, "after", fmt.Sprintf(`{"id": 1, "raw": %q}`, base64.StdEncoding.EncodeToString(placeholder)), "u"),
+		fmt.Sprintf(event, "after", fmt.Sprintf(`{"id": 1, "ns": %s}`, strings.ReplaceAll(fmt.Sprint(placeholder), " ", ",")), "u"),
+		fmt.Sprintf(event, "before", `{"id": null, "doc": "{}"}`, "d"))
+	u.run("CREATE TABLE t (id int PRIMARY KEY, ts timestamp, took interval, days date[], raw bytea, doc jsonb, ns int[])" +
+		b.with("in", "format = 'debezium-json'", "on_error = 'skip'"))
+	u.expect("SELECT concat_ws(' ', id, ts, took, days, raw) FROM t ORDER BY id", `1 -infinity 00:00:01.5 {1970-01-02,NULL} \x01; 3 infinity`)
+	u.expect("SELECT error FROM streamsql.rejected_rows", `the change event leaves out the large value of "raw"; `+
+		`the change event leaves out the large value of "ns"; the deletion does not have the primary key`)
 }

@@ -25,6 +25,8 @@ const (
 	maxReferences    = 100
 	// schemaNotFound is the registry's own code. A bare 404 may be a wrong address, which is no fault of a message.
 	schemaNotFound = 40403
+	// Old messages outlive the deletion of their schemas' versions.
+	evenIfDeleted = "?deleted=true"
 )
 
 // A Registry is a client of Confluent's schema registry protocol. It is safe for concurrent use.
@@ -85,7 +87,7 @@ func (r *Registry) parse(ctx context.Context, found reply, cache *avro.SchemaCac
 			continue
 		}
 		seen[ref] = true
-		other, err := r.call(ctx, http.MethodGet, fmt.Sprint("/subjects/", url.PathEscape(ref.Subject), "/versions/", ref.Version), nil)
+		other, err := r.call(ctx, http.MethodGet, fmt.Sprint("/subjects/", url.PathEscape(ref.Subject), "/versions/", ref.Version, evenIfDeleted), nil)
 		if err == nil {
 			_, err = r.parse(ctx, other, cache, seen)
 		}
@@ -93,11 +95,40 @@ func (r *Registry) parse(ctx context.Context, found reply, cache *avro.SchemaCac
 			return nil, err
 		}
 	}
-	schema, err := avro.ParseWithCache(found.Schema, "", cache)
+	schema, err := parseForReading(found.Schema, cache)
 	if err != nil {
 		return nil, record.Malformed("the message's schema cannot be read: %v", err)
 	}
 	return schema, nil
+}
+
+// parseForReading leaves out defaults. They play no part in reading by the writer's schema, and the library
+// refuses some that registries hold.
+func parseForReading(text string, cache *avro.SchemaCache) (avro.Schema, error) {
+	var tree any
+	if err := json.Unmarshal([]byte(text), &tree); err != nil {
+		return nil, err
+	}
+	dropDefaults(tree)
+	plain, err := json.Marshal(tree)
+	if err != nil {
+		return nil, err
+	}
+	return avro.ParseBytesWithCache(plain, "", cache)
+}
+
+func dropDefaults(tree any) {
+	switch node := tree.(type) {
+	case []any:
+		for _, item := range node {
+			dropDefaults(item)
+		}
+	case map[string]any:
+		delete(node, "default")
+		for _, value := range node {
+			dropDefaults(value)
+		}
+	}
 }
 
 // Register returns the ID of a schema, which it adds to a subject unless that has it.

@@ -53,7 +53,10 @@ func (u TimeUnit) AppendJSON(dst []byte, n int64) ([]byte, error) {
 	case u == Nanos || u == LocalNanos:
 		n = (n - (n%1000+1000)%1000) / 1000
 	case u == TimeMillis || u == Millis || u == LocalMillis:
-		n = min(max(n, math.MinInt64/1000), math.MaxInt64/1000) * 1000
+		if n < math.MinInt64/1000 || n > math.MaxInt64/1000 {
+			return nil, errTimeRange
+		}
+		n *= 1000
 	}
 	dst = append(dst, '"')
 	switch t := n + datetime.UnixEpoch; {
@@ -61,7 +64,7 @@ func (u TimeUnit) AppendJSON(dst []byte, n int64) ([]byte, error) {
 		dst = datetime.AppendDate(dst, n+unixDay)
 	case (u == TimeMillis || u == TimeMicros) && n >= 0 && n <= microsPerDay:
 		dst = datetime.AppendTime(dst, n)
-	case u == Date || u == TimeMillis || u == TimeMicros || !datetime.InRange(t):
+	case u == Date || u == TimeMillis || u == TimeMicros || n < math.MinInt64-datetime.UnixEpoch || !datetime.InRange(t):
 		return nil, errTimeRange
 	case u == Millis || u == Micros || u == Nanos:
 		dst = datetime.AppendTimestampTZ(dst, t, datetime.UTC)

@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/streamsql/streamsql/connector/avro"
 	"github.com/streamsql/streamsql/connector/record"
@@ -28,6 +29,7 @@ type connectType struct {
 	Type, Name, Field string
 	Parameters        struct{ Scale string }
 	Fields            []connectType
+	Items             *connectType // of an array
 }
 
 var connectTimes = map[string]avro.TimeUnit{
@@ -46,7 +48,16 @@ const (
 	connectDecimal  = "org.apache.kafka.connect.data.Decimal"
 	variableDecimal = "io.debezium.data.VariableScaleDecimal"
 	connectJSON     = "io.debezium.data.Json"
+	microDuration   = "io.debezium.time.MicroDuration"
+	nanoTime        = "io.debezium.time.NanoTime"
 )
+
+// infinities are what Debezium gives for those of PostgreSQL's timestamps, in any unit.
+var infinities = map[string]string{"9223372036825200000": `"infinity"`, "-9223372036832400000": `"-infinity"`}
+
+func (t connectType) isTime() bool {
+	return connectTimes[t.Name] != "" || t.Name == microDuration || t.Name == nanoTime
+}
 
 func (c *connectTypes) learn(schema []byte) error {
 	var event connectType
@@ -64,12 +75,23 @@ func (c *connectTypes) learn(schema []byte) error {
 	return nil
 }
 
+// columnOf returns the position of the first column that a field may fill, or -1.
+func columnOf(columns []vector.Column, field []byte) int {
+	return slices.IndexFunc(columns, func(c vector.Column) bool { return bytes.EqualFold([]byte(c.Name), field) })
+}
+
 // needsRewriting is false for a time whose column is an integer, which takes the number as it is.
 func (c *connectTypes) needsRewriting(field connectType) bool {
-	if _, isTime := connectTimes[field.Name]; isTime {
-		return !slices.ContainsFunc(c.columns, func(column vector.Column) bool {
-			return strings.EqualFold(column.Name, field.Field) && column.Type.Kind.IsInteger()
-		})
+	i := columnOf(c.columns, []byte(field.Field))
+	if i < 0 {
+		return false
+	}
+	kind := c.columns[i].Type.Kind
+	if field.Items != nil && kind.IsArray() {
+		field, kind = *field.Items, kind.Element()
+	}
+	if field.isTime() {
+		return !kind.IsInteger()
 	}
 	return field.Type == "bytes" || field.Name == variableDecimal || field.Name == connectJSON
 }
@@ -90,7 +112,7 @@ func (c *connectTypes) plain(schema, row jsonb.Text) (_ jsonb.Text, err error) {
 			c.row = append(c.row, ',')
 		}
 		c.row = append(append(c.row, name...), ':')
-		if field, special := c.fields[string(name)]; !special || string(value) == "null" {
+		if field, special := c.fields[string(name)]; !special {
 			c.row = append(c.row, value...)
 		} else if c.row, err = field.appendPlain(c.row, value); err != nil {
 			return nil, record.Malformed("field %s does not fit its schema", name)
@@ -101,15 +123,14 @@ func (c *connectTypes) plain(schema, row jsonb.Text) (_ jsonb.Text, err error) {
 }
 
 func (t connectType) appendPlain(dst []byte, value jsonb.Text) ([]byte, error) {
-	if unit, isTime := connectTimes[t.Name]; isTime {
-		n, err := strconv.ParseInt(string(value), 10, 64)
-		if err != nil {
-			return nil, err
-		}
-		return unit.AppendJSON(dst, n)
-	}
 	scale := t.Parameters.Scale
 	switch {
+	case string(value) == "null":
+		return append(dst, value...), nil
+	case t.Items != nil:
+		return t.Items.appendEach(dst, value)
+	case t.isTime():
+		return t.appendTime(dst, value)
 	case t.Name == connectJSON:
 		document := value.AppendUnquoted(nil)
 		return append(dst, document...), jsonb.Validate(document)
@@ -124,4 +145,37 @@ func (t connectType) appendPlain(dst []byte, value jsonb.Text) ([]byte, error) {
 	}
 	digits, err := strconv.Atoi(scale)
 	return avro.AppendDecimal(dst, raw, digits), err
+}
+
+func (t connectType) appendEach(dst []byte, array jsonb.Text) (_ []byte, err error) {
+	if array.Type() != jsonb.Array {
+		return nil, errors.ErrUnsupported
+	}
+	dst = append(dst, '[')
+	first := len(dst)
+	for _, item := range array.Members() {
+		if len(dst) > first {
+			dst = append(dst, ',')
+		}
+		if dst, err = t.appendPlain(dst, item); err != nil {
+			return nil, err
+		}
+	}
+	return append(dst, ']'), nil
+}
+
+func (t connectType) appendTime(dst []byte, value jsonb.Text) ([]byte, error) {
+	if infinity, is := infinities[string(value)]; is {
+		return append(dst, infinity...), nil
+	}
+	switch n, err := strconv.ParseInt(string(value), 10, 64); {
+	case err != nil:
+		return nil, err
+	case t.Name == microDuration:
+		return fmt.Appendf(dst, `"%d microseconds"`, n), nil
+	case t.Name == nanoTime:
+		return avro.TimeMicros.AppendJSON(dst, n/1000)
+	default:
+		return connectTimes[t.Name].AppendJSON(dst, n)
+	}
 }
