@@ -15,6 +15,7 @@ import (
 type broker struct {
 	t       testing.TB
 	address string
+	cluster *kfake.Cluster
 	client  *kgo.Client
 	admin   *kadm.Client
 	// stop and start keep its data and address.
@@ -23,17 +24,16 @@ type broker struct {
 
 func startBroker(t testing.TB, options ...kfake.Opt) *broker {
 	b, dir, port := &broker{t: t}, t.TempDir(), 0
-	var cluster *kfake.Cluster
 	b.start = func() {
 		var err error
-		cluster, err = kfake.NewCluster(append([]kfake.Opt{kfake.Ports(port), kfake.DataDir(dir)}, options...)...)
+		b.cluster, err = kfake.NewCluster(append([]kfake.Opt{kfake.Ports(port), kfake.DataDir(dir)}, options...)...)
 		must(t, err)
-		b.address = cluster.ListenAddrs()[0]
+		b.address = b.cluster.ListenAddrs()[0]
 		address, err := net.ResolveTCPAddr("tcp", b.address)
 		must(t, err)
 		port = address.Port
 	}
-	b.stop = func() { cluster.Close() }
+	b.stop = func() { b.cluster.Close() }
 	b.start()
 	t.Cleanup(b.stop)
 	return b.connected()

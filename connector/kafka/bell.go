@@ -61,7 +61,6 @@ func (s *source) listen() <-chan struct{} {
 
 func (s *source) hold(leader int32, ends map[int32]int64) {
 	b, request := &s.bell, s.fetchRequest(1, ends)
-	request.MinBytes, request.MaxWaitMillis = 1, int32(longestWait.Milliseconds())
 	if _, err := request.RequestWith(s.ctx, b.client.Broker(int(leader))); err != nil {
 		time.Sleep(fetchPause) // the next listing reports it
 	}

@@ -11,10 +11,12 @@ import (
 	"crypto/x509"
 	"errors"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgerrcode"
+	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -132,6 +134,17 @@ func (c *cluster) describe(ctx context.Context, client *kgo.Client) (*kmsg.Metad
 		return nil, kerr.UnknownTopicOrPartition
 	}
 	return &response.Topics[0], kerr.ErrorForCode(response.Topics[0].ErrorCode)
+}
+
+// setting returns one of the topic's, or nothing to a user who may not see them.
+func (c *cluster) setting(ctx context.Context, client *kgo.Client, name string) string {
+	resources, _ := kadm.NewClient(client).DescribeTopicConfigs(ctx, c.topic)
+	for _, resource := range resources {
+		if i := slices.IndexFunc(resource.Configs, func(c kadm.Config) bool { return c.Key == name }); i >= 0 {
+			return resource.Configs[i].MaybeValue()
+		}
+	}
+	return ""
 }
 
 // outage returns nil for nil. Anything that Kafka refuses may yet be put right there, so all is retried.

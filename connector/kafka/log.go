@@ -31,9 +31,11 @@ const readCommitted = 1
 // A log reads one partition, and is best at reading it in order.
 type log struct {
 	*source
-	partition  int32
-	leader     atomic.Int32
-	start, end atomic.Int64 // as last listed, or -1
+	partition int32
+	leader    atomic.Int32
+	// leaderEpoch makes a broker that no longer leads refuse a fetch. As a follower it would answer from what it has.
+	leaderEpoch atomic.Int32
+	start, end  atomic.Int64 // as last listed, or -1
 
 	mu      sync.Mutex
 	begun   bool
@@ -48,6 +50,7 @@ type fetched struct {
 
 func newLog(s *source, partition int32) *log {
 	l := &log{source: s, partition: partition}
+	l.leaderEpoch.Store(-1)
 	l.start.Store(-1)
 	l.end.Store(-1)
 	return l
@@ -121,19 +124,36 @@ func (l *log) fetchPatiently(ctx context.Context, from int64) (stretch, error) {
 	defer cancel()
 	for attempt := 1; ; attempt++ {
 		s, err := l.fetch(ctx, from, l.fetchBytes())
-		if errors.Is(err, kerr.OffsetOutOfRange) {
-			return s, exec.Gone("partition %d of topic %q no longer has offset %d", l.partition, l.topic, from).
-				WithDetail("Kafka has deleted records that were yet to be read, or that recovery must read again.").
-				WithHint("Create what reads it again. A stream with a retention keeps its own copy.")
+		if err == nil {
+			return s, nil
 		}
-		if err == nil || attempt == fetchAttempts {
-			return s, l.outage(err)
+		if attempt == fetchAttempts {
+			return l.conclude(ctx, from, err)
 		}
 		time.Sleep(fetchPause)
 		if _, err := l.refresh(ctx); err != nil {
 			return s, l.outage(err)
 		}
 	}
+}
+
+// A void is the answer of a broker that has no batch from an offset, though its committed records end later.
+type void struct{ end int64 }
+
+func (void) Error() string { return "a fetch was answered with no records" }
+
+// conclude says what an error means that has outlasted the attempts.
+func (l *log) conclude(ctx context.Context, from int64, err error) (stretch, error) {
+	if errors.Is(err, kerr.OffsetOutOfRange) {
+		return stretch{}, exec.Gone("partition %d of topic %q no longer has offset %d", l.partition, l.topic, from).
+			WithDetail("Kafka has deleted records that were yet to be read, or that recovery must read again.").
+			WithHint("Create what reads it again. A stream with a retention keeps its own copy.")
+	}
+	// Compaction may remove a partition's last batches. Any other topic is slow to give its records, as from tiered storage.
+	if empty, ok := errors.AsType[void](err); ok && empty.end > from && l.isCompacted(ctx) {
+		return stretch{from: from, next: empty.end}, nil
+	}
+	return stretch{}, l.outage(err)
 }
 
 // fetch makes one request, which gives some progress or else an error.
@@ -150,9 +170,12 @@ func (l *log) fetch(ctx context.Context, from int64, maxBytes int32) (stretch, e
 	if len(response.Topics) != 1 || len(response.Topics[0].Partitions) != 1 {
 		return stretch{}, errors.New("a fetch was answered with no partition")
 	}
-	s, err := parseStretch(&response.Topics[0].Partitions[0], from)
-	if err == nil && s.next <= from {
-		err = errors.New("a fetch was answered with no records")
+	answer := &response.Topics[0].Partitions[0]
+	s, err := parseStretch(answer, from)
+	if err == nil && len(answer.RecordBatches) == 0 {
+		err = void{answer.LastStableOffset}
+	} else if err == nil && s.next <= from {
+		err = errors.New("a fetch was answered with no whole batch")
 	}
 	if sample := s.messages[:min(len(s.messages), 64)]; len(sample) > 0 {
 		size := len(sample)
@@ -164,15 +187,18 @@ func (l *log) fetch(ctx context.Context, from int64, maxBytes int32) (stretch, e
 	return s, err
 }
 
+// fetchRequest lets the broker wait for a record, which some also take as the time that they may spend on reading it.
 func (s *source) fetchRequest(maxBytes int32, offsets map[int32]int64) *kmsg.FetchRequest {
 	request, topic := kmsg.NewPtrFetchRequest(), kmsg.NewFetchRequestTopic()
-	_, topic.TopicID = s.known()
-	topic.Topic = s.topic
+	logs, topicID := s.known()
+	topic.Topic, topic.TopicID = s.topic, topicID
 	for partition, offset := range offsets {
 		p := kmsg.NewFetchRequestTopicPartition()
 		p.Partition, p.FetchOffset, p.PartitionMaxBytes = partition, offset, maxBytes
+		p.CurrentLeaderEpoch = logs[partition].leaderEpoch.Load()
 		topic.Partitions = append(topic.Partitions, p)
 	}
 	request.ReplicaID, request.IsolationLevel, request.MaxBytes, request.Topics = -1, readCommitted, maxBytes, append(request.Topics, topic)
+	request.MinBytes, request.MaxWaitMillis = 1, int32(longestWait.Milliseconds())
 	return request
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -29,12 +31,22 @@ const (
 // lastExplicitCommit is the last version of TxnOffsetCommit that follows AddOffsetsToTxn, as every broker allows.
 const lastExplicitCommit = 4
 
+// A batch of records is as large as the topic allows, within what the library does, or else as brokers allow by default.
+const (
+	smallestBatch = 512
+	usualBatch    = 1_000_012
+	largestBatch  = 64 << 20
+)
+
 type sink struct {
 	cluster
 	layout message.Layout
 	key    []int
 	id     string // of its transactions, and of the group whose offset counts its deliveries
+	// inOne keeps all records in the first partition. With no key, nothing else keeps a row's changes in order.
+	inOne bool
 
+	batchBytes             atomic.Int32
 	kafka                  *kgo.Client // nil until Resume
 	encodeKey, encodeValue message.Encoder
 	began                  time.Time // zero outside a transaction
@@ -49,6 +61,7 @@ func NewSink(given spec.Spec) (exec.RemoteSink, error) {
 	if given.Updating && s.key == nil && !s.format.Changes() {
 		return nil, spec.ErrUpdating("a Kafka sink with no key").WithHint("Name the columns that identify a row in key, or use format = 'debezium-json'.")
 	}
+	s.inOne = given.Updating && s.key == nil
 	return s, given.CheckNames()
 }
 
@@ -68,6 +81,7 @@ func (s *sink) Resume(ctx context.Context) (arrived int64, err error) {
 		_, err = s.describe(ctx, s.kafka)
 	}
 	if err == nil {
+		s.learnBatchBytes(ctx)
 		err = s.makeEncoders(ctx)
 	}
 	if err == nil {
@@ -96,9 +110,22 @@ func (s *sink) connect() (err error) {
 	_ = s.Close() // it cannot fail
 	versions := kversion.Stable()
 	versions.SetMaxKeyVersion(int16(kmsg.TxnOffsetCommit), lastExplicitCommit)
-	s.kafka, err = kgo.NewClient(append(slices.Clip(s.client), kgo.TransactionalID(s.id), kgo.TransactionTimeout(transactionTimeout),
-		kgo.DefaultProduceTopic(s.topic), kgo.MaxVersions(versions))...)
+	s.batchBytes.Store(usualBatch)
+	options := append(slices.Clip(s.client), kgo.TransactionalID(s.id), kgo.TransactionTimeout(transactionTimeout),
+		kgo.DefaultProduceTopic(s.topic), kgo.MaxVersions(versions), kgo.ProducerBatchMaxBytesFn(func(string) int32 { return s.batchBytes.Load() }))
+	if s.inOne {
+		options = append(options, kgo.RecordPartitioner(kgo.ManualPartitioner()))
+	}
+	s.kafka, err = kgo.NewClient(options...)
 	return err
+}
+
+// learnBatchBytes comes before the first record, when the library asks. It neither splits a batch that the broker
+// refuses, nor sends a record over its own limit.
+func (s *sink) learnBatchBytes(ctx context.Context) {
+	if limit, err := strconv.Atoi(s.setting(ctx, s.kafka, "max.message.bytes")); err == nil {
+		s.batchBytes.Store(int32(min(max(limit, smallestBatch), largestBatch)))
+	}
 }
 
 func (s *sink) makeEncoders(ctx context.Context) (err error) {

@@ -121,15 +121,15 @@ func (s *source) Anchor(ctx context.Context) ([]byte, error) {
 
 // refuseCompacted keeps a replay from silently missing rows. A user who may not see the topic's settings is trusted.
 func (s *source) refuseCompacted(ctx context.Context) error {
-	resources, _ := s.admin.DescribeTopicConfigs(ctx, s.topic)
-	compacts := func(c kadm.Config) bool {
-		return c.Key == "cleanup.policy" && strings.Contains(c.MaybeValue(), "compact")
-	}
-	if s.stored || len(resources) == 0 || !slices.ContainsFunc(resources[0].Configs, compacts) {
+	if s.stored || !s.isCompacted(ctx) {
 		return nil
 	}
 	return sqlerr.New(pgerrcode.ObjectNotInPrerequisiteState, "topic %q is compacted, so its rows could not be read again after a crash", s.topic).
 		WithHint("Read it into a table with a primary key, or give the stream a retention.")
+}
+
+func (s *source) isCompacted(ctx context.Context) bool {
+	return strings.Contains(s.setting(ctx, s.kafka, "cleanup.policy"), "compact")
 }
 
 // refresh learns the partitions and their leaders.
@@ -149,6 +149,7 @@ func (s *source) refresh(ctx context.Context) ([]*log, error) {
 	for _, p := range topic.Partitions {
 		if p.Partition >= 0 && int(p.Partition) < len(s.logs) {
 			s.logs[p.Partition].leader.Store(p.Leader)
+			s.logs[p.Partition].leaderEpoch.Store(p.LeaderEpoch)
 		}
 	}
 	return s.logs, nil
