@@ -83,3 +83,14 @@ func TestFollowing(t *testing.T) {
 		}
 	}
 }
+
+func TestFollowingWaitsForTheRestOfAnAvroFile(t *testing.T) {
+	whole, path := must(os.ReadFile("testdata/fastavro.avro")), filepath.Join(t.TempDir(), "a.avro")
+	source := must(open(connector.Files{Dir: filepath.Dir(path)}, "follow=true path=*", items, 0))
+	for i, size := range []int{20, len(whole) - 20, len(whole)} {
+		check(t, os.WriteFile(path, whole[:size], 0o600))
+		if listing, err := source.List(t.Context()); err != nil || len(listing.Partitions) != i/2 {
+			t.Errorf("%d bytes give %v, %v", size, listing.Partitions, err)
+		}
+	}
+}

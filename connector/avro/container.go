@@ -55,7 +55,7 @@ func OpenContainer(in *bufio.Reader) (c *Container, err error) {
 		}
 	}
 	c.codec, c.marker = meta["avro.codec"], Marker(c.take(int64(len(c.marker))))
-	schema, err := avro.ParseWithCache(meta["avro.schema"], "", new(avro.SchemaCache))
+	schema, err := parseForReading(meta["avro.schema"], new(avro.SchemaCache))
 	if err != nil {
 		return nil, errDamaged.WithDetail("Its schema cannot be read: %v.", err)
 	}
@@ -67,6 +67,9 @@ func OpenContainer(in *bufio.Reader) (c *Container, err error) {
 }
 
 func (c *Container) fail(err error) {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		panic(record.ErrCutShort)
+	}
 	if err != nil {
 		panic(errDamaged.WithDetail("Reading it gave: %v.", err))
 	}

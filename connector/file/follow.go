@@ -160,7 +160,7 @@ func (file *followed) isAsSeen(m match) bool {
 
 func isBeingWritten(err error, modified time.Time) bool {
 	message := sqlerr.From(err).Message
-	return time.Since(modified) < abandonedAfter && (message == errCutShort.Message || message == parquet.ErrUnfinished.Message)
+	return time.Since(modified) < abandonedAfter && (message == record.ErrCutShort.Message || message == parquet.ErrUnfinished.Message)
 }
 
 func (f *follower) revisit(file *followed) error {

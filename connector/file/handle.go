@@ -53,14 +53,12 @@ func (h *handle) explain(err error) error {
 	case ok && known.Where != "":
 		return known
 	case !ok && errors.Is(err, io.ErrUnexpectedEOF):
-		known = errCutShort
+		known = record.ErrCutShort
 	case !ok:
 		known = record.Malformed("the file is damaged: %v", err)
 	}
 	return known.WithWhere(`file "%s"`, h.path)
 }
-
-var errCutShort = record.Malformed("the file ends too soon").WithHint("It may be cut short, or still being written.")
 
 func (h *handle) countRows() (int64, error) {
 	table, err := parquet.Open(h.file, h.size)

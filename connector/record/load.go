@@ -22,6 +22,9 @@ const ByteOrderMark = "\xef\xbb\xbf"
 var ErrTooLong = sqlerr.New(pgerrcode.ProgramLimitExceeded, "record is longer than the limit of %d MB", MaxSize>>20).
 	WithHint("Look for a quote that is never closed, or for missing line ends.")
 
+// ErrCutShort is for a file whose format says that more must follow.
+var ErrCutShort = Malformed("the file ends too soon").WithHint("It may be cut short, or still being written.")
+
 // A Framing says where records end.
 type Framing interface {
 	// RecordEnd returns the offset after the record that holds data[at], or len(data) if that has no end.
