@@ -103,7 +103,7 @@ func TestNothingShowsWhatItShouldNot(t *testing.T) {
 		"CREATE SINK k WITH (connector = 'nothing', url = 'pg://u:hunter2@h/db') AS SELECT k FROM t": "22023",
 	} {
 		refusal := s.fails(admin, sql, code)
-		if shown = append(shown, *refusal); refusal.Position != 0 {
+		if shown = append(shown, refusal); refusal.Position != 0 {
 			t.Errorf("psql would print the line of %s", sql)
 		}
 	}
