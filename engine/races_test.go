@@ -85,3 +85,20 @@ func TestSubscriberDuringReplace(t *testing.T) {
 		s.stop()
 	}
 }
+
+func TestColumnAddedUnderATransaction(t *testing.T) {
+	r := newRig(t, 1)
+	r.run("CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1), (2)")
+	r.run("BEGIN; DELETE FROM t WHERE id = 1; INSERT INTO t VALUES (3); SAVEPOINT s")
+	r.expect("ALTER TABLE t ADD COLUMN n int DEFAULT 7", "")
+	for _, step := range [][2]string{
+		{"UPDATE t SET n = 8 WHERE id = 3", "2 7, 3 8"},
+		{"ROLLBACK TO s", "2 7, 3 7"},
+		{"INSERT INTO t VALUES (4, 9)", "2 7, 3 7, 4 9"},
+		{"COMMIT", "2 7, 3 7, 4 9"},
+	} {
+		if got := strings.Join(r.run(step[0]+"; TABLE t"), ", "); got != step[1] {
+			t.Errorf("after %s the table has %s", step[0], got)
+		}
+	}
+}

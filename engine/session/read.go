@@ -151,6 +151,7 @@ func (x *execution) layers(o *catalog.Object) (layers []relation.Layer) {
 		layers = append(layers, relation.Layer{Relation: rows.As(o), Epoch: x.state.Epoch})
 	}
 	if w := x.txn.writeTo(o); w != nil {
+		w.Own = w.Own.As(o) // another session may have added a column since the transaction wrote
 		layers = append(layers, w.Own)
 	}
 	return layers
