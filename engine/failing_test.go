@@ -66,11 +66,3 @@ func TestSinkWakesWhenItsViewRecovers(t *testing.T) {
 	r.run("DELETE FROM t WHERE n = 0")
 	r.eventually("the sink shows its rows", shown)
 }
-
-func (r *rig) eventually(what string, holds func() bool) {
-	for deadline := time.Now().Add(10 * time.Second); !holds(); time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			r.tb.Fatal("waited in vain until " + what)
-		}
-	}
-}
