@@ -56,7 +56,10 @@ func storedDirectory(f *testing.F) *vfs.MemFS {
 	s, err := storage.OpenOn(disk, "d", smallBudget)
 	must(f, err)
 	c, rows := storage.NewCheckpoint(2), numbers(1000)
-	c.Lists["block"], c.Lists["pack"] = []*storage.Segment{storage.NewSegment(rows, 2, 0)}, []*storage.Segment{storage.NewSegment(numbers(14_000), 2, 0)}
+	c.Lists["block"] = []*storage.Segment{storage.NewSegment(numbers(100), 2, 0)}
+	for range 300 { // small ones, because Pebble searches a damaged block for a flipped bit, in quadratic time
+		c.Lists["pack"] = append(c.Lists["pack"], storage.NewSegment(numbers(50), 2, 0))
+	}
 	c.Runs["run"], err = s.WriteRuns(true, func(w *storage.RunWriter) error { return w.Write(rows, vector.Identity(rows.Len)) })
 	must(f, err)
 	for epoch := storage.Epoch(2); epoch <= 5; epoch++ {
@@ -112,7 +115,7 @@ func FuzzDamagedDirectory(f *testing.F) {
 	must(f, err)
 	paths := filesWithData(f, whole)
 	for i := range paths {
-		for _, offset := range []int32{0, 5, 200, 5000, -300, -20} {
+		for _, offset := range []int32{5, 200, -300, -20} {
 			f.Add(uint8(i), offset, []byte{0x41})
 		}
 	}
