@@ -6,6 +6,7 @@ import (
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/exec/keytable"
 	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/memory"
 	"github.com/streamsql/streamsql/vector"
 )
 
@@ -17,6 +18,7 @@ type recursion struct {
 	inputs []backlog
 	made   backlog // in this round
 	given  *keytable.Table
+	gauge  memory.Gauge // of what the rounds make, which the scheduler never sees come in
 
 	flow *exec.Dataflow
 	out  exec.Emitter
@@ -28,11 +30,17 @@ type recursion struct {
 	fresh   vector.Batch
 }
 
+type roundRows struct {
+	last, made backlog
+	given      *keytable.Table
+}
+
 func newRecursion(env *Env, n *plan.Node, op *plan.Recursion, worker int) exec.Operator {
 	if worker > 0 {
 		return union{} // it gets no rows, and may not make any from the step's constants
 	}
 	r := &recursion{Recursion: op, env: &Env{Graph: op.Step, Zone: env.Zone}, inputs: make([]backlog, len(n.From))}
+	r.gauge = env.Space.Gauge("A recursive query", nil)
 	if op.Distinct {
 		r.given = keytable.New(n.Kinds)
 	}
@@ -59,7 +67,11 @@ func (r *recursion) give(b *vector.Batch) error {
 		r.fresh.Gather(r.given.Keys, r.ids)
 		b = &r.fresh
 	}
-	r.made.add(b)
+	if r.made.add(b); r.gauge.Due(b) {
+		if err := r.gauge.Measure(&roundRows{r.inputs[0], r.made, r.given}, false); err != nil {
+			return err
+		}
+	}
 	r.refusal = r.out.Emit(b)
 	return r.refusal
 }
@@ -69,6 +81,7 @@ func (r *recursion) Advance(p exec.Progress, out exec.Emitter) error {
 	if !p.Ended {
 		return nil
 	}
+	defer r.gauge.Close()
 	r.out = out
 	ctx := &emitterContext{context.Background(), out}
 	for {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/streamsql/streamsql/exec/expr/kernel"
 	"github.com/streamsql/streamsql/exec/expr/pattern"
+	"github.com/streamsql/streamsql/memory/ceiling"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/array"
 	"github.com/streamsql/streamsql/vector/form"
@@ -65,6 +66,7 @@ func splitText(dst *vector.Vector, c *kernel.Call) error {
 	default:
 		for field := range bytes.SplitSeq(s, delimiter) {
 			add(field)
+			ceiling.Enforce(dst.Size())
 		}
 	}
 	return nil
@@ -78,6 +80,7 @@ func regexpSplit(re *pattern.Regexp) kernel.Kernel {
 			if m[0] < len(s) && m[1] > start {
 				dst.AppendBytes(s[start:m[0]])
 				start = m[1]
+				ceiling.Enforce(dst.Size())
 			}
 		}
 		dst.AppendBytes(s[start:])
