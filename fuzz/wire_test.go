@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/streamsql/streamsql/endpoint"
 	"github.com/streamsql/streamsql/engine"
 	"github.com/streamsql/streamsql/memory"
 	"github.com/streamsql/streamsql/pgwire"
@@ -29,7 +30,7 @@ func encode(tb testing.TB, messages ...pgproto3.FrontendMessage) (data []byte) {
 func serve(f *testing.F) (address string) {
 	e, err := engine.Open(engine.Config{Workers: 1, Memory: memory.Least})
 	must(f, err)
-	listener, err := pgwire.Listen("127.0.0.1:0")
+	listener, err := endpoint.Listen("127.0.0.1:0")
 	must(f, err)
 	ctx, stop := context.WithCancel(context.Background())
 	var serving sync.WaitGroup

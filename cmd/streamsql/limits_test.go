@@ -51,7 +51,7 @@ func TestNoStatementOutgrowsTheBudget(t *testing.T) {
 	} {
 		expectRefusal(t, conn, sql, code)
 	}
-	query(t, conn, "CREATE STREAM s (n int); INSERT INTO s VALUES (9000000)")
+	query(t, conn, "CREATE STREAM s (n int); INSERT INTO s VALUES (500000)")
 	expectRefusal(t, conn, "SELECT repeat('x', 200) || i FROM s, generate_series(1, n) i EMIT CHANGES", "53200")
 	if err := conn.Exec(testContext(t), strings.Repeat(" ", budget/4)).Close(); err == nil || len(query(t, connect(t, server), "SELECT 1")) != 1 {
 		t.Error("a message of a quarter of the budget was taken")

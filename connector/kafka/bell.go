@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/streamsql/streamsql/sqlerr"
 )
 
 // A topic is listed at most every shortestWait, however busy, and at least every longestWait, for new partitions.
@@ -60,6 +62,7 @@ func (s *source) listen() <-chan struct{} {
 }
 
 func (s *source) hold(leader int32, ends map[int32]int64) {
+	defer sqlerr.Recover(new(error)) // which logs it
 	b, request := &s.bell, s.fetchRequest(1, ends)
 	if _, err := request.RequestWith(s.ctx, b.client.Broker(int(leader))); err != nil {
 		time.Sleep(fetchPause) // the next listing reports it

@@ -98,6 +98,7 @@ func (r *Runtime) endService(before *State, changes []catalog.Change) (replaced 
 
 // retire stops replaced flows once they have done what statements that began before the switch need of them.
 func (r *Runtime) retire(before *State, replaced []catalog.ID) {
+	defer sqlerr.Recover(new(error)) // which logs it
 	needed := r.isPinnedThrough(before.Epoch)
 	for i := 0; needed && i < len(replaced); i++ {
 		view := before.entry(replaced[i]).view

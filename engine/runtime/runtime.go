@@ -242,9 +242,9 @@ func (r *Runtime) start(id catalog.ID, e *entry) {
 }
 
 // advance returns the state after an epoch's changes of definitions. Its new views are not started.
-func (r *Runtime) advance(s *State, record storage.Entry, changes []catalog.Change) (*State, error) {
+func (r *Runtime) advance(s *State, record storage.Entry, changes []catalog.Change) (_ *State, err error) {
+	defer sqlerr.Recover(&err) // or else the commit's leader would never step down
 	next := &State{Epoch: record.Epoch, Clock: record.Clock, entries: s.entries, positions: s.positions}
-	var err error
 	if next.Catalog, err = s.Catalog.Apply(changes...); err != nil || len(changes) == 0 {
 		return next, err
 	}
