@@ -147,6 +147,16 @@ func TestPostgresCapture(t *testing.T) {
 		p.fails("FLUSH", "55000 replication slot")
 		p.expect("SELECT status, id FROM streamsql.sources, t", "stopped 1")
 	})
+	p.test("an altered publication loses nothing", func(p *pair) {
+		p.there.run("CREATE TABLE t" + keyed + "; CREATE TABLE other" + keyed)
+		p.run("CREATE TABLE t" + keyed + p.from("t"))
+		alter := "ALTER PUBLICATION " + p.there.run("SELECT slot_name FROM pg_replication_slots")
+		p.follow("SELECT * FROM t ORDER BY id",
+			alter+" SET (publish = 'update'); INSERT INTO t VALUES (1); "+alter+" SET (publish = 'insert, update, delete, truncate')",
+			alter+" SET TABLE t WHERE (id > 5); INSERT INTO t VALUES (2)",
+			alter+" ADD TABLE other; TRUNCATE other; INSERT INTO other VALUES (3)",
+			"INSERT INTO t VALUES (4)")
+	})
 	p.test("a lost publication stops it", func(p *pair) {
 		p.there.run("CREATE TABLE t" + keyed)
 		p.run("CREATE TABLE t" + keyed + p.from("t"))

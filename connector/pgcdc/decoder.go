@@ -25,20 +25,32 @@ func (d *decoder) decode(message pglogrepl.Message) error {
 	case *pglogrepl.RelationMessage:
 		return d.describe(m)
 	case *pglogrepl.InsertMessage:
-		return d.put(m.Tuple, nil)
+		if d.isTable(m.RelationID) {
+			return d.put(m.Tuple, nil)
+		}
 	case *pglogrepl.UpdateMessage:
+		if !d.isTable(m.RelationID) {
+			return nil
+		}
 		if err := d.remove(m.OldTuple); err != nil {
 			return err
 		}
 		return d.put(m.NewTuple, m.OldTuple)
 	case *pglogrepl.DeleteMessage:
-		return d.remove(m.OldTuple)
+		if d.isTable(m.RelationID) {
+			return d.remove(m.OldTuple)
+		}
 	case *pglogrepl.TruncateMessage:
-		d.changes.reset()
-		d.changes.Truncate = true
+		if slices.ContainsFunc(m.RelationIDs, d.isTable) {
+			d.changes.reset()
+			d.changes.Truncate = true
+		}
 	}
 	return nil
 }
+
+// isTable is false of a partition, and of a table that someone has added to the publication.
+func (d *decoder) isTable(oid uint32) bool { return oid == d.table.members[0] }
 
 // describe takes the layout of the tuples that follow. A partition's message comes too, but only its identity counts.
 func (d *decoder) describe(m *pglogrepl.RelationMessage) error {
@@ -49,7 +61,7 @@ func (d *decoder) describe(m *pglogrepl.RelationMessage) error {
 			identity = append(identity, c.Name)
 		}
 	}
-	isTable := m.RelationID == d.table.members[0]
+	isTable := d.isTable(m.RelationID)
 	d.strayed = d.strayed || !slices.Contains(d.table.members, m.RelationID)
 	if isTable && d.table.partitioned || containsAll(identity, d.keyNames()) {
 		delete(d.keyless, m.RelationID)

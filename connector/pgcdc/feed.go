@@ -4,7 +4,7 @@
 // stream starts just after that. Until the snapshot is durable there is no position, and a new start makes a new slot.
 //
 // Some DDL changes rows and sends nothing: ALTER COLUMN, and attaching, detaching or truncating a partition. So a position
-// has the table's shape, which is watched. When that differs, a new snapshot replaces the rows.
+// has the table's shape, which is watched. When that differs, or the publication is altered, a new snapshot replaces the rows.
 package pgcdc
 
 import (
@@ -23,6 +23,8 @@ import (
 type position struct {
 	LSN   pglogrepl.LSN
 	Shape uint64
+	// Published is the version of the publication under which the rows came.
+	Published string
 	// Strayed says that rows have come from a partition which is not in the Shape. It may be gone again, and have left no other sign.
 	Strayed bool `json:",omitempty"`
 }
@@ -70,7 +72,7 @@ func (f *feed) Start(ctx context.Context, saved []byte) (err error) {
 	if err := json.Unmarshal(saved, &at); err != nil {
 		return err
 	}
-	if at.Shape != f.table.shape || at.Strayed {
+	if f.table.differsFrom(at.Shape, at.Published) || at.Strayed {
 		return f.startSnapshot(ctx)
 	}
 	if err := f.checkSlot(ctx, at.LSN); err != nil {
@@ -89,7 +91,7 @@ func (f *feed) Next(ctx context.Context) (exec.Change, error) {
 // commit returns the changes so far, with a position.
 func (f *feed) commit(lsn pglogrepl.LSN) (exec.Change, error) {
 	change := f.changes.Change
-	saved, err := json.Marshal(position{lsn, f.table.shape, f.strayed})
+	saved, err := json.Marshal(position{lsn, f.table.shape, f.table.published, f.strayed})
 	change.Position, change.Lag = saved, max(int64(f.table.end-lsn), 0)
 	return change, err
 }

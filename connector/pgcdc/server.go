@@ -67,7 +67,22 @@ func (f *feed) publish(ctx context.Context) error {
 	if f.version() >= sendsGenerated {
 		options += ", publish_generated_columns = stored"
 	}
-	return f.control.Run(ctx, fmt.Sprintf("DROP PUBLICATION IF EXISTS %[1]s; CREATE PUBLICATION %[1]s FOR TABLE ONLY %s WITH (%s)", f.name, f.table.Name, options))
+	err := f.control.Run(ctx, fmt.Sprintf("DROP PUBLICATION IF EXISTS %[1]s; CREATE PUBLICATION %[1]s FOR TABLE ONLY %s WITH (%s)", f.name, f.table.Name, options))
+	if err == nil {
+		f.table.published, err = f.publicationVersion(ctx)
+	}
+	return err
+}
+
+// publicationVersion names the transactions that last wrote it, so it tells even of a change that has been undone.
+// pgoutput says nothing of what a list of actions or a row filter leaves out.
+func (f *feed) publicationVersion(ctx context.Context) (string, error) {
+	rows, err := f.control.Query(ctx, `SELECT string_agg(concat(p.xmin, '/', r.xmin), ' ' ORDER BY r.oid)
+		FROM pg_publication AS p JOIN pg_publication_rel AS r ON prpubid = p.oid WHERE pubname = $1`, f.name)
+	if err != nil {
+		return "", err
+	}
+	return rows[0][0], nil
 }
 
 // checkSlot refuses one that would not send all that follows a position. PostgreSQL itself would start later, and say nothing.

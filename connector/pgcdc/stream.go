@@ -2,6 +2,8 @@ package pgcdc
 
 import (
 	"context"
+	"encoding/binary"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -20,6 +22,9 @@ const (
 	pulse        = time.Second
 	confirmEvery = 250 * time.Millisecond
 )
+
+// clockStart is the zero of the protocol's times.
+var clockStart = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 // A stream is the slot's transactions, each whole and in the order of their commits.
 type stream struct {
@@ -56,7 +61,6 @@ func (f *feed) startStream(ctx context.Context, from pglogrepl.LSN) error {
 }
 
 // confirmRegularly has a goroutine of its own, so that the server does not give up while the engine is busy.
-// The library's write shares no state with its reads.
 func (s *stream) confirmRegularly(ctx context.Context) {
 	ticker := time.NewTicker(confirmEvery)
 	defer ticker.Stop()
@@ -66,11 +70,23 @@ func (s *stream) confirmRegularly(ctx context.Context) {
 			return
 		case <-ticker.C:
 		}
-		status := pglogrepl.StandbyStatusUpdate{WALWritePosition: pglogrepl.LSN(s.durable.Load())}
-		if pglogrepl.SendStandbyStatusUpdate(ctx, s.replication.PgConn, status) != nil {
+		if s.confirm() != nil {
 			return // the next read fails too
 		}
 	}
+}
+
+// confirm writes straight to the socket. The library would use a buffer that it also writes when a read fails.
+func (s *stream) confirm() error {
+	lsn := binary.BigEndian.AppendUint64(nil, s.durable.Load())
+	clock := binary.BigEndian.AppendUint64(nil, uint64(time.Since(clockStart).Microseconds()))
+	const wantsNoReply = 0
+	status := pgproto3.CopyData{Data: slices.Concat([]byte{pglogrepl.StandbyStatusUpdateByteID}, lsn, lsn, lsn, clock, []byte{wantsNoReply})}
+	message, err := status.Encode(nil)
+	if err == nil {
+		_, err = s.replication.Conn().Write(message)
+	}
+	return err
 }
 
 func (f *feed) readStream(ctx context.Context) (exec.Change, error) {
@@ -117,7 +133,7 @@ func (s *stream) watch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if seen.shape != s.table.shape {
+	if seen.differsFrom(s.table.shape, s.table.published) {
 		return errAltered(seen)
 	}
 	s.table = seen
@@ -148,6 +164,9 @@ func (s *stream) unwrap(kind byte, body []byte) error {
 			s.received = max(s.received, keepalive.ServerWALEnd) // for a logical slot, how far it has decoded
 		}
 		return err
+	}
+	if kind != pglogrepl.XLogDataByteID {
+		return exec.Outage("PostgreSQL has sent a replication message of unknown type %q", kind)
 	}
 	data, err := pglogrepl.ParseXLogData(body)
 	if err != nil {

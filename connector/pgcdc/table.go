@@ -22,7 +22,13 @@ type table struct {
 	partitioned bool
 	members     []uint32      // its own OID, and then those of its partitions
 	shape       uint64        // changes with any DDL that may change the declared columns' values unseen
+	published   string        // the publication's version, or empty if there is none
 	end         pglogrepl.LSN // of the server's log
+}
+
+// differsFrom reports whether changes may have gone unsent since it had a shape and a publication. One that is gone is for checkSlot.
+func (t table) differsFrom(shape uint64, published string) bool {
+	return t.shape != shape || t.published != published && t.published != ""
 }
 
 // A part is the table or one of its descendants.
@@ -90,6 +96,9 @@ func (f *feed) inspect(ctx context.Context) (t table, err error) {
 		t.members = append(t.members, p.OID)
 	}
 	t.partitioned, t.shape = parts[0].Kind == partitionedTable, f.shapeOf(parts)
+	if t.published, err = f.publicationVersion(ctx); err != nil {
+		return t, err
+	}
 	t.end, err = pglogrepl.ParseLSN(rows[0][0])
 	return t, err
 }
