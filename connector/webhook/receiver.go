@@ -29,6 +29,8 @@ const (
 	shortDelay, longestDelay = 3 * time.Second, time.Hour
 	// drainedBytes is how much of a reply is read so that its connection can be used again.
 	drainedBytes = 64 << 10
+	// pingAfter finds a dead HTTP/2 connection, which a request that times out leaves for the next.
+	pingAfter = 15 * time.Second
 )
 
 // A receiver is the other end.
@@ -36,7 +38,9 @@ type receiver struct {
 	url     *url.URL
 	headers http.Header
 	timeout int64
-	client  http.Client
+	// transport follows no redirect, which would take rows and secrets to where nobody has said that they may go.
+	// A client would not either, if told so, but its errors quote the Location.
+	transport *http.Transport
 
 	mu        sync.Mutex
 	notBefore time.Time
@@ -46,11 +50,8 @@ type receiver struct {
 func newReceiver() *receiver {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost, transport.MaxResponseHeaderBytes = mostConcurrency, drainedBytes
-	return &receiver{
-		headers: http.Header{"Content-Type": {"application/json"}, "User-Agent": {"streamsql"}}, timeout: defaultTimeout,
-		// A redirect would take rows and secrets to where nobody has said that they may go.
-		client: http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
-	}
+	transport.HTTP2 = &http.HTTP2Config{SendPingTimeout: pingAfter}
+	return &receiver{headers: http.Header{"Content-Type": {"application/json"}, "User-Agent": {"streamsql"}}, timeout: defaultTimeout, transport: transport}
 }
 
 // errOption does not quote the value, which is secret.
@@ -113,12 +114,18 @@ func (r *receiver) post(ctx context.Context, id string, body []byte) error {
 	}
 	request.Header = r.headers.Clone()
 	request.Header.Set(idHeader, id)
-	reply, err := r.client.Do(request)
+	if user := r.url.User; user != nil && request.Header.Get("Authorization") == "" {
+		password, _ := user.Password()
+		request.SetBasicAuth(user.Username(), password)
+	}
+	reply, err := r.transport.RoundTrip(request)
 	if err != nil {
-		return exec.Outage("could not post to the webhook at %s: %v", r.url.Host, errors.Unwrap(err))
+		return exec.Outage("could not post to the webhook at %s: %v", r.url.Host, err)
 	}
 	defer reply.Body.Close()
-	_, _ = io.CopyN(io.Discard, reply.Body, drainedBytes) // the status is the answer
+	if reply.StatusCode != http.StatusSwitchingProtocols { // whose body is the socket, which ctx no longer ends
+		_, _ = io.CopyN(io.Discard, reply.Body, drainedBytes) // the status is the answer
+	}
 	if reply.StatusCode/100 == 2 {
 		return nil
 	}
@@ -144,6 +151,6 @@ func retryAfter(value string) time.Duration {
 }
 
 func (r *receiver) Close() error {
-	r.client.CloseIdleConnections()
+	r.transport.CloseIdleConnections()
 	return nil
 }
