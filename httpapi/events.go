@@ -35,6 +35,8 @@ const (
 type events struct {
 	*exchange
 	rows *jsonl.Writer
+	// after is the ID that the client has come back with, if any.
+	after string
 	// kind is that of the next event, and inEvent says that it has begun.
 	kind    string
 	inEvent bool
@@ -49,11 +51,11 @@ func (x *exchange) follow() error {
 	if x.request.Method == http.MethodHead { // which would never end
 		return sqlerr.Unsupported("HEAD")
 	}
-	sql, snapshot, err := x.subscription()
+	e := &events{exchange: x, kind: "changes"}
+	sql, snapshot, err := e.subscription()
 	if err != nil {
 		return err
 	}
-	e := &events{exchange: x, kind: "changes"}
 	if snapshot {
 		e.kind = "snapshot"
 	}
@@ -71,24 +73,24 @@ func (x *exchange) follow() error {
 }
 
 // subscription returns the statement that a request asks for. Only a quoted name and a number come from the request.
-func (x *exchange) subscription() (sql string, snapshot bool, err error) {
-	name, options, err := x.target()
-	after, snapshot := "", true
-	if err := cmp.Or(err, option.Apply(options, map[string]option.Setter{"after": option.String(&after), "snapshot": option.Flag(&snapshot)})); err != nil {
+func (e *events) subscription() (sql string, snapshot bool, err error) {
+	name, options, err := e.target()
+	snapshot = true
+	if err := cmp.Or(err, option.Apply(options, map[string]option.Setter{"after": option.String(&e.after), "snapshot": option.Flag(&snapshot)})); err != nil {
 		return "", false, err
 	}
 	if sql = parser.QuoteIdent(name.Name); name.Schema != "" {
 		sql = parser.QuoteIdent(name.Schema) + "." + sql
 	}
-	if after = cmp.Or(x.request.Header.Get("Last-Event-ID"), after); after != "" {
-		epoch, err := strconv.ParseUint(after, 10, 63)
+	if e.after = cmp.Or(e.request.Header.Get("Last-Event-ID"), e.after); e.after != "" {
+		epoch, err := strconv.ParseUint(e.after, 10, 63)
 		if err != nil {
-			return "", false, sqlerr.New(pgerrcode.InvalidParameterValue, "%.40q is not the ID of an event", after)
+			return "", false, sqlerr.New(pgerrcode.InvalidParameterValue, "%.40q is not the ID of an event", e.after)
 		}
 		sql, snapshot = fmt.Sprint(sql, " AFTER ", epoch), false
 	}
 	// A role's own dialect would take a quoted name for something else.
-	_, err = x.run(question{SQL: "SET sql_dialect = 'postgres'"}, x)
+	_, err = e.run(question{SQL: "SET sql_dialect = 'postgres'"}, e.exchange)
 	return fmt.Sprintf("SUBSCRIBE TO %s WITH (snapshot = %t, progress = true)", sql, snapshot), snapshot, err
 }
 
@@ -100,7 +102,11 @@ func (e *events) Columns(columns []vector.Column, _ bool) error {
 	e.writing.Lock()
 	defer e.writing.Unlock()
 	e.timer = time.AfterFunc(keepAlive, e.keepAlive)
-	return e.send(nil, patience)
+	var first []byte
+	if e.after != "" { // each stream starts with an empty ID, which a notice or failure would make the client's position
+		first = fmt.Appendf(nil, "id: %s\n\n", e.after)
+	}
+	return e.send(first, patience)
 }
 
 func (e *events) keepAlive() {

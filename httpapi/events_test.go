@@ -61,7 +61,11 @@ func TestFollowing(t *testing.T) {
 	must(t, f.Close())
 
 	s.sql("INSERT INTO s TABLE s", "200 ")
-	f = s.follow("v?after=1", "Last-Event-ID: "+f.id)
+	last := f.id
+	f = s.follow("v?after=1", "Last-Event-ID: "+last)
+	line, err = f.ReadString('\n')
+	must(t, err)
+	s.expect(line, "id: "+last+"\n")
 	s.expect(f.next(), `event: changes [{"_op":"-",…"count":1},{"_op":"+",…"count":2}]`)
 	s.expect(s.do("GET /v1/changes/v?after=999999", nil), "409 …55000")
 	idle := s.follow("s?snapshot=false")

@@ -73,6 +73,7 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 	server := &http.Server{
 		Handler: &s.routes, TLSConfig: s.tls, MaxHeaderBytes: maxHeaderBytes,
 		ReadHeaderTimeout: cmp.Or(s.config.StartupTimeout, endpoint.DefaultStartupTimeout), ReadTimeout: patience, IdleTimeout: patience,
+		HTTP2:       &http.HTTP2Config{WriteByteTimeout: patience}, // a stream's deadline only queues a reset, behind the write that is stuck
 		BaseContext: func(net.Listener) context.Context { return requests }, ConnState: s.count,
 		ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}
