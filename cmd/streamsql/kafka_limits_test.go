@@ -25,8 +25,10 @@ func TestKafkaSinkWaitsWhileItsKeyRepeats(t *testing.T) {
 	u.conn = connect(t, server)
 	u.run("INSERT INTO t VALUES (2, 'a')")
 	u.fails("FLUSH", "23505 2 rows of the sink have the same key")
+	u.expect("SELECT status, last_error LIKE '%the same key%' FROM streamsql.sinks", "held t")
 	u.run("DELETE FROM t WHERE id = 1")
 	u.run("FLUSH")
+	u.expect("SELECT status FROM streamsql.sinks", "running")
 	if got := strings.Join(b.consume("out"), "; "); got != "a => 1,a; a => 2,a" {
 		t.Errorf("the topic has %s", got)
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/monitor"
 	"github.com/streamsql/streamsql/engine/source"
+	"github.com/streamsql/streamsql/storage"
 )
 
 // reportSources tells the dataflow how far the sources have come.
@@ -58,6 +59,7 @@ type Report struct {
 	Lag    int64
 	Ended  bool
 	Err    error // why it has stopped
+	Held   error // of a row, which keeps a sink from sending while it lasts
 }
 
 // Sources reports on each that the flow follows. It does not wait.
@@ -80,9 +82,9 @@ func (f *Flow) Sources() (reports []Report) {
 }
 
 // Sink reports on a sink. It does not wait.
-func (v *View) Sink() Report {
+func (v *View) Sink(epoch storage.Epoch) Report {
 	status := v.Status()
-	r := Report{Object: v.object, Ended: status.Ended, Err: status.Err}
+	r := Report{Object: v.object, Ended: status.Ended, Err: status.Err, Held: v.Failure(epoch)}
 	if v.Outbox != nil {
 		r.Lag, r.Health = v.Outbox.Lag()
 		r.Ended = r.Ended && r.Lag == 0

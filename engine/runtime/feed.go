@@ -67,7 +67,7 @@ func (s *State) Feeders() (reports []flow.Report) {
 }
 
 // Sink reports on one.
-func (s *State) Sink(id catalog.ID) flow.Report { return s.entry(id).view.Sink() }
+func (s *State) Sink(id catalog.ID) flow.Report { return s.entry(id).view.Sink(s.Epoch) }
 
 // newFeeder returns nil unless an object is fed.
 func (r *Runtime) newFeeder(o *catalog.Object) *feed.Feeder {

@@ -51,6 +51,8 @@ func (x *execution) addReport(rows *pgcatalog.Rows, o *catalog.Object, r flow.Re
 	switch {
 	case r.Err != nil:
 		status, r.LastError, r.FailedAt = "stopped", r.Err, time.Time{}
+	case r.Held != nil:
+		status, r.LastError, r.FailedAt = "held", r.Held, time.Time{}
 	case r.Ended:
 		status = "ended"
 	case r.Failing:
