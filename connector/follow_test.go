@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/streamsql/streamsql/connector"
 	"github.com/streamsql/streamsql/exec"
@@ -80,6 +81,31 @@ func TestFollowing(t *testing.T) {
 			expect("")
 			add("other.gz", gzipped("8,,\n")[15:])
 			expect(map[string]string{"*": "8|;"}[pattern])
+		}
+	}
+}
+
+func TestFollowingReportsAStrayQuote(t *testing.T) {
+	cases := []struct {
+		text, rows, want string
+		tail             tail
+	}{
+		{text: "1,,\n2,5\" disk,\n", rows: "1|;", want: `22P04 a quote...file "f.csv", line 3...`},
+		{text: "1,\"a,\n" + strings.Repeat("2,,\n", 1000), want: `22P04 a quote...file "f.csv", line 2...`},
+		{text: "1,,\n2,\"a \"\"b\"\"\n" + strings.Repeat("more\n", 999), rows: "1|;"},
+	}
+	for i := range cases {
+		c := &cases[i]
+		dir := writeFiles(t, map[string]string{"f.csv": "id,name,note\n" + c.text})
+		c.tail.projection = must(open(connector.Files{Dir: dir}, "follow=true path=f.csv", items, 0))
+		if got := c.tail.news(t); got != c.rows {
+			t.Errorf("%.20q gives %s", c.text, got)
+		}
+	}
+	time.Sleep(time.Second)
+	for _, c := range cases {
+		if _, err := c.tail.List(t.Context()); (err == nil) != (c.want == "") || err != nil && !matches(describe(err), c.want) {
+			t.Errorf("%.20q gives %v", c.text, err)
 		}
 	}
 }

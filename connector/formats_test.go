@@ -11,8 +11,11 @@ import (
 	"unicode/utf16"
 
 	"github.com/klauspost/compress/zstd"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/streamsql/streamsql/connector"
+	"github.com/streamsql/streamsql/connector/avro"
+	"github.com/streamsql/streamsql/connector/parquet"
 	"github.com/streamsql/streamsql/connector/spec"
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/vector"
@@ -29,6 +32,13 @@ func gzipped(text string) string {
 
 func zstded(text string) string {
 	return string(must(zstd.NewWriter(nil)).EncodeAll([]byte(text), nil))
+}
+
+// avroFile has one record of one field, and names that only the specification forbids.
+func avroFile(fieldType, value string) string {
+	w := avro.Writer{Schema: `{"type":"record","name":"my-app.Row","fields":[{"name":"a-b","type":` + fieldType + `}]}`}
+	header, marker := w.AppendHeader(nil, "null")
+	return string(marker.AppendBlock(header, 1, []byte(value)))
 }
 
 func inUTF16(text string) (encoded string) {
@@ -81,6 +91,12 @@ func TestInferredColumns(t *testing.T) {
 		{"f.csv", "a,b\n1,2\n3,4\n5\n", `...missing data for column "b" file "f.csv", line 4...`},
 		{"f.csv.gz", gzipped("a,b\n1,2\n3,4\n5\n"), `...missing data for column "b" file "f.csv.gz", line 4...`},
 		{"f.csv.gz", gzipped(csv)[:40], "22P04 the file ends too soon..."},
+		{"f.csv.gz", gzipped(csv) + "\x1f\x8b\x08\x08\x00\x00\x00\x00\x00\x03na", "22P04 the file ends too soon..."},
+		{"f.csv.zst", "\x5e\x2a\x4d\x18\x00\x00\x00\x00" + zstded(csv), clean},
+		{"f.avro", avroFile(`"boolean"`, "\x02"), "22P04...does not fit its schema..."},
+		{"f.avro", avroFile(`{"type":"int","logicalType":"timestamp-millis"}`, "\x02"), "a-b int4: 1|;"},
+		{"f.avro", avroFile(`{"type":"bytes","logicalType":"decimal","precision":1,"scale":2}`, "\x02\x07"), `a-b bytea: \x07|;`},
+		{"f.avro", avroFile(`{"type":"fixed","name":"u","size":16,"logicalType":"uuid"}`, strings.Repeat("\x11", 16)), "a-b uuid: 11111111-1111-1111-1111-111111111111|;"},
 		{"f.json", `[{"a":1},{"a":2}`, "22P04 the file ends too soon..."},
 		{"f.json", `[{"a":1},2]`, "...not a JSON object...record 2..."},
 		{"f.parquet", csv, "22P04 the file is not in format parquet..."},
@@ -183,6 +199,22 @@ func TestParquetAsDeclared(t *testing.T) {
 		source := must(open(connector.Files{Dir: dir}, "path=*/f epoch_unit=seconds", []vector.Column{{Name: c.name, Type: c.kind.Type()}}, 0))
 		if got := read(source, 100); !matches(got, c.want) {
 			t.Errorf("%s as %s:\n got %s\nwant %s", c.name, c.kind, got, c.want)
+		}
+	}
+}
+
+func TestParquetChecksGzipPages(t *testing.T) {
+	for flip, want := range []string{"id int8: 7|;", "22P04...invalid checksum..."} {
+		w := parquet.NewWriter(items[:1], datetime.UTC, parquet.Codec{Name: format.Gzip, Compress: func(_, src []byte) []byte {
+			page := []byte(gzipped(string(src)))
+			page[len(page)-8] ^= byte(flip)
+			return page
+		}})
+		ids := vector.New(vector.Int8)
+		ids.AppendWord(7)
+		check(t, w.Add(&vector.Batch{Len: 1, Columns: []*vector.Vector{ids}}, 0, 1))
+		if got := readInferred(t, writeFiles(t, map[string]string{"f": string(must(w.Drain(true)))}), "f", 100); !matches(got, want) {
+			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }

@@ -39,6 +39,9 @@ func kindOf(schema avro.Schema) vector.Kind {
 		if _, isDecimal := s.Logical().(*avro.DecimalLogicalSchema); isDecimal {
 			return vector.Numeric
 		}
+		if isUUID(s) {
+			return vector.UUID
+		}
 	case *avro.PrimitiveSchema:
 		if kind, known := kinds[logicalName(s)]; known {
 			return kind

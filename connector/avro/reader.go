@@ -8,6 +8,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/google/uuid"
 	"github.com/hamba/avro/v2"
 
 	"github.com/streamsql/streamsql/connector/jsonl"
@@ -75,6 +76,14 @@ func (r *Reader) index(n int) int64 {
 	return i
 }
 
+func (r *Reader) boolean() {
+	b := r.take(1)[0]
+	if b > 1 {
+		panic(errMalformed)
+	}
+	r.out = strconv.AppendBool(r.out, b == 1)
+}
+
 func (r *Reader) text() { r.out = jsonb.AppendQuoted(r.out, r.take(r.long())) }
 
 // document reads a string that holds JSON.
@@ -116,8 +125,11 @@ func (r *Reader) compile(schema avro.Schema) func() {
 		entry := func() { r.text(); r.out = append(r.out, ':'); value() }
 		return func() { r.blocks('{', entry, '}') }
 	case *avro.EnumSchema:
-		return func() { r.out = strconv.AppendQuote(r.out, s.Symbols()[r.index(len(s.Symbols()))]) }
+		return func() { r.out = jsonb.AppendQuoted(r.out, []byte(s.Symbols()[r.index(len(s.Symbols()))])) }
 	case *avro.FixedSchema:
+		if isUUID(s) {
+			return func() { r.out = strconv.AppendQuote(r.out, uuid.UUID(r.take(16)).String()) }
+		}
 		return r.compileBytes(s.Logical(), func() int64 { return int64(s.Size()) })
 	case *avro.PrimitiveSchema:
 		return r.compilePrimitive(s)
@@ -128,7 +140,7 @@ func (r *Reader) compile(schema avro.Schema) func() {
 func (r *Reader) compilePrimitive(s *avro.PrimitiveSchema) func() {
 	switch s.Type() {
 	case avro.Boolean:
-		return func() { r.out = strconv.AppendBool(r.out, r.take(1)[0] != 0) }
+		return r.boolean
 	case avro.Int, avro.Long:
 		return r.compileInteger(s)
 	case avro.Float:
@@ -138,7 +150,7 @@ func (r *Reader) compilePrimitive(s *avro.PrimitiveSchema) func() {
 	case avro.Bytes:
 		return r.compileBytes(s.Logical(), r.long)
 	case avro.String:
-		if s.Prop("logicalType") == jsonType || s.Prop("connect.name") == "io.debezium.data.Json" {
+		if logicalName(s) == jsonType || s.Prop("connect.name") == "io.debezium.data.Json" {
 			return r.document
 		}
 		return r.text
@@ -146,12 +158,18 @@ func (r *Reader) compilePrimitive(s *avro.PrimitiveSchema) func() {
 	return func() { r.out = append(r.out, "null"...) }
 }
 
+func isUUID(s *avro.FixedSchema) bool { return s.Size() == 16 && s.Prop("logicalType") == "uuid" }
+
+// logicalName is empty for a logical type that is unknown or invalid, which a reader must ignore.
 func logicalName(s *avro.PrimitiveSchema) string {
 	if s.Logical() != nil {
 		return string(s.Logical().Type())
 	}
 	name, _ := s.Prop("logicalType").(string) // the library keeps one that it does not know as a property
-	return name
+	if unit := TimeUnit(name); s.Type() == avro.Long && (unit == Nanos || unit == LocalNanos) || s.Type() == avro.String && name == jsonType {
+		return name
+	}
+	return ""
 }
 
 func (r *Reader) compileInteger(s *avro.PrimitiveSchema) func() {

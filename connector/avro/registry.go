@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"net/url"
 	"strings"
@@ -20,6 +21,7 @@ import (
 )
 
 const (
+	mediaType        = "application/vnd.schemaregistry.v1+json"
 	registryPatience = 5 * time.Second
 	maxReplyBytes    = 16 << 20
 	maxReferences    = 100
@@ -63,9 +65,13 @@ func (r *Registry) Schema(ctx context.Context, id uint32) (avro.Schema, error) {
 	if known, ok := r.schemas.Load(id); ok {
 		return known.(avro.Schema), nil
 	}
+	missing := record.Malformed("the registry has no schema with the ID %d", id)
+	if id > math.MaxInt32 { // the registry's IDs are Java's ints
+		return nil, missing
+	}
 	found, err := r.call(ctx, http.MethodGet, fmt.Sprint("/schemas/ids/", id), nil)
 	if found.Code == schemaNotFound {
-		return nil, record.Malformed("the registry has no schema with the ID %d", id)
+		return nil, missing
 	}
 	if err != nil {
 		return nil, err
@@ -101,6 +107,9 @@ func (r *Registry) parse(ctx context.Context, found reply, cache *avro.SchemaCac
 	}
 	return schema, nil
 }
+
+// Avro's own tools write names that its specification forbids, such as namespaces with hyphens.
+func init() { avro.SkipNameValidation = true }
 
 // parseForReading leaves out defaults. They play no part in reading by the writer's schema, and the library
 // refuses some that registries hold.
@@ -146,7 +155,8 @@ func (r *Registry) call(ctx context.Context, method, path string, body []byte) (
 	if err != nil {
 		return answer, err
 	}
-	request.Header.Set("Content-Type", "application/vnd.schemaregistry.v1+json")
+	request.Header.Set("Content-Type", mediaType)
+	request.Header.Set("Accept", mediaType+", application/json; q=0.5")
 	response, err := r.client.Do(request)
 	if err != nil {
 		return answer, exec.Outage("cannot reach the schema registry: %v", errors.Unwrap(err)) // which leaves out the address

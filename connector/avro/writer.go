@@ -4,9 +4,9 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"regexp"
 	"strings"
 
-	"github.com/hamba/avro/v2"
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/sqlerr"
@@ -24,12 +24,14 @@ type Writer struct {
 
 type fieldWriter func(dst []byte, v *vector.Vector, row int) []byte
 
+var validName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
 // NewWriter returns a writer of rows that have the given columns.
 func NewWriter(columns []vector.Column, zone *datetime.Zone) (*Writer, error) {
 	w := new(Writer)
 	var fields []string
 	for _, column := range columns {
-		if _, err := avro.NewField(column.Name, avro.NewNullSchema()); err != nil {
+		if !validName.MatchString(column.Name) {
 			return nil, sqlerr.New(pgerrcode.InvalidName, "%q cannot be the name of an Avro field", column.Name).
 				WithHint("Use AS to give the column a name of ASCII letters, digits and underscores.")
 		}

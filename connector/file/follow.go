@@ -28,6 +28,7 @@ type follower struct {
 	mu     sync.Mutex
 	files  []*followed // all that there have been, in the order of their coming
 	byName map[string]*followed
+	strays map[uint64]stray // by inode
 	pause  time.Duration
 }
 
@@ -186,16 +187,22 @@ func (f *follower) measure(file *followed, h *handle) error {
 	}
 	defer text.close()
 	var end int64
+	var suspect bool
 	switch file.isTable, file.finished = text.format == asParquet, text.format == asParquet || text.rewritten; {
 	case file.isTable:
 		end, err = h.countRows()
 	case text.rewritten:
 		end, err = io.Copy(io.Discard, text)
 	default:
-		end, err = h.wholeEnd(file.end, text.format)
+		if end, err = h.wholeEnd(file.end, text.format); err == nil && text.format.isDelimited() {
+			suspect, err = f.checkStray(h, end)
+		}
 	}
 	if err == nil {
-		file.end, file.size, file.modified = max(file.end, end), h.info.Size(), h.info.ModTime()
+		file.end = max(file.end, end)
+	}
+	if err == nil && !suspect { // or else the next look measures it again
+		file.size, file.modified = h.info.Size(), h.info.ModTime()
 	}
 	return h.explain(err)
 }

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 
@@ -125,16 +124,17 @@ func (t *text) decompress() (err error) {
 	const readSize = 64 << 10
 	switch {
 	case t.startsWith("\x1f\x8b"):
-		r, err := gzip.NewReader(bufio.NewReaderSize(t.Reader, readSize))
-		if t.rewrite(r); errors.Is(err, io.EOF) {
-			return io.ErrUnexpectedEOF
-		}
-		return err
-	case t.startsWith("\x28\xb5\x2f\xfd") || t.startsWith("\x50\x2a\x4d\x18"): // pzstd starts with a skippable frame
+		t.rewrite(&gzipMembers{in: bufio.NewReaderSize(t.Reader, readSize)})
+	case t.startsWith("\x28\xb5\x2f\xfd") || isSkippableFrame(t.head()):
 		t.zstd, err = zstd.NewReader(t.Reader, zstd.WithDecoderConcurrency(1))
 		t.rewrite(t.zstd)
 	}
 	return err
+}
+
+// isSkippableFrame knows zstd's sixteen marks of a frame that has no data. pzstd starts with one.
+func isSkippableFrame(head []byte) bool {
+	return len(head) >= 4 && head[0]&0xf0 == 0x50 && string(head[1:4]) == "\x2a\x4d\x18"
 }
 
 func (t *text) readBinary(given format) (err error) {

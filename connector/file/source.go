@@ -77,7 +77,7 @@ func (s *source) chooseOrigin() error {
 	case s.path == "-":
 		s.origin = &piped{source: s}
 	case s.follow:
-		s.origin = &follower{source: s, byName: map[string]*followed{}}
+		s.origin = &follower{source: s, byName: map[string]*followed{}, strays: map[uint64]stray{}}
 	default:
 		s.origin = settled{s}
 	}

@@ -41,6 +41,7 @@ func decodeValues(leaf *node, encoding format.Encoding, data []byte, count int) 
 	case encoding == format.RLE && stored == format.Boolean:
 		v.Words = widen(decodeRuns(nil, data[4:], 1, count))
 	case encoding == format.ByteStreamSplit && leaf.width() > 0:
+		check(len(data) == count*leaf.width(), "a page has the wrong number of values") // the size says where each stream starts
 		return decodePlain(leaf, must(new(bytestreamsplit.Encoding).DecodeFixedLenByteArray(nil, data, leaf.width())), count)
 	case encoding == format.DeltaBinaryPacked && stored == format.Int32:
 		v.Words = widen(must(new(delta.BinaryPackedEncoding).DecodeInt32(nil, withDeltas(data, count))))

@@ -172,6 +172,9 @@ func timestamps(unit format.TimeUnit) func(*values) {
 
 // times turns counts of a unit into microseconds, which must be from least to greatest, and then adds an epoch.
 func times(unit format.TimeUnit, epoch, least, greatest int64) func(*values) {
+	if unit == (format.TimeUnit{}) {
+		return func(*values) { panic(sqlerr.Unsupported("a Parquet time in an unknown unit")) }
+	}
 	scale := int64(1)
 	if unit.Millis != nil {
 		scale = 1000
@@ -208,6 +211,9 @@ func julianTimestamp(_ *vector.Vector, raw []byte) (int64, error) {
 
 func interval(dst *vector.Vector, raw []byte) (int64, error) {
 	part := func(i int) uint32 { return binary.LittleEndian.Uint32(raw[4*i:]) }
+	if max(part(0), part(1)) > math.MaxInt32 { // they have no sign
+		return 0, sqlerr.New(pgerrcode.DatetimeFieldOverflow, "interval out of range")
+	}
 	return dst.StoreInterval(datetime.Interval{Months: int32(part(0)), Days: int32(part(1)), Micros: 1000 * int64(part(2))}), nil
 }
 

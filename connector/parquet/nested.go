@@ -130,6 +130,8 @@ func (a *assembler) value(n *node) {
 	switch {
 	case n.isLeaf():
 		a.scalar(a.cursors[n.firstLeaf-a.firstLeaf])
+	case n.LogicalType.V.Variant != nil:
+		panic(sqlerr.Unsupported("Parquet's type VARIANT"))
 	case n.isList() && n.element() == n.children[0]:
 		a.field(n.children[0])
 	case n.isList():

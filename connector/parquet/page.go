@@ -143,12 +143,17 @@ func (r *pageReader) decompress(codec format.CompressionCodec, stored []byte, si
 	case codec == format.Lz4Raw:
 		got = must(lz4.UncompressBlock(stored, data))
 	case codec == format.Gzip:
-		got = must(io.ReadFull(must(gzip.NewReader(bytes.NewReader(stored))), data))
+		got = readWhole(must(gzip.NewReader(bytes.NewReader(stored))), data)
 	case codec == format.Brotli:
-		got = must(io.ReadFull(brotli.NewReader(bytes.NewReader(stored)), data))
+		got = readWhole(brotli.NewReader(bytes.NewReader(stored)), data)
 	default:
 		panic(sqlerr.Unsupported("Parquet's compression %s", codec))
 	}
 	check(got == size, "a page has the wrong size")
 	return data
+}
+
+// readWhole fills data, and reads on to the end, where a checksum is. It counts a byte too many, if there is one.
+func readWhole(r io.Reader, data []byte) int {
+	return must(io.ReadFull(r, data)) + len(must(io.ReadAll(io.LimitReader(r, 1))))
 }

@@ -59,7 +59,7 @@ func storingOf(t vector.Type, zone *datetime.Zone) storing {
 	case k == vector.Date:
 		return stored(format.Int32, appendDate).marked(format.LogicalType{Date: new(format.DateType)}, deprecated.Date)
 	case k == vector.Time:
-		return stored(format.Int64, appendWord).marked(format.LogicalType{Time: &format.TimeType{Unit: micros}})
+		return stored(format.Int64, appendWord).marked(format.LogicalType{Time: &format.TimeType{Unit: micros}}, deprecated.TimeMicros)
 	case k.IsTimestamp():
 		logical := format.LogicalType{Timestamp: &format.TimestampType{IsAdjustedToUTC: k == vector.TimestampTZ, Unit: micros}}
 		return stored(format.Int64, appendTimestamp).marked(logical, deprecated.TimestampMicros)
