@@ -25,7 +25,7 @@ func (r *rig) restartSavingEvery(interval time.Duration) {
 // While it failed, the view lacked rows. Compaction forgets when that was, and the subscriber must still not see it.
 func TestResumingOverCompactedFailures(t *testing.T) {
 	s := &script{rig: newRig(t, 1), stop: func() {}}
-	s.run("CREATE TABLE t AS SELECT generate_series(1, 2000) AS id, 1 AS n")
+	s.run("CREATE TABLE t AS SELECT generate_series(1, 5000) AS id, 1 AS n")
 	s.run("CREATE MATERIALIZED VIEW v AS SELECT id, 10 / n AS share FROM t")
 	s.run("CREATE MATERIALIZED VIEW w AS SELECT count(*), sum(share) FROM v")
 	position := s.engine.runtime.Epoch()
@@ -36,9 +36,12 @@ func TestResumingOverCompactedFailures(t *testing.T) {
 		s.run("FLUSH")
 		s.restartSavingEvery(time.Hour)
 	}
+	if s.stored("w").Flow.FailuresFrom() <= position {
+		t.Fatal("the failures were not compacted")
+	}
 	s.follow(fmt.Sprint("SUBSCRIBE w AFTER ", position))
 	defer s.stop()
-	if got := s.receive(2, false); !strings.Contains(got, "- 2000 20000\n") || !strings.HasSuffix(got, "+ 2000 10000\n") {
+	if got := s.receive(2, false); !strings.Contains(got, "- 5000 50000\n") || !strings.HasSuffix(got, "+ 5000 25000\n") {
 		t.Errorf("the subscriber got\n%s", got)
 	}
 }

@@ -29,7 +29,7 @@ func (r *rig) awaitSave(name string) {
 func TestViewIsRestoredAfterThoseBehindIt(t *testing.T) {
 	r := newRig(t, 1)
 	r.restartSavingEvery(time.Millisecond)
-	r.run(`CREATE TABLE t (n int); CREATE MATERIALIZED VIEW v AS SELECT 1 / (n - 9) AS n FROM t, generate_series(1, n * 20000) g WHERE g = 1`)
+	r.run(`CREATE TABLE t (n int); CREATE MATERIALIZED VIEW v AS SELECT 1 / (n - 9) AS n FROM t, generate_series(1, n * 200000) g WHERE g = 1`)
 	r.run("CREATE MATERIALIZED VIEW w AS SELECT count(*) FROM v")
 	r.run("INSERT INTO t VALUES (8), (9)")
 	r.awaitSave("v")
@@ -39,7 +39,9 @@ func TestViewIsRestoredAfterThoseBehindIt(t *testing.T) {
 	r.stop()
 	r.disk = crashed
 	r.start()
-	r.eventually("w is restored", func() bool { return r.stored("w").Flow.Status().Epoch > 0 })
+	for r.stored("w").Flow.Status().Epoch == 0 {
+		time.Sleep(50 * time.Microsecond)
+	}
 	r.expect("TABLE w", "ERROR 22012")
 }
 
