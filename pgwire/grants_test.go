@@ -85,15 +85,15 @@ func TestNothingShowsWhatItShouldNot(t *testing.T) {
 	expect(t, s.fails(admin, "SELECT * FROM ratio", "22012").Detail, "hunter2")
 	var shown []any
 	for _, sql := range []string{"SELECT * FROM ratio", "SUBSCRIBE ratio", "SELECT * FROM over EMIT CHANGES", "CREATE MATERIALIZED VIEW mine AS SELECT * FROM over; TABLE mine"} {
-		shown = append(shown, *s.fails(ann, sql, "22012"))
+		shown = append(shown, s.fails(ann, sql, "22012"))
 	}
-	shown = append(shown, *s.fails(ann, "DECLARE c CURSOR WITH HOLD FOR SELECT * FROM over EMIT CHANGES; FETCH c", "22012"))
+	shown = append(shown, s.fails(ann, "DECLARE c CURSOR WITH HOLD FOR SELECT * FROM over EMIT CHANGES; FETCH c", "22012"))
 	for range 3 { // so that its plan is kept
-		shown = append(shown, *s.fails(ann, "UPDATE hidden SET k = NULL", "23502"))
+		shown = append(shown, s.fails(ann, "UPDATE hidden SET k = NULL", "23502"))
 	}
 	shown = append(shown, s.run(ann, "SELECT * FROM streamsql.views"))
 
-	shown = append(shown, *s.fails(ann, fmt.Sprintf("SELECT pg_terminate_backend(%d)", admin.PID()), "42501"))
+	shown = append(shown, s.fails(ann, fmt.Sprintf("SELECT pg_terminate_backend(%d)", admin.PID()), "42501"))
 	s.run(admin, "SELECT 'hunter2'")
 	shown = append(shown, s.run(ann, "SELECT * FROM pg_stat_activity"))
 	s.run(admin, "ALTER ROLE streamsql PASSWORD 'hunter2'")

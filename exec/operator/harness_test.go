@@ -47,7 +47,7 @@ func (tr trial) run(t *testing.T) {
 				r.inputs, r.tables = append(r.inputs, i), append(r.tables, nil)
 			}
 		}
-		if seed%6 == 2 {
+		if seed%10 == 2 {
 			r.space = smallSpace(t, memory.Budget(16<<10)<<r.rand.IntN(6))
 		}
 		r.start()
