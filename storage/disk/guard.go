@@ -28,7 +28,7 @@ const (
 	highestFloor = 512 << 20
 	ballastName  = "ballast"
 
-	// A measurement serves for this long, less what has been written since.
+	// A measurement serves for this long, less what has been written since, unless that is much: others may be writing too.
 	freshFor = 50 * time.Millisecond
 )
 
@@ -38,9 +38,10 @@ type Guard struct {
 	dir   string
 	floor int64 // zero if the file system does not tell its size
 
-	free     atomic.Int64
-	measured atomic.Pointer[time.Time]
-	ballast  sync.Mutex
+	free       atomic.Int64
+	staleBelow atomic.Int64 // of free
+	measured   atomic.Pointer[time.Time]
+	ballast    sync.Mutex
 }
 
 // NewGuard returns one for a directory that exists. It guards the files in that directory's own directories.
@@ -65,12 +66,13 @@ func (g *Guard) measure() int64 {
 		free = int64(min(usage.AvailBytes, math.MaxInt64))
 	}
 	g.free.Store(free)
+	g.staleBelow.Store(free - g.floor/16)
 	g.measured.Store(new(time.Now()))
 	return free
 }
 
 func (g *Guard) require(bytes int64) error {
-	if !g.IsBounded() || g.free.Load() >= bytes && time.Since(*g.measured.Load()) < freshFor {
+	if !g.IsBounded() || g.free.Load() >= max(bytes, g.staleBelow.Load()) && time.Since(*g.measured.Load()) < freshFor {
 		return nil
 	}
 	free := g.measure()
