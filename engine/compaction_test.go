@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 )
@@ -31,5 +32,24 @@ func TestSlowQueryKeepsItsHistory(t *testing.T) {
 		if stop(); !slices.Equal(lines, []string{"+ 9000", "- 9000", "+ 1000"}) {
 			t.Errorf("seed %d: got %q", seed, lines)
 		}
+	}
+}
+
+func TestStalledQueryGivesWayToCompaction(t *testing.T) {
+	r := newRig(t, 0)
+	r.restartSavingEvery(time.Millisecond)
+	r.run("CREATE TABLE t (n int) WITH (change_retention = '1 minute'); INSERT INTO t SELECT generate_series(1, 3000)")
+	var last string
+	r.transcribe(t.Context(), "SELECT max(n) FROM t EMIT CHANGES", func(line string) {
+		if last == "" {
+			r.run("UPDATE t SET n = n + 1; UPDATE t SET n = n + 1")
+			r.clock.Advance(2 * time.Minute)
+			r.run("INSERT INTO t VALUES (0)")
+			r.eventually("the table is compacted", func() bool { return !r.stored("t").Rows.IsWasteful() })
+		}
+		last = line
+	})
+	if !strings.Contains(last, "55000") {
+		t.Errorf("the query ended with %q", last)
 	}
 }

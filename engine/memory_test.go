@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"testing"
@@ -10,7 +9,6 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/memory"
-	"github.com/streamsql/streamsql/sqlerr"
 )
 
 const (
@@ -76,10 +74,10 @@ func TestBudgetChangesNoAnswer(t *testing.T) {
 		tight.restart()
 	}
 	agree(slices.Concat(outgrownQueries, outgrownSnapshots)...)
-	if code := tight.fails("INSERT INTO item VALUES (7, 0, '', 0)"); code != pgerrcode.UniqueViolation {
+	if code := tight.stateOf("INSERT INTO item VALUES (7, 0, '', 0)"); code != pgerrcode.UniqueViolation {
 		t.Errorf("a repeated key gave %q", code)
 	}
-	if code := tight.fails("CREATE UNIQUE INDEX ON item (price)"); code != pgerrcode.UniqueViolation {
+	if code := tight.stateOf("CREATE UNIQUE INDEX ON item (price)"); code != pgerrcode.UniqueViolation {
 		t.Errorf("a unique index on repeated values gave %q", code)
 	}
 
@@ -98,7 +96,7 @@ func TestWhatCannotSpillFailsAlone(t *testing.T) {
 	t.Parallel()
 	r := newRigWithin(t, 1, memory.Least)
 	const oneWindow = "SELECT max(n) FROM (SELECT count(*) OVER (ORDER BY repeat('x', 500) || i) AS n FROM generate_series(1, %d) i)"
-	if code := r.fails(fmt.Sprintf(oneWindow, 100_000)); code != pgerrcode.OutOfMemory {
+	if code := r.stateOf(fmt.Sprintf(oneWindow, 100_000)); code != pgerrcode.OutOfMemory {
 		t.Errorf("a partition larger than memory gave %q", code)
 	}
 	if used := r.engine.runtime.Space.Pool.Used(); used != 0 {
@@ -107,15 +105,4 @@ func TestWhatCannotSpillFailsAlone(t *testing.T) {
 	if got := r.run(fmt.Sprintf(oneWindow, 1000)); !slices.Equal(got, []string{"1000"}) {
 		t.Errorf("the next statement gave %q", got)
 	}
-}
-
-// fails runs one statement, and returns its SQLSTATE, if it has one.
-func (r *rig) fails(sql string) string {
-	statements, err := r.session.Parse(sql)
-	r.must(err)
-	_, err = r.session.Execute(r.tb.Context(), statements[0], nil, new(collector))
-	if failure := cmp.Or(err, r.session.Sync(r.tb.Context(), new(collector))); failure != nil {
-		return sqlerr.From(failure).Code
-	}
-	return ""
 }

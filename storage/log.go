@@ -99,6 +99,16 @@ func (l *Log) Size() (rows, retractions int64) {
 // Bytes is about how much memory all the rows would take.
 func (l *Log) Bytes() int64 { return l.bytes.Load() }
 
+// Backlog returns the bytes of the segments that have an epoch later than after, and the clock of the first.
+func (l *Log) Backlog(after Epoch) (bytes, since int64) {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	for _, s := range slices.Backward(from(l.segments, after)) {
+		bytes, since = bytes+s.Bytes, s.Clock
+	}
+	return bytes, since
+}
+
 // Latest returns the last epoch with an entry, and the watermark then.
 func (l *Log) Latest() (Epoch, int64) {
 	l.mu.RLock()

@@ -109,3 +109,6 @@ func (q *Query) nextQueryEpoch(ctx context.Context, watchdog *Watchdog) (storage
 
 // Holds returns the earliest epoch that the query may yet tell apart from those before it.
 func (q *Query) Holds() storage.Epoch { return q.holdsAfter(q.Status().Epoch) }
+
+// Relations returns those that the query reads or listens to.
+func (q *Query) Relations() []uint64 { return q.graph.Relations() }

@@ -3,6 +3,8 @@ package runtime
 import (
 	"context"
 
+	"github.com/jackc/pgerrcode"
+
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/flow"
 	"github.com/streamsql/streamsql/exec/plan"
@@ -77,5 +79,26 @@ func (r *Runtime) queriesOn(id catalog.ID) map[*flow.Query]context.CancelCauseFu
 func (r *Runtime) cancelQueries(id catalog.ID, cause error) {
 	for _, cancel := range r.queriesOn(id) {
 		cancel(cause)
+	}
+}
+
+// endLaggards ends the queries that keep a relation's dead rows for longer than it would keep them for a subscriber.
+func (r *Runtime) endLaggards() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	s := r.State()
+	for q, cancel := range r.queries {
+		for _, id := range q.Relations() {
+			stored := s.Stored(id)
+			if stored.Object == nil || stored.Rows == nil || stored.Object.Retention == 0 && !stored.Rows.IsWasteful() {
+				continue
+			}
+			keep := stored.Object.KeepsChanges()
+			if bytes, since := stored.Rows.Log.Backlog(q.Holds()); bytes > keep.Bytes || bytes > 0 && r.now()-since > keep.Age.Microseconds() {
+				cancel(sqlerr.New(pgerrcode.ObjectNotInPrerequisiteState, "the query has fallen too far behind %s", stored.Object).
+					WithDetail("Changes that it has yet to read are past the change_retention.").WithHint("Run it again, and read its rows as they come."))
+				delete(r.queries, q)
+			}
+		}
 	}
 }

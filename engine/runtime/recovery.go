@@ -167,6 +167,7 @@ func (r *Runtime) checkpointRegularly() {
 // checkpoint saves all that the journal holds, and truncates it. Views save themselves.
 func (r *Runtime) checkpoint() (err error) {
 	defer sqlerr.Recover(&err)
+	r.endLaggards()
 	freed, err := r.expire()
 	if err != nil {
 		return err

@@ -21,6 +21,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/streamsql/streamsql/endpoint"
 	"github.com/streamsql/streamsql/engine"
 	"github.com/streamsql/streamsql/memory"
 	"github.com/streamsql/streamsql/pgwire"
@@ -111,7 +112,7 @@ func must(t *testing.T, err error) {
 func serve(t *testing.T, dir string) string {
 	e, err := engine.Open(engine.Config{DataDir: dir, Memory: memory.Least, CheckpointInterval: *pace})
 	must(t, err)
-	listener, err := pgwire.Listen("127.0.0.1:0")
+	listener, err := endpoint.Listen("127.0.0.1:0")
 	must(t, err)
 	served := make(chan error)
 	go func() { served <- pgwire.Config{}.Serve(t.Context(), listener, e) }()
