@@ -148,6 +148,8 @@ func options(files vfs.FS, budget memory.Budget) *pebble.Options {
 		// Keys are mostly written in order and read once, so many overlapping files cost little.
 		L0CompactionThreshold: 8,
 		L0StopWritesThreshold: 1000,
+		// Collecting them opens every file at each start, and races with an Open that fails. Freed blocks are compacted by hand.
+		DisableTableStats: true,
 	}
 	for i := range o.Levels {
 		o.Levels[i].Compression = func() *sstable.CompressionProfile { return sstable.FastestCompression }

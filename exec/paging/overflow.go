@@ -78,14 +78,22 @@ func (o *Overflow) Relieve(exec.Emitter) error {
 	for range o.inputs {
 		o.sorters = append(o.sorters, o.newSorter())
 	}
-	defer o.Close()
+	defer o.dropOperator()
 	return o.op.Drain(func(input int, b *vector.Batch) error { return o.sorters[input].Add(b) })
 }
 
 // Close implements exec.Spiller.
-func (o *Overflow) Close() {
+func (o *Overflow) Close() { o.gauge.Close() }
+
+func (o *Overflow) dropOperator() {
 	o.op = nil
 	o.gauge.Close()
+}
+
+// Restart implements exec.Restartable.
+func (o *Overflow) Restart() {
+	o.sorters = nil
+	o.op, _ = o.build() // it has been built before
 }
 
 // Advance implements exec.Operator.
@@ -93,7 +101,7 @@ func (o *Overflow) Advance(p exec.Progress, out exec.Emitter) (err error) {
 	switch {
 	case o.op != nil:
 		if err = o.op.Advance(p, out); p.Ended || err != nil {
-			o.Close()
+			o.dropOperator()
 			return err
 		}
 		return o.gauge.Recheck(o.op, o.op.CanDrain())
