@@ -95,6 +95,12 @@ type SourceReader interface {
 	Close() error
 }
 
+// An Anticipator is a SourceReader that can begin a Fetch while another worker is finding where that starts.
+type Anticipator interface {
+	// Anticipate says that the reader's next Fetch, if any, is of this partition and limit, from near or a little after.
+	Anticipate(partition string, near, limit int64)
+}
+
 // A Feed is changes to a table with a primary key, which can be read only in order and maybe only once. So the engine
 // stores the table, and commits each position with the rows before it. After an error it closes the feed, and starts
 // a new one from the last position. One goroutine makes all calls, except those of Goal.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/jackc/pgerrcode"
 
@@ -32,6 +33,10 @@ type reader struct {
 	*source
 	needed []int
 	chunk
+
+	ahead   []byte // in buf, from the offset aheadAt
+	aheadAt int64
+	aheadOf string // the partition
 
 	from, next int64 // of the last fetch
 	records    []byte
@@ -65,6 +70,17 @@ func (r *reader) Fetch(_ context.Context, partition string, from, limit int64) (
 	return r.next, nil
 }
 
+// Anticipate implements exec.Anticipator, for a plain file that the reader has open.
+func (r *reader) Anticipate(partition string, near, limit int64) {
+	if partition != r.partition || r.stream != nil || r.scan != nil || r.follow {
+		return
+	}
+	size := int(limit-near) + record.FirstSlack
+	r.buf = slices.Grow(r.buf[:0], size)[:size]
+	n, _ := r.handle.from(near).ReadAt(r.buf, 0) // the fetch reads what is missing, and meets any error
+	r.ahead, r.aheadAt, r.aheadOf, r.partition = r.buf[:n], near, partition, ""
+}
+
 func errShrunk(path string, size int64) error {
 	return exec.Gone(`file "%s" has shrunk`, path).WithDetail("It had at least %d bytes.", size).
 		WithHint("Restore the file, or create what reads it again.")
@@ -72,8 +88,9 @@ func errShrunk(path string, size int64) error {
 
 // load opens the file each time, so any number of them needs one descriptor, and one that has moved is found.
 func (r *reader) load(partition string, from, limit int64) (err error) {
+	ahead := r.ahead
 	r.handle.close()
-	r.chunk = chunk{partition: partition, buf: r.buf, offset: from, limit: limit}
+	r.ahead, r.chunk = nil, chunk{partition: partition, buf: r.buf, offset: from, limit: limit}
 	if r.handle, err = r.open(partition); err != nil {
 		return err
 	}
@@ -91,9 +108,14 @@ func (r *reader) load(partition string, from, limit int64) (err error) {
 	case r.stream != nil:
 		err = r.stream.load(r.source, &r.chunk, from, int(limit-from))
 	default:
-		var end int
-		r.buf, end, err = record.Load(r.framing(), r.buf[:0], r.handle.from(from), int(limit-from))
-		r.loaded, r.atEnd = r.buf[:end], !r.follow && r.info != nil && from+int64(end) == r.handle.size
+		data, end := r.buf[:0], 0
+		if skipped := from - r.aheadAt; partition == r.aheadOf && skipped >= 0 && skipped < int64(len(ahead)) {
+			data = ahead[skipped:]
+		}
+		if data, end, err = record.Load(r.framing(), data, r.handle.from(from+int64(len(data))), int(limit-from)); cap(data) > cap(r.buf) {
+			r.buf = data
+		}
+		r.loaded, r.atEnd = data[:end], !r.follow && r.info != nil && from+int64(end) == r.handle.size
 		r.progress.advance(from - r.offset + int64(end))
 	}
 	if r.handle.verify != nil && !r.handle.verify() {

@@ -15,6 +15,9 @@ import (
 // MaxSize bounds the memory that a record with no end can take.
 const MaxSize = 64 << 20
 
+// FirstSlack is how far past its limit Load reads at first, to find the end of the last record.
+const FirstSlack = 1 << 10
+
 // ByteOrderMark is what Windows programs put at the start of UTF-8.
 const ByteOrderMark = "\xef\xbb\xbf"
 
@@ -35,7 +38,7 @@ type Framing interface {
 // Load reads on from r into buf, which starts at a record, until data[:end] is the records that start before
 // limit. data goes on past end unless the input ends there. With ErrTooLong, end is where that record starts.
 func Load(framing Framing, buf []byte, r io.Reader, limit int) (data []byte, end int, err error) {
-	for slack := 1 << 10; ; slack = min(4*slack, MaxSize+1) {
+	for slack := FirstSlack; ; slack = min(4*slack, MaxSize+1) {
 		ended := false
 		if missing := limit + slack - len(buf); missing > 0 {
 			buf = slices.Grow(buf, missing)

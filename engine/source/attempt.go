@@ -3,6 +3,8 @@ package source
 import (
 	"context"
 	"errors"
+	"runtime"
+	"time"
 
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/exec"
@@ -13,8 +15,8 @@ import (
 
 // A morsel is a lane's records from where its previous morsel stopped, up to limit.
 type morsel struct {
-	lane  *lane
-	limit int64
+	lane        *lane
+	near, limit int64 // near is the limit of the previous one
 }
 
 // An attempt reads morsels up to the first that fails. Those after it give no rows, so they can be read again.
@@ -31,6 +33,17 @@ type attempt struct {
 type turn struct {
 	offset chan int64
 	leave  chan bool
+}
+
+// await spins for a moment first. A turn is shorter than the time that it takes to wake a thread.
+func await[T any](c chan T) (value T, sent bool) {
+	if len(c) == 0 {
+		for began := time.Now(); len(c) == 0 && time.Since(began) < 200*time.Microsecond; {
+			runtime.Gosched()
+		}
+	}
+	value, sent = <-c
+	return value, sent
 }
 
 var errAbandoned = errors.New("an earlier part of the source failed")
@@ -60,7 +73,7 @@ func (a *attempt) read(r *reader, m morsel, previous, next turn) (*vector.Batch,
 		b, err = r.decodeOrSalvage(a.ctx, m.limit)
 		mayRetry = err != nil
 	}
-	if !<-previous.leave {
+	if leave, _ := await(previous.leave); !leave {
 		return new(vector.Batch), nil
 	}
 	if err != nil {
@@ -75,7 +88,10 @@ func (a *attempt) read(r *reader, m morsel, previous, next turn) (*vector.Batch,
 
 func (a *attempt) fetch(r *reader, m morsel, previous, next turn) (end int64, err error) {
 	defer close(next.offset)
-	from, ok := <-previous.offset
+	if anticipator, can := r.SourceReader.(exec.Anticipator); can && len(previous.offset) == 0 {
+		anticipator.Anticipate(m.lane.Name, m.near, m.limit)
+	}
+	from, ok := await(previous.offset)
 	if !ok {
 		return 0, errAbandoned
 	}

@@ -73,8 +73,9 @@ func planRound(cursors []*Cursor, now time.Time) (planned []morsel, err error) {
 		if math.IsInf(l.expected(), 1) {
 			break
 		}
-		l.limit = min(l.limit+l.cursor.Stride, l.End)
-		planned = append(planned, morsel{l, l.limit})
+		near := l.limit
+		l.limit = min(near+l.cursor.Stride, l.End)
+		planned = append(planned, morsel{l, near, l.limit})
 	}
 	return planned, err
 }
