@@ -57,10 +57,11 @@ func (r Report) details() []table {
 
 func (r Report) nexmarkCSV() table {
 	ours, flink := r.nexmark(dataset.CSV, result.Streamsql), r.nexmark(dataset.CSV, result.Flink)
+	two := r.nexmark(dataset.CSV, result.TwoCores)
 	duck, one := r.nexmark(dataset.CSV, result.DuckDB), r.nexmark(dataset.CSV, result.OneCore)
 	return byQuery("Nexmark from CSV", workload.Nexmark.Queries, figures("streamsql, s", ours),
 		figures("Flink, s", flink), ratios(ours, flink), figures("DuckDB, s", duck), ratios(ours, duck),
-		figures("One core, s", one), ratios(ours, one), figures("streamsql, MiB", ours.memory()), figures("DuckDB, MiB", duck.memory()))
+		figures("Two cores, s", two), figures("One core, s", one), ratios(two, one), figures("streamsql, MiB", ours.memory()), figures("DuckDB, MiB", duck.memory()))
 }
 
 func (r Report) nexmarkJSON() table {

@@ -119,7 +119,8 @@ func (r Report) latencyTarget() target {
 func (r Report) scaleTargets() []target {
 	csv := r.nexmark(dataset.CSV, result.Streamsql)
 	return []target{
-		{"Nexmark with 2 workers", "1 worker on one core", workload.Nexmark.Queries, csv, r.nexmark(dataset.CSV, result.OneCore), atLeast(1.6)},
+		{"Nexmark with 2 workers", "1 worker on one core", workload.Nexmark.Queries,
+			r.nexmark(dataset.CSV, result.TwoCores), r.nexmark(dataset.CSV, result.OneCore), atLeast(1.6)},
 		{"Time per event of " + strings.Join(workload.Steady, ", ") + " at " + count(r.Sizes.Long) + " events", count(r.Sizes.Short) + " events",
 			workload.Steady, r.perEvent(r.Sizes.Long), r.perEvent(r.Sizes.Short), goal{text: "each ≥ 0.83× (1.2× the time)", each: 1 / 1.2}},
 		{"Peak memory of " + strings.Join(workload.Windowed, ", "), result.DuckDB, workload.Windowed,

@@ -17,6 +17,7 @@ import (
 const (
 	Streamsql  = "streamsql"
 	OneCore    = "streamsql on one core"
+	TwoCores   = "streamsql on two cores"
 	Budgeted   = "streamsql within a budget"
 	Flink      = "Flink"
 	DuckDB     = "DuckDB"

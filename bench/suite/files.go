@@ -38,8 +38,9 @@ func (s *suite) nexmarkJSON(ctx context.Context) error {
 	return s.race(ctx, s.nexmark(dataset.JSON), result.Streamsql, result.Flink)
 }
 
+// oneCore times two cores again, because a machine's speed drifts by more than the difference over some minutes.
 func (s *suite) oneCore(ctx context.Context) error {
-	return s.race(ctx, s.nexmark(dataset.CSV), result.OneCore)
+	return s.race(ctx, s.nexmark(dataset.CSV), result.TwoCores, result.OneCore)
 }
 
 func (s *suite) trips(ctx context.Context) (err error) {

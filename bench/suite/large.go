@@ -83,6 +83,9 @@ func milliseconds(d time.Duration) result.Figure {
 }
 
 func (s *suite) restart(ctx context.Context) error {
+	if len(s.chosen(large.FirstRead)) == 0 {
+		return nil
+	}
 	// The view is small and the time short, so that no checkpoint comes by volume either.
 	s.repeatAll(ctx, []result.Key{largeKey(large.Commit, 0, result.Streamsql)}, 1, func() ([]result.Figure, error) {
 		return s.withServer(ctx, []string{"--checkpoint-interval", "1h"}, func(server *ownServer) ([]result.Figure, error) {

@@ -1,4 +1,4 @@
-// Package suite says what each section of the benchmark measures, and runs them. No two sections measure the same thing.
+// Package suite says what each section of the benchmark measures, and runs them.
 package suite
 
 import (
@@ -72,7 +72,7 @@ func Engines() []string {
 
 // Queries returns the names by which queries, and the cases of the wire sections, are chosen.
 func Queries() []string {
-	names := slices.Concat(workload.Nexmark.Queries, workload.Trips.Queries, wire.Cases, large.JobNames(), []string{large.OneCopy})
+	names := slices.Concat(workload.Nexmark.Queries, workload.Trips.Queries, wire.Cases, large.JobNames(), []string{large.OneCopy, large.FirstRead})
 	return append(names, slices.DeleteFunc(slices.Clone(workload.Bounded), func(q string) bool { return slices.Contains(names, q) })...)
 }
 

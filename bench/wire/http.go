@@ -29,6 +29,11 @@ func (t Target) Post(ctx context.Context, path, mediaType string, rows int) (fig
 	if err != nil {
 		return figure, err
 	}
+	info, err := file.Stat()
+	if err != nil {
+		return figure, err
+	}
+	request.ContentLength = info.Size() // as curl sends a file
 	request.Header = http.Header{"Content-Type": {mediaType}, "Idempotency-Key": {"bids"}}
 
 	began := time.Now()

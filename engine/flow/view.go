@@ -41,7 +41,8 @@ type View struct {
 
 	delivery     delivery
 	unsavedBytes int64
-	unsavedLimit int64 // how much output it holds in memory
+	unsavedLimit int64         // how much output it holds in memory
+	saveTime     time.Duration // of the last
 	compacting   atomic.Bool
 }
 
@@ -141,7 +142,9 @@ func (v *View) Run(ctx context.Context, config Config, interval time.Duration, h
 		ended, between, err := v.work(ctx, interval)
 		shutdown := between && errors.Is(context.Cause(ctx), ErrShutdown)
 		if err == nil || shutdown && v.Status().Epoch > v.savedEpoch() {
+			began := time.Now()
 			err = errors.Join(v.saveAndCommit(ended, horizon), err)
+			v.saveTime = time.Since(began)
 		}
 		if ended || err != nil {
 			return err
@@ -164,7 +167,10 @@ func (v *View) work(ctx context.Context, interval time.Duration) (ended, between
 		due, alarm = time.Now().Add(time.Second), time.After(time.Second)
 		return v.store.Impatient().CheckRoom() != nil // it is better to go on for its readers than to wait
 	}
-	for due.IsZero() || early() && v.unsavedBytes < max(v.unsavedLimit, 32<<20) && !v.delivery.hurry.Load() {
+	// Only the interval may bring a save so soon that saving would take over a quarter of the time.
+	rested := time.Now().Add(min(3*v.saveTime, interval))
+	full := func() bool { return v.unsavedBytes >= max(v.unsavedLimit, 32<<20) && !time.Now().Before(rested) }
+	for due.IsZero() || early() && !full() && !v.delivery.hurry.Load() {
 		epoch, err := v.nextViewEpoch(ctx)
 		if err == nil && epoch == storage.Never {
 			if due.IsZero() && !expiry.IsZero() && !time.Now().Before(expiry) {
@@ -186,7 +192,7 @@ func (v *View) work(ctx context.Context, interval time.Duration) (ended, between
 			return true, true, nil
 		}
 		if due.IsZero() {
-			wait := v.saveAfter(interval)
+			wait := max(v.saveAfter(interval), time.Until(rested))
 			due, alarm = time.Now().Add(wait), time.After(wait)
 		}
 	}
