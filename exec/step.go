@@ -3,7 +3,6 @@ package exec
 import (
 	"context"
 	"math"
-	"sync"
 	"sync/atomic"
 
 	"github.com/streamsql/streamsql/sqlerr"
@@ -39,20 +38,52 @@ func (d *Dataflow) Run(ctx context.Context, step Step) error {
 	d.ctx = ctx
 	d.propagate(step.EpochEnd)
 	var taken atomic.Int64
-	for s, stage := range d.stages {
-		err := d.onEachWorker(step.Parallel, func(w int) error {
-			if s == 0 {
-				if err := d.takeMorsels(w, step.Morsels, &taken); err != nil {
-					return err
-				}
-			}
-			return d.runStage(w, stage)
-		})
-		if err != nil {
+	run := func(w, stage int) {
+		own := &d.workers[w].err
+		defer sqlerr.Recover(own)
+		if stage == 0 {
+			*own = d.takeMorsels(w, step.Morsels, &taken)
+		}
+		if *own == nil {
+			*own = d.runStage(w, d.stages[stage])
+		}
+	}
+	if step.Parallel && len(d.workers) > 1 {
+		d.inParallel(run)
+		return d.firstError()
+	}
+	for stage := range d.stages {
+		for w := range d.workers {
+			run(w, stage)
+		}
+		if err := d.firstError(); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// inParallel keeps each worker on one goroutine through all the stages, up to the first in which one fails.
+func (d *Dataflow) inParallel(run func(w, stage int)) {
+	ends := newBarriers(len(d.stages), len(d.workers))
+	runStage := func(w, stage int) (goOn bool) {
+		returned := false // Output may end its goroutine
+		defer func() { goOn = ends[stage].meet(returned && d.workers[w].err == nil) }()
+		run(w, stage)
+		returned = true
+		return true
+	}
+	runAll := func(w int) {
+		for stage := range ends {
+			if !runStage(w, stage) {
+				return
+			}
+		}
+	}
+	for w := 1; w < len(d.workers); w++ {
+		go runAll(w)
+	}
+	runAll(0)
 }
 
 func (d *Dataflow) takeMorsels(w int, morsels []Morsel, taken *atomic.Int64) error {
@@ -88,25 +119,8 @@ func (d *Dataflow) runStage(w int, stage []int) error {
 	return nil
 }
 
-// onEachWorker returns the error that arose from the earliest input, so that it does not depend on timing.
-func (d *Dataflow) onEachWorker(parallel bool, work func(w int) error) error {
-	run := func(w int) {
-		defer sqlerr.Recover(&d.workers[w].err)
-		d.workers[w].err = work(w)
-	}
-	if parallel {
-		var others sync.WaitGroup
-		defer others.Wait() // also if Output ends this goroutine
-		for w := 1; w < len(d.workers); w++ {
-			others.Go(func() { run(w) })
-		}
-		run(0)
-		others.Wait()
-	} else {
-		for w := range d.workers {
-			run(w)
-		}
-	}
+// firstError returns the one that arose from the earliest input, so that it does not depend on timing.
+func (d *Dataflow) firstError() error {
 	first := &d.workers[0]
 	for w := range d.workers {
 		if other := &d.workers[w]; other.err != nil && (first.err == nil || other.sequence < first.sequence) {

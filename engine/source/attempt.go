@@ -3,8 +3,6 @@ package source
 import (
 	"context"
 	"errors"
-	"runtime"
-	"time"
 
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/exec"
@@ -35,17 +33,6 @@ type turn struct {
 	leave  chan bool
 }
 
-// await spins for a moment first. A turn is shorter than the time that it takes to wake a thread.
-func await[T any](c chan T) (value T, sent bool) {
-	if len(c) == 0 {
-		for began := time.Now(); len(c) == 0 && time.Since(began) < 200*time.Microsecond; {
-			runtime.Gosched()
-		}
-	}
-	value, sent = <-c
-	return value, sent
-}
-
 var errAbandoned = errors.New("an earlier part of the source failed")
 
 func newAttempt(ctx context.Context, planned []morsel) *attempt {
@@ -73,7 +60,7 @@ func (a *attempt) read(r *reader, m morsel, previous, next turn) (*vector.Batch,
 		b, err = r.decodeOrSalvage(a.ctx, m.limit)
 		mayRetry = err != nil
 	}
-	if leave, _ := await(previous.leave); !leave {
+	if leave, _ := exec.Await(previous.leave); !leave {
 		return new(vector.Batch), nil
 	}
 	if err != nil {
@@ -91,7 +78,7 @@ func (a *attempt) fetch(r *reader, m morsel, previous, next turn) (end int64, er
 	if anticipator, can := r.SourceReader.(exec.Anticipator); can && len(previous.offset) == 0 {
 		anticipator.Anticipate(m.lane.Name, m.near, m.limit)
 	}
-	from, ok := await(previous.offset)
+	from, ok := exec.Await(previous.offset)
 	if !ok {
 		return 0, errAbandoned
 	}
