@@ -88,7 +88,7 @@ func (r *rig) run(sql string) []string {
 	for _, statement := range statements {
 		_, err := r.session.Execute(r.tb.Context(), statement, nil, &result)
 		if err = errors.Join(err, r.session.Sync(r.tb.Context(), &result)); err != nil {
-			r.tb.Fatalf("%.300s: %v", sql, err)
+			r.tb.Fatalf("%.300s: %v %s", sql, err, sqlerr.From(err).Detail)
 		}
 	}
 	slices.Sort(result.rows)

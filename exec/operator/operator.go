@@ -82,7 +82,7 @@ func (env *Env) build(n *plan.Node, worker int) (exec.Operator, error) {
 	case *plan.Match:
 		return newRecognizer(env, op, input)
 	case *plan.Partial:
-		return newPartial(op, input), nil
+		return newPartial(env, op, input), nil
 	case *plan.Aggregate:
 		return newAggregate(env, op, input, worker), nil
 	case *plan.Join:

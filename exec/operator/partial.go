@@ -4,6 +4,7 @@ import (
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/exec/aggregate"
 	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/memory"
 	"github.com/streamsql/streamsql/vector"
 )
 
@@ -12,6 +13,7 @@ const partialGroups = 16 << 10
 
 type partial struct {
 	*plan.Partial
+	gauge   memory.Gauge
 	groups  *groups
 	columns []*vector.Vector
 	weights []int64
@@ -24,7 +26,7 @@ type partial struct {
 	ones     []int64
 }
 
-func newPartial(op *plan.Partial, input []vector.Kind) *partial {
+func newPartial(env *Env, op *plan.Partial, input []vector.Kind) *partial {
 	keys := make([]vector.Kind, len(op.Keys))
 	for i, key := range op.Keys {
 		keys[i] = input[key]
@@ -33,10 +35,34 @@ func newPartial(op *plan.Partial, input []vector.Kind) *partial {
 	for i, call := range op.Calls {
 		specs[i] = call.Spec
 	}
-	return &partial{Partial: op, groups: newGroups(keys, specs)}
+	return &partial{Partial: op, gauge: env.Space.Gauge(plan.Name(op), env.Wake), groups: newGroups(keys, specs)}
 }
 
 func (p *partial) Push(_ int, b *vector.Batch, out exec.Emitter) error {
+	err := p.take(b, out)
+	if err == nil && p.gauge.Due(b) {
+		err = p.gauge.Measure(p, true)
+	}
+	if err != nil {
+		return err
+	}
+	return p.Relieve(out)
+}
+
+// Relieve passes the groups on early, and gives up the room that it keeps for them.
+func (p *partial) Relieve(out exec.Emitter) error {
+	if !p.gauge.Pressed() {
+		return nil
+	}
+	defer p.Close()
+	err := p.Advance(exec.Progress{}, out)
+	p.groups, p.passed = newGroups(p.groups.table.Keys.Kinds(), p.groups.specs), vector.Batch{}
+	return err
+}
+
+func (p *partial) Close() { p.gauge.Close() }
+
+func (p *partial) take(b *vector.Batch, out exec.Emitter) error {
 	p.columns, p.weighted = b.Pick(p.Keys, p.columns), p.weighted || len(b.Weights) > 0
 	if p.ungrouped > 0 {
 		return p.passOn(b, out)

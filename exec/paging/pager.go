@@ -65,6 +65,7 @@ type Pager struct {
 	settled   exec.Progress // what op was last told, with nothing waiting
 	unsettled bool          // op has had rows since it was told of an epoch's end
 	retracted bool          // this epoch has brought weights
+	mostLive  int           // of the rows on the shelves, while some keys are only there
 	due       int64         // the least watermark for which a key on the shelves may be waiting
 }
 
@@ -217,5 +218,5 @@ func (p *Pager) StateRows() int {
 		return p.op.StateRows()
 	}
 	rows, _ := p.shelvedSize()
-	return max(int(rows), p.op.StateRows())
+	return max(min(int(rows), p.mostLive), p.op.StateRows())
 }

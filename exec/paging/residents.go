@@ -86,9 +86,7 @@ func (p *Pager) evict(keepBusy bool) (err error) {
 	if err := p.shelveChanges(); err != nil {
 		return err
 	}
-	if timed, is := p.op.(timedOperator); is {
-		p.due = min(p.due, timed.Due())
-	}
+	p.noteDue()
 	kept := selection{residents: newResidents()}
 	for least := 2; keepBusy && p.resident != nil && least <= math.MaxUint8; least *= 4 {
 		if busy, fits := p.busy(uint8(least)); fits {

@@ -27,8 +27,17 @@ func (p *Pager) shelveChanges() error {
 	for part := range changes {
 		changes[part] = p.shelves[part].NewChanges()
 	}
-	if err := p.op.Save(!p.tracking, func(part int, b *vector.Batch) error { return changes[part].Add(b) }); err != nil {
+	err := p.op.Save(!p.tracking, func(part int, b *vector.Batch) error {
+		p.mostLive += b.Len
+		return changes[part].Add(b)
+	})
+	if err != nil {
 		return err
+	}
+	if p.resident == nil {
+		p.mostLive = p.op.StateRows()
+	} else {
+		p.noteDue()
 	}
 	for part, shelf := range p.shelves {
 		if err := shelf.Add(changes[part]); err != nil {
@@ -74,8 +83,8 @@ func (p *Pager) Unshelve(part int, runs spill.Runs) {
 // Resume implements exec.Shelving.
 func (p *Pager) Resume(watermark int64) error {
 	p.settled.Watermark = watermark
-	if _, bytes := p.shelvedSize(); bytes > min(LoadedWhole, p.space.Pool.Limit()/16) {
-		p.resident = newResidents()
+	if rows, bytes := p.shelvedSize(); bytes > min(LoadedWhole, p.space.Pool.Limit()/16) {
+		p.resident, p.mostLive = newResidents(), int(rows)
 		if _, timed := p.op.(timedOperator); timed {
 			if err := p.survey(Scratch, func(timedOperator) error { return nil }); err != nil {
 				return err

@@ -33,24 +33,27 @@ func (p timedPager) Deadline(horizon int64) (int64, error) {
 	return deadline, err
 }
 
+// noteDue follows the shelving of the operator's keys.
+func (p *Pager) noteDue() {
+	if timed, is := p.op.(timedOperator); is {
+		p.due = min(p.due, timed.Due())
+	}
+}
+
 // sweep tells every key of the watermark.
 func (p *Pager) sweep(progress exec.Progress, out exec.Emitter) error {
 	if err := p.evict(false); err != nil {
 		return err
 	}
-	live := 0
-	err := p.survey(Original, func(op timedOperator) error {
-		defer func() { live += op.StateRows() }()
-		return op.Advance(progress, out)
-	})
+	err := p.survey(Original, func(op timedOperator) error { return op.Advance(progress, out) })
 	rows, _ := p.shelvedSize()
-	p.tidy(rows > 2*int64(live), progress.Watermark)
+	p.tidy(rows > 2*int64(p.mostLive), progress.Watermark)
 	return err
 }
 
-// survey visits operators that have the shelved state between them, and then notes when they are next due.
+// survey visits operators that have the shelved state between them, and then notes how much is live and when it is due.
 func (p *Pager) survey(role Role, visit func(timedOperator) error) error {
-	rows, due := p.shelves[0].Runs().Read(), int64(window.End)
+	rows, due, live := p.shelves[0].Runs().Read(), int64(window.End), 0
 	for high := int64(0); high != storage.LastPlace; {
 		op, err := p.Build(role)
 		if err == nil {
@@ -65,8 +68,8 @@ func (p *Pager) survey(role Role, visit func(timedOperator) error) error {
 		if err != nil {
 			return err
 		}
-		due = min(due, op.(timedOperator).Due())
+		due, live = min(due, op.(timedOperator).Due()), live+op.StateRows()
 	}
-	p.due = due
+	p.due, p.mostLive = due, live
 	return nil
 }
