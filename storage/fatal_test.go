@@ -4,6 +4,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
@@ -33,7 +34,8 @@ func TestFailedLogEndsTheProcess(t *testing.T) {
 	}
 	failing.Store(true)
 	s.closed = true // so that no block is freed, which would wait for the lock for ever
-	for err == nil {
+	for pause := time.Microsecond; err == nil; pause *= 2 {
+		time.Sleep(pause) // the log must fail before a memory table fills, or Pebble ends the process by itself
 		_, err = s.writeBlock(make([]byte, 8<<10))
 	}
 	if !disk.exited {
