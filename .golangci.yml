@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [long, superset]
 linters:
   default: standard
   enable:

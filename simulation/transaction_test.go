@@ -79,12 +79,13 @@ func (w *world) insert(tx *transaction, t *table) {
 	w.insertRows(tx, t, w.newRows(t, 1+w.rand.IntN(w.batch)))
 }
 
-func (w *world) insertRows(tx *transaction, t *table, rows []row) *statement {
+func (w *world) insertRows(tx *transaction, t *table, rows []row) {
 	tx.after[t] = slices.Concat(tx.after[t], rows)
 	if w.rand.IntN(2) == 0 {
-		return tx.addCopy(t, rows)
+		tx.addCopy(t, rows)
+	} else {
+		tx.addInsert(t, rows)
 	}
-	return tx.addInsert(t, rows)
 }
 
 func (tx *transaction) addCopy(t *table, rows []row) *statement {

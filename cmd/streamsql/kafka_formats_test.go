@@ -172,7 +172,7 @@ func TestKafkaDebeziumStandIns(t *testing.T) {
 		fmt.Sprintf(event, "before", `{"id": 2, "doc": ""}`, "d"),
 		fmt.Sprintf(event, "after", fmt.Sprintf(`{"id": 3, "ts": 9223372036825200000, "undeclared": %q}`, placeholder), "u"),
 		fmt.Sprintf(event, "after", fmt.Sprintf(`{"id": 1, "raw": %q}`, base64.StdEncoding.EncodeToString(placeholder)), "u"),
-		fmt.Sprintf(event, "after", fmt.Sprintf(`{"id": 1, "ns": %s}`, strings.ReplaceAll(fmt.Sprint(placeholder), " ", ",")), "u"),
+		fmt.Sprintf(event, "after", fmt.Sprintf(`{"id": 1, "ns": %s}`, strings.ReplaceAll(fmt.Sprintf("%d", placeholder), " ", ",")), "u"),
 		fmt.Sprintf(event, "before", `{"id": null, "doc": "{}"}`, "d"))
 	u.run("CREATE TABLE t (id int PRIMARY KEY, ts timestamp, took interval, days date[], raw bytea, doc jsonb, ns int[])" +
 		b.with("in", "format = 'debezium-json'", "on_error = 'skip'"))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -139,7 +140,11 @@ func TestKafkaSecretsAreNotShown(t *testing.T) {
 	shown := u.run("SHOW CREATE STREAM s") + u.run("SHOW CREATE SINK k") + u.run("SELECT * FROM streamsql.sources, streamsql.sinks, streamsql.views")
 	for _, failing := range []string{"FLUSH", "CREATE STREAM z (n int)" + strings.Replace(with, "http", "ftp", 1)} {
 		_, err := u.conn.Exec(testContext(t), failing).ReadAll()
-		shown += fmt.Sprintf("%#v", err.(*pgconn.PgError))
+		refusal, is := errors.AsType[*pgconn.PgError](err)
+		if !is {
+			t.Fatalf("%s gave %v", failing, err)
+		}
+		shown += fmt.Sprintf("%#v", refusal)
 	}
 	if strings.Contains(shown, "sesame") || !strings.Contains(shown, "********") {
 		t.Errorf("this was shown: %s", shown)
