@@ -139,7 +139,7 @@ func (s *Store) open(files vfs.FS, dir string) error {
 
 func options(files vfs.FS, budget memory.Budget) *pebble.Options {
 	o := &pebble.Options{
-		FS:                 files,
+		FS:                 markersLast{files},
 		FormatMajorVersion: pebble.FormatValueSeparation,
 		CacheSize:          budget.Cache(),
 		MemTableSize:       uint64(budget.WriteBuffer()),
