@@ -35,7 +35,7 @@ func TestViewIsRestoredAfterThoseBehindIt(t *testing.T) {
 	r.awaitSave("v")
 	r.awaitSave("w")
 	r.must(r.engine.runtime.Store.Discard(r.stored("v").Object.ID))
-	crashed := r.disk.CrashClone(vfs.CrashCloneCfg{})
+	crashed := r.disk.Crash(vfs.CrashCloneCfg{})
 	r.stop()
 	r.disk = crashed
 	r.start()

@@ -16,6 +16,7 @@ import (
 	"github.com/streamsql/streamsql/memory"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/storage/crashable"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
 	"github.com/streamsql/streamsql/vector/form"
@@ -25,7 +26,7 @@ import (
 type rig struct {
 	tb      testing.TB
 	rand    *rand.Rand
-	disk    *vfs.MemFS
+	disk    *crashable.FS
 	clock   *clockwork.FakeClock // moves only when the test says so
 	files   connector.Files
 	budgets []memory.Budget
@@ -36,7 +37,7 @@ type rig struct {
 func newRig(tb testing.TB, seed uint64) *rig { return newRigWithin(tb, seed, tightBudget, ampleBudget) }
 
 func newRigWithin(tb testing.TB, seed uint64, budgets ...memory.Budget) *rig {
-	r := &rig{tb: tb, budgets: budgets, rand: rand.New(rand.NewPCG(seed, 0)), disk: vfs.NewCrashableMem()}
+	r := &rig{tb: tb, budgets: budgets, rand: rand.New(rand.NewPCG(seed, 0)), disk: crashable.New()}
 	r.clock = clockwork.NewFakeClockAt(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))
 	r.start()
 	tb.Cleanup(r.stop)
@@ -71,7 +72,7 @@ func (r *rig) restart() { r.restartAfter(0) }
 func (r *rig) restartAfter(down time.Duration) {
 	survivor := r.disk
 	if r.rand.IntN(2) == 0 {
-		survivor = r.disk.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: r.rand.IntN(100), RNG: r.rand})
+		survivor = r.disk.Crash(vfs.CrashCloneCfg{UnsyncedDataPercent: r.rand.IntN(100), RNG: r.rand})
 	}
 	r.stop()
 	r.disk = survivor

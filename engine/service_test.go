@@ -52,7 +52,7 @@ func TestUnfinishedReplaceLeavesNothing(t *testing.T) {
 		r.run("CREATE STREAM s (n int); INSERT INTO s VALUES (1); CREATE MATERIALIZED VIEW v AS SELECT n FROM s")
 		r.run("BEGIN; CREATE OR REPLACE MATERIALIZED VIEW v AS SELECT -n FROM s")
 		r.expect("INSERT INTO s VALUES (2); SELECT sum(n) FROM v; SELECT count(*) FROM streamsql.views", "3\n1\n")
-		crashed := r.disk.CrashClone(vfs.CrashCloneCfg{})
+		crashed := r.disk.Crash(vfs.CrashCloneCfg{})
 		r.run("ROLLBACK")
 		rolledBack := r.engine.runtime.State().Catalog.StandIns()
 		r.stop()

@@ -9,6 +9,8 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
+
+	"github.com/streamsql/streamsql/storage/crashable"
 )
 
 // A fault comes at a file operation.
@@ -36,16 +38,16 @@ func drawFault(r *rand.Rand) fault {
 // it can be closed, but from then on nothing that it does or says counts.
 type disk struct {
 	vfs.FS
-	files      *vfs.MemFS
+	files      *crashable.FS
 	cut, erred atomic.Bool
 
 	mu       sync.Mutex
 	loss     vfs.CrashCloneCfg
 	fault    *fault
-	survivor *vfs.MemFS
+	survivor *crashable.FS
 }
 
-func newDisk(files *vfs.MemFS, r *rand.Rand) *disk {
+func newDisk(files *crashable.FS, r *rand.Rand) *disk {
 	d := &disk{files: files, loss: vfs.CrashCloneCfg{UnsyncedDataPercent: pick(r, 0, 0, 30, 70, 100), RNG: rand.New(rand.NewPCG(r.Uint64(), 0))}}
 	d.FS = errorfs.Wrap(files, errorfs.InjectorFunc(d.inject))
 	return d
@@ -96,12 +98,12 @@ func (d *disk) Exit() {
 
 func (d *disk) cutPower() {
 	if !d.cut.Swap(true) {
-		d.survivor = d.files.CrashClone(d.loss)
+		d.survivor = d.files.Crash(d.loss)
 	}
 }
 
 // remains returns the files for the next start, once the engine is closed.
-func (d *disk) remains() *vfs.MemFS {
+func (d *disk) remains() *crashable.FS {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.fault = nil; d.survivor != nil {

@@ -7,12 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cockroachdb/pebble/v2/vfs"
-
 	"github.com/streamsql/streamsql/engine"
 	"github.com/streamsql/streamsql/engine/session"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/storage/crashable"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
 	"github.com/streamsql/streamsql/vector/form"
@@ -21,7 +20,7 @@ import (
 const dataDir = "dir"
 
 // start recovers, again and again if faults fall within that.
-func (w *world) start(files *vfs.MemFS) {
+func (w *world) start(files *crashable.FS) {
 	for r := w.starts; ; files = w.disk.remains() {
 		w.disk = newDisk(files, r)
 		budget := pick(r, w.budgets...)

@@ -5,17 +5,19 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"os"
 	"runtime/debug"
+	"runtime/pprof"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
-	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/jonboulle/clockwork"
 
 	"github.com/streamsql/streamsql/engine"
 	"github.com/streamsql/streamsql/memory"
+	"github.com/streamsql/streamsql/storage/crashable"
 )
 
 var (
@@ -33,7 +35,6 @@ var totals struct{ seeds, starts, cuts, errors atomic.Int64 }
 
 func TestSeeds(t *testing.T) {
 	slog.SetDefault(slog.New(slog.DiscardHandler)) // the faults are meant
-	debug.SetTraceback("all")
 	debug.SetGCPercent(400)
 	began := time.Now()
 	for seed := *firstSeed; seed < *firstSeed+*seeds && (*within == 0 || time.Since(began) < *within); seed++ {
@@ -92,7 +93,7 @@ func simulate(t *testing.T, seed uint64) {
 	totals.seeds.Add(1)
 	w.scale = drawScale(w.rand)
 	replay := fmt.Sprintf("replay with: go test ./simulation -seed %d -seeds 1 -heavy=%t -story -count 20 -failfast", seed, *heavy)
-	defer time.AfterFunc(patience, func() { panic("hung; " + replay) }).Stop()
+	defer time.AfterFunc(patience, func() { hung(replay) }).Stop()
 	defer func() {
 		if w.stop(); t.Failed() && *story {
 			t.Log(strings.Join(w.notes, "\n"))
@@ -100,13 +101,20 @@ func simulate(t *testing.T, seed uint64) {
 			t.Log(replay)
 		}
 	}()
-	w.start(vfs.NewCrashableMem())
+	w.start(crashable.New())
 	w.setUp()
 	for i := 0; i < w.steps && !t.Failed(); i++ {
 		w.step()
 	}
 	w.cutPower()
 	w.check()
+}
+
+// hung prints the replay last, where a log that is cut short still has it.
+func hung(replay string) {
+	_ = pprof.Lookup("goroutine").WriteTo(os.Stderr, 1)
+	fmt.Fprintln(os.Stderr, "hung;", replay)
+	os.Exit(1)
 }
 
 func (w *world) note(format string, args ...any) {

@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/storage/disk"
 )
 
 // The format version has a file of its own, so that it can be read without opening, and so changing, anything else.
@@ -60,11 +61,7 @@ func renameDurably(files vfs.FS, old, path string) error {
 	if err := files.Rename(old, path); err != nil {
 		return err
 	}
-	dir, err := files.OpenDir(files.PathDir(path))
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return disk.SyncDir(files, files.PathDir(path))
 }
 
 // errOpen explains why Pebble could not open its files. If the system gave no error, it is what they hold.

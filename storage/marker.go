@@ -1,10 +1,11 @@
 package storage
 
 import (
-	"errors"
 	"strings"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/streamsql/streamsql/storage/disk"
 )
 
 // markersLast syncs a directory before Pebble makes a marker in it. Pebble syncs a new manifest's name only together
@@ -13,11 +14,7 @@ type markersLast struct{ vfs.FS }
 
 func (m markersLast) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	if strings.HasPrefix(m.PathBase(name), "marker.manifest.") {
-		dir, err := m.OpenDir(m.PathDir(name))
-		if err == nil {
-			err = errors.Join(dir.Sync(), dir.Close())
-		}
-		if err != nil {
+		if err := disk.SyncDir(m, m.PathDir(name)); err != nil {
 			return nil, err
 		}
 	}

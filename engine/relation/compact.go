@@ -44,7 +44,7 @@ func (r *Relation) Compact(ctx context.Context, store *storage.Store, horizon fu
 		return nil // a flow has begun meanwhile, and may have read a part of this history
 	}
 	if !r.fitsInMemory() {
-		r.tallies = nil
+		r.dropTallies()
 	}
 	for _, t := range slices.Clone(r.tallies) {
 		if _, err := r.tallyOf(t.key, through); err != nil {

@@ -17,16 +17,22 @@ func (r *Relation) Within(space *spill.Space) *Relation {
 	held := weak.Make(r)
 	r.space, r.gauge = space, space.Gauge("An index", func() {
 		if r := held.Value(); r != nil {
-			go r.dropTallies()
+			go r.giveWay()
 		}
 	})
 	return r
 }
 
-func (r *Relation) dropTallies() {
+func (r *Relation) giveWay() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.tallies, r.evictedAt = nil, r.Log.Bytes()
+	r.dropTallies()
+	r.evictedAt = r.Log.Bytes()
+}
+
+// dropTallies frees their memory. mu must be held.
+func (r *Relation) dropTallies() {
+	r.tallies = nil
 	r.gauge.Close()
 }
 
@@ -52,8 +58,7 @@ func (r *Relation) usesFiling(key []int) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !r.fitsInMemory() {
-		r.tallies = nil
-		r.gauge.Close()
+		r.dropTallies()
 		return true
 	}
 	rows, _ := r.Log.Size()

@@ -36,8 +36,8 @@ func Of(o *catalog.Object) *Relation {
 func (r *Relation) Retire() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.tallies, r.filings, r.wider, r.widerFor = nil, nil, nil, nil
-	r.gauge.Close()
+	r.dropTallies()
+	r.filings, r.wider, r.widerFor = nil, nil, nil
 }
 
 // Fit returns rows of the log with exactly the relation's columns.

@@ -20,6 +20,8 @@ import (
 	"sync"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/streamsql/streamsql/storage/disk"
 )
 
 const (
@@ -62,18 +64,10 @@ func Open(files vfs.FS, dir string) (*Log, error) {
 		}
 	}
 	slices.Sort(l.firsts)
-	return l, errors.Join(err, l.syncDir(files.PathDir(dir)), l.syncDir(dir))
+	return l, errors.Join(err, disk.SyncDir(files, files.PathDir(dir)), disk.SyncDir(files, dir))
 }
 
 func (l *Log) path(first uint64) string { return l.files.PathJoin(l.dir, fmt.Sprintf(nameForm, first)) }
-
-func (l *Log) syncDir(path string) error {
-	dir, err := l.files.OpenDir(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
-}
 
 // Append makes the next record durable, and fills in its first HeaderSize bytes. After an error the record
 // may or may not survive, so the log must not be used again.
@@ -122,7 +116,7 @@ func (l *Log) startFile(first uint64, next spare) (err error) {
 	if !slices.Contains(l.firsts, first) { // a crash may have left the file, with its first record torn
 		l.firsts = append(l.firsts, first)
 	}
-	return l.syncDir(l.dir)
+	return disk.SyncDir(l.files, l.dir)
 }
 
 func (l *Log) closeFile() (err error) {

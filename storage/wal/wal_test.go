@@ -7,6 +7,8 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
+
+	"github.com/streamsql/streamsql/storage/disk"
 )
 
 func must(t *testing.T, err error) {
@@ -36,18 +38,18 @@ func reopen(t *testing.T, files vfs.FS, after uint64) (*Log, error) {
 }
 
 func newDisk(t *testing.T) *vfs.MemFS {
-	disk := vfs.NewCrashableMem()
-	must(t, disk.MkdirAll("data", 0o700))
-	must(t, (&Log{files: disk}).syncDir("/"))
-	return disk
+	files := vfs.NewCrashableMem()
+	must(t, files.MkdirAll("data", 0o700))
+	must(t, disk.SyncDir(files, "/"))
+	return files
 }
 
 func TestPowerCutsLoseNothingAcknowledged(t *testing.T) {
-	random, disk := rand.New(rand.NewPCG(1, 2)), newDisk(t)
+	random, files := rand.New(rand.NewPCG(1, 2)), newDisk(t)
 	var acknowledged, truncated uint64
 	for range 100 {
 		operations := -1 // until the power fails
-		failing := errorfs.Wrap(disk, errorfs.InjectorFunc(func(errorfs.Op) error {
+		failing := errorfs.Wrap(files, errorfs.InjectorFunc(func(errorfs.Op) error {
 			if operations == 0 {
 				return errorfs.ErrInjected
 			}
@@ -64,7 +66,7 @@ func TestPowerCutsLoseNothingAcknowledged(t *testing.T) {
 				_ = l.Truncate(truncated) // the power may fail here too
 			}
 		}
-		disk = disk.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: random.IntN(101), RNG: random})
+		files = files.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: random.IntN(101), RNG: random})
 	}
 }
 
@@ -76,23 +78,23 @@ func TestDamageIsNotTakenForACrash(t *testing.T) {
 			return err
 		},
 	} {
-		disk := newDisk(t)
+		files := newDisk(t)
 		var l *Log
 		for _, numbers := range [][]uint64{{1, 2}, {3, 4}} {
-			l, _ = reopen(t, disk, 0)
+			l, _ = reopen(t, files, 0)
 			must(t, add(l, numbers[0]))
 			must(t, add(l, numbers[1]))
 		}
 		must(t, damage(l))
-		if _, err := reopen(t, disk, 0); err == nil {
+		if _, err := reopen(t, files, 0); err == nil {
 			t.Errorf("%s went unnoticed", name)
 		}
 	}
 }
 
 func TestSparesTakeRecords(t *testing.T) {
-	disk := newDisk(t)
-	l, err := reopen(t, disk, 0)
+	files := newDisk(t)
+	l, err := reopen(t, files, 0)
 	must(t, err)
 	for l.spare == nil {
 		must(t, l.Append(l.last+1, make([]byte, HeaderSize)))
@@ -105,7 +107,7 @@ func TestSparesTakeRecords(t *testing.T) {
 	if l.size == 0 || l.end <= l.size {
 		t.Fatalf("%d bytes of records are in a file of %d zeros", l.end, l.size)
 	}
-	recovered, err := reopen(t, disk.CrashClone(vfs.CrashCloneCfg{}), empty)
+	recovered, err := reopen(t, files.CrashClone(vfs.CrashCloneCfg{}), empty)
 	if must(t, err); recovered.last != l.last {
 		t.Fatalf("recovered up to record %d of %d", recovered.last, l.last)
 	}
