@@ -20,6 +20,8 @@ type Dataflow struct {
 
 	ctx     context.Context // of the step that is running
 	started bool
+	// profiles has one for each node's task on each worker, once Profile has been called.
+	profiles [][]profile
 }
 
 type node struct {
@@ -27,6 +29,7 @@ type node struct {
 	stage    int
 	gathered bool // only the first worker has its rows
 	progress Progress
+	given    int64  // an input's watermark in the last step; its progress may be set between steps
 	moved    bool   // progress has news in this step
 	roused   bool   // it is advanced in the next step, news or none
 	tasks    []task // one for each worker
@@ -49,7 +52,7 @@ func New(graph *plan.Graph, config Config) (*Dataflow, error) {
 	tasks := make([]task, len(d.nodes)*config.Workers)
 	for i := range d.nodes {
 		n := &d.nodes[i]
-		n.tasks, n.progress.Watermark = tasks[i*config.Workers:][:config.Workers], window.Start
+		n.tasks, n.progress.Watermark, n.given = tasks[i*config.Workers:][:config.Workers], window.Start, window.Start
 		if i < len(graph.Nodes) {
 			n.Node = graph.Nodes[i]
 		} else {
@@ -146,6 +149,7 @@ func (d *Dataflow) propagate(epochEnd bool) {
 	for i := range d.nodes {
 		n := &d.nodes[i]
 		if len(n.From) == 0 {
+			n.given = n.progress.Watermark
 			continue
 		}
 		p := Progress{Watermark: window.End, Ended: true}

@@ -21,12 +21,17 @@ func eachOf[T any](n *node, visit func(T) error) error {
 
 // StateRows is how many rows a node keeps.
 func (d *Dataflow) StateRows(node int) (rows int) {
-	for _, t := range d.nodes[node].tasks {
-		if op, ok := t.op.(interface{ StateRows() int }); ok {
-			rows += op.StateRows()
-		}
+	for w := range d.nodes[node].tasks {
+		rows += stateRows(d.nodes[node].tasks[w].op)
 	}
 	return rows
+}
+
+func stateRows(op Operator) int {
+	if keeper, ok := op.(interface{ StateRows() int }); ok {
+		return keeper.StateRows()
+	}
+	return 0
 }
 
 // Save gives a node's state on all workers, as Stateful's Save does.

@@ -37,6 +37,9 @@ const afterMorsels = math.MaxInt
 func (d *Dataflow) Run(ctx context.Context, step Step) error {
 	d.ctx = ctx
 	d.propagate(step.EpochEnd)
+	if d.profiles != nil {
+		step.Morsels = d.profiled(step.Morsels)
+	}
 	var taken atomic.Int64
 	run := func(w, stage int) {
 		own := &d.workers[w].err

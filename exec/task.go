@@ -18,6 +18,8 @@ type task struct {
 	spiller Spiller
 	gauge   memory.Gauge // of any other operator that has weight
 
+	rowsIn, rowsOut int64
+
 	owed      bool // it has had rows or news since it was last told of an epoch's end
 	satisfied bool
 }
@@ -26,7 +28,7 @@ func (t *task) push(input int, b *vector.Batch) error {
 	if t.satisfied {
 		return nil
 	}
-	t.owed = true
+	t.owed, t.rowsIn = true, t.rowsIn+int64(b.Len)
 	err := t.settle(t.op.Push(input, b, t))
 	if err == nil && t.gauge.Due(b) {
 		return t.gauge.Measure(t.op, false)
@@ -58,6 +60,7 @@ func (t *task) Emit(b *vector.Batch) error {
 	if err := t.flow.ctx.Err(); err != nil || b.Len == 0 {
 		return err
 	}
+	t.rowsOut += int64(b.Len)
 	wanted := false
 	for i := range t.outlets {
 		o := &t.outlets[i]

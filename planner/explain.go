@@ -11,8 +11,8 @@ import (
 	"github.com/streamsql/streamsql/vector/datetime"
 )
 
-// Explain returns the lines that describe the logical plan and the graph.
-func (p *Plan) Explain() []string {
+// Explain returns the lines that describe the logical plan and the graph. notes, if any, has one to add under each node.
+func (p *Plan) Explain(notes ...string) []string {
 	e := explainer{Plan: p, shared: map[*logical.Shared]int{}, relations: map[uint64]string{}}
 	e.line(0, "Logical plan")
 	all := p.query.Root.CountRefs()
@@ -25,7 +25,7 @@ func (p *Plan) Explain() []string {
 		e.tree(shared.Node, 2)
 	}
 	e.line(0, "Dataflow")
-	e.graph(p.Graph, 1)
+	e.graph(p.Graph, 1, notes)
 	return e.lines
 }
 

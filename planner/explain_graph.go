@@ -7,13 +7,23 @@ import (
 	"github.com/streamsql/streamsql/exec/plan"
 )
 
-func (e *explainer) graph(g *plan.Graph, depth int) {
+func (e *explainer) graph(g *plan.Graph, depth int, notes []string) {
 	for i, n := range g.Nodes {
-		from := list(n.From, func(_ int, edge plan.Edge) string { return fmt.Sprint(edge.Node+1) + e.exchange(g, edge) })
-		e.line(depth, "%d: %s%s%s%s", i+1, plan.Name(n.Op), e.detail(n.Op), clause(" from ", from), clause("; keeps ", e.keeps(n.Op)))
+		e.line(depth, "%d: %s%s%s%s", i+1, plan.Name(n.Op), detail(n.Op, e.scanned), e.from(g, n), clause("; keeps ", e.keeps(n.Op)))
+		e.note(depth, notes, i)
 		if recursion, ok := n.Op.(*plan.Recursion); ok {
-			e.graph(recursion.Step, depth+1)
+			e.graph(recursion.Step, depth+1, nil)
 		}
+	}
+}
+
+func (e *explainer) from(g *plan.Graph, n plan.Node) string {
+	return clause(" from ", list(n.From, func(_ int, edge plan.Edge) string { return fmt.Sprint(edge.Node+1) + e.exchange(g, edge) }))
+}
+
+func (e *explainer) note(depth int, notes []string, node int) {
+	if node < len(notes) {
+		e.line(depth+2, "%s", notes[node])
 	}
 }
 
@@ -27,7 +37,7 @@ func (e *explainer) exchange(g *plan.Graph, edge plan.Edge) string {
 	return fmt.Sprintf(" (%s)", edge.Exchange)
 }
 
-func (e *explainer) detail(op plan.Op) string {
+func detail(op plan.Op, nameOf func(*plan.Scan) string) string {
 	if each, ok := op.(*plan.EachWindow); ok {
 		return " " + plan.Name(each.Run.Op)
 	}
@@ -35,7 +45,7 @@ func (e *explainer) detail(op plan.Op) string {
 	if !ok {
 		return ""
 	}
-	text := " " + e.relations[scan.Relation]
+	text := " " + nameOf(scan)
 	if scan.Lookup != nil {
 		text += " by index " + scan.Lookup.Index
 	}
@@ -45,14 +55,18 @@ func (e *explainer) detail(op plan.Op) string {
 	return text
 }
 
+func (e *explainer) scanned(scan *plan.Scan) string { return e.relations[scan.Relation] }
+
+func (e *explainer) keeps(op plan.Op) string { return keeps(op, e.query.Lasting, e.query.Lateness) }
+
 // keeps says what an operator keeps, and what frees it.
-func (e *explainer) keeps(op plan.Op) string {
+func keeps(op plan.Op, lasting bool, lateness int64) string {
 	until := map[plan.Mode]string{plan.Once: "until its input ends", plan.Appending: "for good", plan.Retracting: "until they are retracted"}
 	closes := "until the watermark closes it"
-	if e.query.Lateness > 0 {
+	if lateness > 0 {
 		closes += " and the allowed lateness has passed"
 	}
-	if !e.query.Lasting {
+	if !lasting {
 		closes = until[plan.Once]
 	}
 	switch op := op.(type) {

@@ -55,27 +55,23 @@ func (f *Flow) paceDue(p pacer, now int64) (at int64, log catalog.ID, err error)
 	if idle := f.host.IdleFrom(stream); idle > now {
 		return idle, stream.ID, nil
 	}
-	at, _, err = f.awaited(p)
+	_, watermark := p.stream.Rows.Log.Latest()
+	_, at, err = f.nextClose(stream, p.node, p.lag, watermark)
 	return at, stream.ID, err
 }
 
-// awaited returns a stream's watermark, and the time at which that would next close something if it kept up with the clock.
-func (f *Flow) awaited(p pacer) (at, watermark int64, err error) {
-	_, watermark = p.stream.Rows.Log.Latest()
-	at, err = f.closesAt(p.stream.Object, p.node, p.lag, watermark)
-	return at, watermark, err
-}
-
-func (f *Flow) closesAt(stream *catalog.Object, node int, lag, watermark int64) (int64, error) {
-	needed, err := f.driver.dataflow.Due(map[int]int64{node: lag}, watermark)
+// nextClose returns the next watermark of a stream that would close something, and when it would get there if it
+// kept up with the clock. Both are window.End if nothing is waiting.
+func (f *Flow) nextClose(stream *catalog.Object, node int, lag, watermark int64) (needed, at int64, err error) {
+	needed, err = f.driver.dataflow.Due(map[int]int64{node: lag}, watermark)
 	if err != nil || needed == window.End {
-		return window.End, err
+		return window.End, window.End, err
 	}
 	zone, err := relation.ZoneOf(stream)
 	if err != nil {
-		return 0, err
+		return 0, 0, err
 	}
-	return zone.ToInstant(needed + stream.Watermark.Delay), nil
+	return needed, zone.ToInstant(needed + stream.Watermark.Delay), nil
 }
 
 func (f *Flow) tick(logs []catalog.ID) error {

@@ -71,9 +71,11 @@ type Flow struct {
 
 	// busy is held while the dataflow runs, and never while a client is waited for.
 	busy   sync.Mutex
-	driver *driver // nil before Run, and once the flow has ended
+	driver *driver       // nil before Run, and once the flow has ended
+	worked time.Duration // in all its steps
 
-	status monitor.Monitor[Status]
+	status    monitor.Monitor[Status]
+	inspector inspector
 }
 
 // An input is a Scan of a log or, with no node, a signal or the flow's tickets.
@@ -169,6 +171,7 @@ func (f *Flow) open(config Config, env *operator.Env) (stop func(), err error) {
 			stop()
 		}
 		f.closeSources()
+		f.inspectLast()
 		f.setDriver(nil)
 		d.dataflow.Close()
 	}, nil
@@ -189,7 +192,9 @@ func (f *Flow) setDriver(d *driver) {
 
 func (f *Flow) aroundStep(run func() error) error {
 	f.busy.Lock()
+	began := time.Now()
 	err := run()
+	f.worked += time.Since(began)
 	f.busy.Unlock()
 	if err != nil {
 		return err

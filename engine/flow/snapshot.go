@@ -7,6 +7,7 @@ import (
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/engine/source"
+	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/exec/operator"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/vector"
@@ -23,6 +24,8 @@ type Snapshot struct {
 	Output func(*vector.Batch) error
 	// Spare, if set, is the same for every run of Graph.
 	Spare *Spare
+	// Figures, if not nil, is set to what each node has done. That makes the run slower.
+	Figures *[]exec.Figures
 }
 
 type snapshotInput struct {
@@ -48,6 +51,9 @@ func (s *Snapshot) Run(ctx context.Context) error {
 		return err
 	}
 	defer d.dataflow.Close()
+	if s.Figures != nil {
+		d.dataflow.Profile()
+	}
 	for _, input := range inputs {
 		if values, ok := s.Graph.Nodes[input.node].Op.(*plan.Values); ok {
 			d.addValues(input.node, values)
@@ -59,6 +65,9 @@ func (s *Snapshot) Run(ctx context.Context) error {
 		if err := d.run(ctx, false); err != nil {
 			return err
 		}
+	}
+	if s.Figures != nil {
+		*s.Figures = d.dataflow.Figures()
 	}
 	s.Spare.takeBack(d)
 	return nil

@@ -58,6 +58,14 @@ func (f *Flow) Await(ctx context.Context, epoch storage.Epoch) error {
 	return f.waitUntil(ctx, f.isWhole(epoch))
 }
 
+// Reach is Await, and then returns any error that rows cause at that epoch.
+func (f *Flow) Reach(ctx context.Context, epoch storage.Epoch) error {
+	if err := f.Await(ctx, epoch); err != nil {
+		return err
+	}
+	return f.Failure(epoch)
+}
+
 // isWhole returns a test for Await, which holds once the views behind the flow have been awaited.
 func (f *Flow) isWhole(epoch storage.Epoch) func(Status) (bool, error) {
 	return func(s Status) (bool, error) {

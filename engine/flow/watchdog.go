@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -8,10 +9,7 @@ import (
 
 	"github.com/streamsql/streamsql/engine/source"
 	"github.com/streamsql/streamsql/sqlerr"
-	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
-	"github.com/streamsql/streamsql/vector/form"
-	"github.com/streamsql/streamsql/window"
 )
 
 // StuckAfter is how long a watermark must hold an overdue window open before a client is told.
@@ -23,13 +21,7 @@ type Watchdog struct {
 	wall  clockwork.Clock
 	timer clockwork.Timer // nil if there is nothing more to watch
 	next  time.Time
-	last  holder // at the last look
-}
-
-// A holder is a stream whose watermark keeps a window open that the clock has passed. The zero holder is none.
-type holder struct {
-	stream    Stored
-	watermark int64
+	last  Wait // that was stuck at the last look
 }
 
 // NewWatchdog watches a flow, which may be nil, and the views behind it.
@@ -76,64 +68,28 @@ func (w *Watchdog) Check(notify func(*sqlerr.Error) error) error {
 		return nil
 	}
 	h, err := w.flow.holder(datetime.FromTime(now))
-	if err != nil || h == (holder{}) || h != w.last {
+	if err != nil || h.Stream == nil || h.Stream != w.last.Stream || h.Watermark != w.last.Watermark {
 		w.last, w.next = h, now.Add(StuckAfter)
 		w.timer.Reset(StuckAfter)
 		return err
 	}
 	w.Stop()
-	return notify(h.notice())
+	return notify(sqlerr.Notice("windows are waiting for stream %q", h.Stream.Name).WithDetail("%s", h.state()).WithHint("%s", h.cure()))
 }
 
-// holder returns the one that is furthest behind, here or in the views that the flow reads.
-func (f *Flow) holder(now int64) (holder, error) {
-	for _, in := range f.inputs {
-		if in.Flow != nil {
-			if h, err := in.Flow.holder(now); err != nil || h != (holder{}) {
-				return h, err
-			}
-		}
-	}
-	f.busy.Lock()
-	defer f.busy.Unlock()
-	var h holder
-	for _, p := range f.pacers {
-		if f.driver == nil || !p.mayStall() {
-			continue
-		}
-		at, watermark, err := f.awaited(p)
+// holder returns the overdue wait that is furthest behind, in the first view behind the flow that has one, or else here.
+func (f *Flow) holder(now int64) (holder Wait, err error) {
+	for _, flow := range append(slices.Clip(f.behind), f) {
+		flow.busy.Lock()
+		waits, err := flow.waits()
+		flow.busy.Unlock()
+		waits = slices.DeleteFunc(waits, func(w Wait) bool { return !w.isStuck(now) })
 		if err != nil {
-			return h, err
+			return holder, err
 		}
-		if at <= now && (h == holder{} || watermark < h.watermark) {
-			h = holder{p.stream, watermark}
-		}
-	}
-	for i, position := range f.Status().Sources {
-		c := f.sources[i]
-		if f.driver == nil || !sourceMayStall(c) || position.Unread() || h != (holder{}) {
-			continue
-		}
-		at, err := f.closesAt(c.Object, c.Node, 0, position.Floor)
-		if err != nil {
-			return h, err
-		}
-		if at <= now {
-			h = holder{Stored{Object: c.Object}, position.Floor}
+		if len(waits) > 0 {
+			return slices.MinFunc(waits, func(a, b Wait) int { return cmp.Compare(a.Watermark, b.Watermark) }), nil
 		}
 	}
-	return h, nil
-}
-
-func (h holder) notice() *sqlerr.Error {
-	stream, detail := h.stream.Object, "It has no watermark yet, since no row has moved it."
-	if h.watermark != window.Start {
-		time := &vector.Vector{Kind: stream.Columns[stream.Watermark.Column].Type.Kind, Words: []int64{h.watermark}}
-		detail = "Its watermark is " + form.Format(time, 0, datetime.UTC) + ", and only later rows move it."
-	}
-	notice := sqlerr.Notice("windows are waiting for stream %q", stream.Name).WithDetail("%s", detail)
-	if stream.IsExternal() {
-		return notice.WithHint("Each of its partitions must have later rows. Create the stream WITH (idle_timeout = '30 seconds') to pass over silent ones.")
-	}
-	return notice.WithHint("FLUSH STREAM %s closes them now. Create the stream WITH (idle_timeout = '30 seconds') to have the clock do it.", stream.Name)
+	return holder, nil
 }

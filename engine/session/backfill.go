@@ -9,6 +9,7 @@ import (
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/flow"
 	"github.com/streamsql/streamsql/engine/runtime"
+	"github.com/streamsql/streamsql/engine/system"
 	"github.com/streamsql/streamsql/sqlerr"
 )
 
@@ -63,7 +64,7 @@ func (s *Session) awaitBackfill(ctx context.Context, client Client, stored flow.
 			return err
 		}
 		if !errors.Is(err, context.DeadlineExceeded) {
-			return failureSeenBy(newPermits(s.identity(), s.runtime.State().Catalog).rights, stored.Object, err)
+			return system.FailureSeenBy(newPermits(s.identity(), s.runtime.State().Catalog).rights, stored.Object, err)
 		}
 		notice := sqlerr.Notice("%s %q is still reading its history, after %s",
 			stored.Object.Noun(), stored.Object.Name, time.Since(began).Round(time.Second))

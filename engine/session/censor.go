@@ -7,6 +7,7 @@ import (
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/connector/secret"
+	"github.com/streamsql/streamsql/engine/system"
 	"github.com/streamsql/streamsql/sqlerr"
 )
 
@@ -40,21 +41,5 @@ func (x *execution) censorFlush(err error) error {
 	if err == nil || sqlerr.From(err).Where == "" || x.began.rights.Inherits(catalog.ReadAllDataID) {
 		return err
 	}
-	return errOthers(err).WithHint("streamsql.views has the errors of those that you may read.")
-}
-
-func errOthers(err error) *sqlerr.Error {
-	return sqlerr.New(sqlerr.From(err).Code, "a view, source or sink that you may not read is failing")
-}
-
-// failureSeenBy returns what a role may know of the error of a view or sink.
-func failureSeenBy(rights catalog.Rights, o *catalog.Object, err error) *sqlerr.Error {
-	switch cause := secret.Scrub(sqlerr.From(err), o.Options); {
-	case rights.RequireUse(o, catalog.Select) != nil && !rights.Superuser:
-		return errOthers(err)
-	case !rights.ReadsAllBehind(o):
-		return cause.WithDetail("")
-	default:
-		return cause
-	}
+	return system.ErrOthers(err).WithHint("streamsql.views has the errors of those that you may read.")
 }

@@ -92,7 +92,11 @@ func errUncommitted(o *catalog.Object) error {
 
 // snapshot runs a graph over the rows that the statement sees. output borrows each batch.
 func (x *execution) snapshot(graph *plan.Graph, output func(*vector.Batch) error) error {
-	planned, ids := x.binder.Catalog, graph.Relations()
+	return x.runSnapshot(flow.Snapshot{Graph: graph, Output: output, Spare: x.spareFor(graph)})
+}
+
+func (x *execution) runSnapshot(s flow.Snapshot) error {
+	planned, ids := x.binder.Catalog, s.Graph.Relations()
 	isDerived := func(id catalog.ID) bool { return planned.ByID(id).Plan != nil || planned.ByID(id).IsBuiltIn() }
 	if !x.txn.isEmpty() && slices.ContainsFunc(ids, isDerived) {
 		if err := x.commitImplicit(); err != nil {
@@ -102,7 +106,7 @@ func (x *execution) snapshot(graph *plan.Graph, output func(*vector.Batch) error
 	if err := x.age(ids...); err != nil {
 		return err
 	}
-	s := flow.Snapshot{Config: x.runtime.Config.Config, Graph: graph, Catalog: planned, Scan: x.scan, Output: output, Spare: x.spareFor(graph)}
+	s.Config, s.Catalog, s.Scan = x.runtime.Config.Config, planned, x.scan
 	return s.Run(x.ctx)
 }
 
@@ -115,7 +119,7 @@ func (x *execution) scan(o *catalog.Object, scan *plan.Scan) ([]relation.Chunk, 
 		if f == nil {
 			return nil, errUncommitted(o)
 		}
-		if err := x.awaitView(f); err != nil {
+		if err := f.Reach(x.ctx, x.state.Epoch); err != nil {
 			return nil, runtime.Blame(err, o)
 		}
 	}
@@ -137,14 +141,6 @@ func (x *execution) scanStamped(o *catalog.Object, scan *plan.Scan) ([]relation.
 	return relation.ScanStamped(scan, committed, own, max(x.state.Clock, x.binder.Now))
 }
 
-// awaitView returns when a view has reached the statement's epoch, with any error that it has there.
-func (x *execution) awaitView(f *flow.Flow) error {
-	if err := f.Await(x.ctx, x.state.Epoch); err != nil {
-		return err
-	}
-	return f.Failure(x.state.Epoch)
-}
-
 // layers returns a relation's committed rows and the transaction's own changes to it, where it has them.
 func (x *execution) layers(o *catalog.Object) (layers []relation.Layer) {
 	if rows := x.state.Stored(o.ID).Rows; rows != nil {
@@ -155,30 +151,6 @@ func (x *execution) layers(o *catalog.Object) (layers []relation.Layer) {
 		layers = append(layers, w.Own)
 	}
 	return layers
-}
-
-var explainColumns = textColumns("QUERY PLAN")
-
-func (x *execution) explain(explain *ast.Explain) (err error) {
-	var p *planner.Plan
-	switch statement := explain.Statement.(type) {
-	case *ast.Read:
-		p, _, err = x.planRead(statement)
-	case *ast.CreateQuery:
-		var d definition
-		d, err = x.defineQuery(statement)
-		if p = d.plan; p == nil && err == nil {
-			err = sqlerr.Unsupported("EXPLAIN CREATE %s", statement.Kind).WithHint("Explain its query.")
-		}
-	}
-	if err != nil {
-		return err
-	}
-	var rows [][]string
-	for _, line := range p.Explain() {
-		rows = append(rows, []string{line})
-	}
-	return x.sendText(explainColumns, rows)
 }
 
 func textColumns(names ...string) []vector.Column {

@@ -87,7 +87,7 @@ func (x *execution) openSubscription(o *catalog.Object, request subscription.Req
 		return nil, errUncommitted(o)
 	}
 	if stored.Flow != nil {
-		if err := x.awaitView(stored.Flow); err != nil {
+		if err := stored.Flow.Reach(x.ctx, x.state.Epoch); err != nil {
 			return nil, runtime.Blame(err, o)
 		}
 	}

@@ -1,15 +1,12 @@
 package session
 
 import (
-	"strings"
-
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/catalog/pgcatalog"
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/engine/setting"
-	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/engine/system"
 	"github.com/streamsql/streamsql/vector"
-	"github.com/streamsql/streamsql/window"
 )
 
 // A liveRelation is built in, and has its rows listed anew for each scan.
@@ -58,37 +55,11 @@ func (x *execution) Measure(o *catalog.Object) (rows, bytes int64) {
 }
 
 func init() {
-	declareLive(1, "streamsql.views", "name text, kind text, watermark timestamp, late_rows int8, state_rows int8, error text", (*execution).listViews)
+	for _, r := range system.Relations {
+		liveRelations[r.ID] = liveRelation{r.Relation, func(x *execution, rows *pgcatalog.Rows) error { return r.List(x.observer(), x.ctx, rows) }}
+	}
 }
 
-// listViews waits for each view to catch up.
-func (x *execution) listViews(rows *pgcatalog.Rows) error {
-	for _, stored := range x.state.Flows() {
-		if !x.began.rights.Sees(stored.Object) {
-			continue
-		}
-		var watermark, failure any
-		if err := x.awaitView(stored.Flow); err != nil {
-			failure = summarize(failureSeenBy(x.began.rights, stored.Object, err))
-		}
-		if err := x.ctx.Err(); err != nil {
-			return err
-		}
-		status := stored.Flow.Status()
-		if status.Watermark != window.Start {
-			watermark = status.Watermark
-		}
-		rows.Add(stored.Object.Name, stored.Object.Noun(), watermark, status.LateRows, status.StateRows, failure)
-	}
-	return nil
-}
-
-func summarize(err *sqlerr.Error) string {
-	parts := []string{err.Message}
-	for _, part := range []string{err.Detail, err.Where} {
-		if part != "" {
-			parts = append(parts, part)
-		}
-	}
-	return strings.Join(parts, ": ")
+func (x *execution) observer() system.Observer {
+	return system.Observer{Runtime: x.runtime, State: x.state, Rights: x.began.rights}
 }

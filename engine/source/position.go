@@ -62,6 +62,26 @@ func (p Position) Watermark() int64 {
 	return p.Floor
 }
 
+// A Mark is the watermark that the rows of a partition meet or, with no Partition, those of a whole stream.
+type Mark struct {
+	Partition string
+	Watermark int64
+	// HoldsBack says that the stream's watermark cannot pass it.
+	HoldsBack bool
+	Unread    bool
+}
+
+// Marks returns each partition's. If the stream goes on and none of them holds it back, it has one of its own.
+func (p Position) Marks() (marks []Mark) {
+	for _, part := range p.Partitions {
+		marks = append(marks, Mark{part.Name, max(part.Watermark, p.Watermark()), part.holdsBack(), part.unread()})
+	}
+	if !p.Ended() && !slices.ContainsFunc(p.Partitions, partition.holdsBack) {
+		marks = append(marks, Mark{Watermark: p.Floor, HoldsBack: true})
+	}
+	return marks
+}
+
 // raiseFloor moves it to the least watermark that holds it back or, if none does, to the greatest.
 func (p *Position) raiseFloor() {
 	least, greatest := int64(window.End), int64(window.Start)

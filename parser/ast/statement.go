@@ -82,8 +82,14 @@ type Flush struct {
 // Backup is BACKUP TO To.
 type Backup struct{ To Expr }
 
-// Explain describes the plan of a *Read or a *CreateQuery.
-type Explain struct{ Statement Statement }
+// Explain describes the plan of a *Read or a *CreateQuery or, with no Statement, of the materialized view or sink Name.
+type Explain struct {
+	Statement Statement
+	Kind      ObjectKind
+	Name      Name
+	// Analyze adds what each node has done. NoTiming leaves out each one's time, and NoSummary that of the whole.
+	Analyze, NoTiming, NoSummary bool
+}
 
 func (*Read) statement()     {}
 func (*Insert) statement()   {}

@@ -24,8 +24,8 @@ func (l *lowerer) statement(n tidb.StmtNode) ast.Statement {
 		return &ast.Truncate{Tables: []ast.Name{l.relation(n.Table)}, RestartIdentity: true}
 	case *tidb.ExplainStmt:
 		read, ok := l.statement(n.Stmt).(*ast.Read)
-		l.refuseIf(!ok || n.Analyze || n.Format != "row", "EXPLAIN with options, or of anything but a query")
-		return &ast.Explain{Statement: read}
+		l.refuseIf(!ok || n.Format != "row", "EXPLAIN with options, or of anything but a query")
+		return &ast.Explain{Statement: read, Analyze: n.Analyze}
 	case *tidb.ShowStmt:
 		return l.show(n)
 	case *tidb.BeginStmt:

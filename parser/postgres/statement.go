@@ -104,9 +104,20 @@ func (l *lowerer) refuseStatement() {
 }
 
 func (l *lowerer) explain(n *node) *ast.Explain {
-	for _, option := range each(n.get("options"), l.option) {
-		off := option.Value == "false" || option.Value == "off" || option.Value == "0"
-		if !off && (option.Name != "format" || option.Value != "text") {
+	explain := new(ast.Explain)
+	options := each(n.get("options"), l.option)
+	for _, option := range options {
+		if option.Name == "analyze" {
+			explain.Analyze = !isOff(option)
+		}
+	}
+	for _, option := range options {
+		switch {
+		case option.Name == "timing" && explain.Analyze:
+			explain.NoTiming = isOff(option)
+		case option.Name == "summary" && explain.Analyze:
+			explain.NoSummary = isOff(option)
+		case option.Name != "analyze" && !isOff(option) && (option.Name != "format" || option.Value != "text"):
 			l.refuse(n.get("options"), "EXPLAIN option %s", strings.ToUpper(option.Name))
 		}
 	}
@@ -115,7 +126,12 @@ func (l *lowerer) explain(n *node) *ast.Explain {
 		l.refuse(nil, "EXPLAIN of %s", words(strings.TrimSuffix(query.kind, "Stmt")))
 		return nil
 	}
-	return &ast.Explain{Statement: l.statement(query)}
+	explain.Statement = l.statement(query)
+	return explain
+}
+
+func isOff(option ast.Option) bool {
+	return strings.EqualFold(option.Value, "false") || strings.EqualFold(option.Value, "off") || option.Value == "0"
 }
 
 // option lowers a DefElem.

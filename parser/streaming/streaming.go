@@ -33,8 +33,8 @@ func (p Parser) Statement(span lexer.Span) (ast.Statement, error) {
 	case span.Has(0, "backup", "to"):
 		to, err := p.Expr(span.From(2))
 		return &ast.Backup{To: to}, err
-	case span.Has(0, "explain", "create"):
-		return p.explainCreate(span)
+	case span.Has(0, "explain") && explainsOurs(span):
+		return p.explain(span)
 	case span.Has(0, "show", "create"):
 		return p.showCreate(span)
 	case span.Has(0, "comment", "on"):
@@ -108,17 +108,6 @@ func (p Parser) flush(span lexer.Span) (ast.Statement, error) {
 		err = span.At(to).Unexpected()
 	}
 	return flush, err
-}
-
-func (p Parser) explainCreate(span lexer.Span) (ast.Statement, error) {
-	stmt, err := p.Statement(span.From(1))
-	if err != nil {
-		return nil, err
-	}
-	if _, ok := stmt.(*ast.CreateQuery); !ok {
-		return nil, span.At(1).Unexpected()
-	}
-	return &ast.Explain{Statement: stmt}, nil
 }
 
 // column parses a column's name. The grammar does it, because it knows the dialect's quoting.
