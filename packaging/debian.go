@@ -36,7 +36,7 @@ Description: streaming SQL engine that speaks PostgreSQL
 `
 	changelogFormat = "streamsql (%s) unstable; urgency=medium\n\n  * See CHANGELOG.md for upgrade steps.\n\n -- %s  %s\n"
 
-	copyright = `Copyright the streamsql authors.
+	copyright = `Copyright 2027 the streamsql authors.
 
 streamsql is under the Apache License, Version 2.0, which is in
 /usr/share/common-licenses/Apache-2.0. The file NOTICES, beside this one,
