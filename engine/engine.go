@@ -44,6 +44,7 @@ type Config struct {
 // An Engine is safe for concurrent use.
 type Engine struct {
 	runtime   *runtime.Runtime
+	opened    storage.Epoch // the last that it recovered
 	seats     seats
 	passwords password.Memo
 }
@@ -75,7 +76,7 @@ func OpenStore(store *storage.Store, config Config) (*Engine, error) {
 	if err := session.DropOrphans(r); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
-	return &Engine{runtime: r, seats: seats{limit: cmp.Or(config.MaxConnections, DefaultMaxConnections), byRole: map[catalog.ID]int{}}}, nil
+	return &Engine{runtime: r, opened: r.Epoch(), seats: seats{limit: cmp.Or(config.MaxConnections, DefaultMaxConnections), byRole: map[catalog.ID]int{}}}, nil
 }
 
 // Close takes a checkpoint and closes the directory. Close the sessions first.

@@ -38,7 +38,8 @@ type exchange struct {
 
 	sql     string // that positions are in
 	notices []report
-	started bool // the status has been sent
+	told    *sqlerr.Error // the last error that was put in the reply
+	started bool          // the status has been sent
 }
 
 func newExchange(w http.ResponseWriter, r *http.Request) *exchange {

@@ -78,7 +78,8 @@ func (x *exchange) explain(err error) *sqlerr.Error {
 	if errors.Is(err, context.Canceled) && x.ctx.Err() != nil {
 		err = context.Cause(x.ctx)
 	}
-	return sqlerr.From(err)
+	x.told = sqlerr.From(err)
+	return x.told
 }
 
 // fail replies with an error or, if it is too late for that, breaks the transfer, so that no client takes a part for the whole.

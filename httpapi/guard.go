@@ -2,7 +2,6 @@ package httpapi
 
 import (
 	"cmp"
-	"log/slog"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -56,8 +55,8 @@ func (s *Server) logIn(r *http.Request) (*session.Session, error) {
 		return nil, sqlerr.New(pgerrcode.InvalidPassword, "a user and password are required").WithHint("Use HTTP Basic authentication.")
 	}
 	opened, err := s.engine.Authenticate(cmp.Or(user, catalog.FounderName), password, map[string]string{"application_name": "http"})
-	if err != nil && sqlerr.From(err).Code == pgerrcode.InvalidPassword {
-		slog.Warn(err.Error(), "client", r.RemoteAddr)
+	if err != nil {
+		s.engine.NoteFailedLogin(user, r.RemoteAddr, sqlerr.From(err))
 	}
 	return opened, err
 }

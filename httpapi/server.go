@@ -55,6 +55,7 @@ func New(config endpoint.Config, listener net.Listener, e *engine.Engine) (*Serv
 	s.route("POST /v1/rows/{name}", (*exchange).ingest)
 	s.route("POST /v1/query", (*exchange).query)
 	s.route("GET /v1/changes/{name}", (*exchange).follow)
+	s.routeMonitoring()
 	return s, nil
 }
 
@@ -120,6 +121,7 @@ func (s *Server) route(pattern string, handle func(*exchange) error) {
 		defer s.open.RUnlock()
 		x := newExchange(w, r)
 		defer x.close()
+		defer s.countError(x)
 		if err := s.handle(x, handle); err != nil {
 			x.fail(err)
 		}

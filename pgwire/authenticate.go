@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"io"
-	"log/slog"
 	"slices"
 	"strings"
 
@@ -50,7 +49,6 @@ func (c *conn) authenticate(login *engine.Login) error {
 	proved, err := c.converse(scram.StoredCredentials(login.Verifier))
 	if err == nil && !proved {
 		err = login.Refusal()
-		slog.Warn(err.Error(), "client", c.socket.RemoteAddr())
 	}
 	return err
 }

@@ -128,6 +128,7 @@ func (c *conn) next() error {
 	}
 	if err != nil {
 		c.session.Abort()
+		c.server.engine.NoteError(sqlerr.From(err))
 		c.out.send(errorResponse("ERROR", sqlerr.From(err), c.source))
 	}
 	if isQuery || isCall || isSync {

@@ -2,6 +2,7 @@ package pgwire
 
 import (
 	"encoding/binary"
+	"errors"
 	"io"
 	"maps"
 	"slices"
@@ -111,15 +112,23 @@ func (c *conn) openSession(packet []byte) error {
 	if err != nil {
 		return err
 	}
-	login := c.server.engine.Login(parameters["user"])
-	if err := c.authenticate(login); err != nil {
-		return err
-	}
-	c.out.send(&pgproto3.AuthenticationOk{})
-	if c.session, err = login.Open(parameters); err != nil {
+	if err := c.logIn(parameters); err != nil {
+		if refusal, isRefusal := errors.AsType[*sqlerr.Error](err); isRefusal { // psql hangs up to ask for a password
+			c.server.engine.NoteFailedLogin(parameters["user"], c.RemoteAddr().String(), refusal)
+		}
 		return err
 	}
 	c.server.register(c)
 	c.out.send(&c.key)
 	return c.readyForQuery()
+}
+
+func (c *conn) logIn(parameters map[string]string) (err error) {
+	login := c.server.engine.Login(parameters["user"])
+	if err := c.authenticate(login); err != nil {
+		return err
+	}
+	c.out.send(&pgproto3.AuthenticationOk{})
+	c.session, err = login.Open(parameters)
+	return err
 }

@@ -32,7 +32,7 @@ type Process struct {
 	HTTP string
 }
 
-// StartProcess returns once the server is listening. What it logs goes to standard error.
+// StartProcess returns once the server is listening. The warnings and errors that it logs go to standard error.
 func StartProcess(binary, dataDir string, flags ...string) (*Process, error) {
 	p := &Process{binary: binary, args: append([]string{"serve", "--listen", "127.0.0.1:0", "--data-dir", dataDir}, flags...)}
 	return p, p.start()
@@ -40,7 +40,7 @@ func StartProcess(binary, dataDir string, flags ...string) (*Process, error) {
 
 func (p *Process) start() error {
 	p.cmd = exec.Command(p.binary, p.args...)
-	p.cmd.Stderr = os.Stderr
+	p.cmd.Stderr, p.cmd.Env = os.Stderr, append([]string{"STREAMSQL_LOG_LEVEL=warn"}, os.Environ()...)
 	stdout, err := p.cmd.StdoutPipe()
 	if err != nil {
 		return err

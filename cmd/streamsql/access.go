@@ -27,11 +27,11 @@ type accessOptions struct {
 
 func (o *accessOptions) addFlags(cmd *cobra.Command, config *engine.Config) {
 	flags := cmd.Flags()
-	flags.StringVar(&o.passwordFile, "password-file", "", "a file with the password of the superuser streamsql (default: $"+passwordVariable+")")
-	flags.StringVar(&o.certificateFile, "tls-cert", "", "a PEM file with the server's certificate chain (default: off loopback, a self-signed one)")
-	flags.StringVar(&o.keyFile, "tls-key", "", "a PEM file with the certificate's private key")
+	addFile(cmd, &o.passwordFile, "password-file", "a `file` with the password of the superuser streamsql (default: $"+passwordVariable+")")
+	addFile(cmd, &o.certificateFile, "tls-cert", "a PEM `file` with the server's certificate chain (default: off loopback, a self-signed one)")
+	addFile(cmd, &o.keyFile, "tls-key", "a PEM `file` with the certificate's private key")
 	flags.BoolVar(&o.rules.AllowCleartext, "allow-cleartext", false, "let other hosts connect without TLS")
-	flags.IntVar(&config.MaxConnections, "max-connections", engine.DefaultMaxConnections, "how many clients may be connected")
+	flags.IntVar(&config.MaxConnections, "max-connections", engine.DefaultMaxConnections, "let at most `N` clients be connected")
 	flags.DurationVar(&o.rules.StartupTimeout, "startup-timeout", endpoint.DefaultStartupTimeout, "how long a client has to log in")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 }

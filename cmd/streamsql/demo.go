@@ -62,14 +62,15 @@ and paste:
 func demoCommand() *cobra.Command {
 	var options serverOptions
 	cmd := &cobra.Command{
-		Use:   "demo",
-		Short: "Serve a built-in live stream, and print its windows as they close",
-		Args:  cobra.NoArgs,
+		Use:     "demo",
+		Short:   "Serve a built-in live stream, and print its windows as they close",
+		Example: "  streamsql demo\n  streamsql demo --listen 127.0.0.1:5433",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return options.open(func(s *servers) error { return demo(cmd.Context(), s) })
 		},
 	}
-	options.addFlags(cmd)
+	options.addFlags(cmd, "warn")
 	return cmd
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
@@ -20,17 +21,11 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
-	root := &cobra.Command{
-		Use:               "streamsql",
-		Short:             "A streaming SQL engine that speaks PostgreSQL",
-		SilenceUsage:      true,
-		SilenceErrors:     true,
-		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
-	}
-	root.AddCommand(serveCommand(), runCommand(), demoCommand())
-	if err := root.ExecuteContext(ctx); err != nil {
+	if err := rootCommand().ExecuteContext(ctx); err != nil {
 		if failed, ok := errors.AsType[*scriptError](err); ok {
 			fmt.Fprintln(os.Stderr, failed)
+		} else if _, asJSON := slog.Default().Handler().(*slog.JSONHandler); asJSON {
+			slog.Error("exiting", "cause", err)
 		} else {
 			fmt.Fprintln(os.Stderr, "streamsql:", err)
 		}
@@ -38,12 +33,41 @@ func main() {
 	}
 }
 
-func addTuningFlags(cmd *cobra.Command, config *engine.Config) {
-	cmd.Flags().IntVar(&config.Workers, "workers", 0, "how many workers run each query (default: one for each core)")
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "streamsql",
+		Short: "A streaming SQL engine that speaks PostgreSQL",
+		Long: `A streaming SQL engine that speaks PostgreSQL.
+
+Each flag of a command has an environment variable, which its --help names. The flag wins.`,
+		Example: `  streamsql demo                          watch windows close on a built-in stream
+  streamsql serve --http 127.0.0.1:7480   then: psql -h 127.0.0.1 -p 7432
+  streamsql run -c "SELECT count(*) FROM 'access.csv'"`,
+		Version: fullVersion(), SilenceUsage: true, SilenceErrors: true,
+	}
+	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nRun '%s --help' for its flags", err, cmd.CommandPath())
+	})
+	root.AddCommand(withEnvironment(serveCommand()), withEnvironment(runCommand()), withEnvironment(demoCommand()))
+	return root
+}
+
+// addCommonFlags adds those that every command has, after its own. logLevel is its default.
+func addCommonFlags(cmd *cobra.Command, config *engine.Config, logLevel string) {
+	cmd.Flags().SortFlags = false
+	cmd.Flags().IntVar(&config.Workers, "workers", 0, "run each query on `N` workers (default: one for each core)")
 	cmd.Flags().DurationVar(&config.CheckpointInterval, "checkpoint-interval", engine.DefaultCheckpointInterval, "how often views save their state")
 	var budget string
-	cmd.Flags().StringVar(&budget, "memory", "", "the budget for state, caches and queries, such as 512MB; past it they spill to disk (default: 60% of what there is)")
+	cmd.Flags().StringVar(&budget, "memory", "", "the `size` past which state and queries spill to disk, such as 512MB (default: 60% of what there is)")
+	suggest(cmd, "checkpoint-interval", "1s", "10s", "1m")
+	suggest(cmd, "memory", "512MB", "2GiB", "8GiB")
+	var logs logOptions
+	logs.addFlags(cmd, logLevel)
 	cmd.PreRunE = func(*cobra.Command, []string) (err error) {
+		if err := logs.apply(); err != nil {
+			return err
+		}
 		if config.Workers < 0 {
 			return errors.New("--workers must not be negative")
 		}

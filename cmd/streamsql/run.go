@@ -3,8 +3,9 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgerrcode"
@@ -18,20 +19,30 @@ import (
 	"github.com/streamsql/streamsql/sqlerr"
 )
 
+var errScriptOrCommand = errors.New("run takes either a script file or -c SQL")
+
 func runCommand() *cobra.Command {
 	config := engine.Config{Files: connector.Files{Any: true, Stdin: file.NewInput(os.Stdin), Meter: new(file.Meter)}}
-	var format, command string
+	format, command := "table", ""
 	cmd := &cobra.Command{
 		Use:   "run (script.sql | -c SQL)",
 		Short: "Run a script with no server, flush and exit",
-		Args:  cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if cmd.Flags().Changed("command") == (len(args) == 1) {
-				return errors.New("run takes either a script file or -c SQL")
+		Long: `Run a script with no server, flush and exit, with 1 on an error.
+
+Standard output holds only results. The script reaches any file that you can.`,
+		Example: `  streamsql run report.sql
+  streamsql run -c "SELECT status, count(*) FROM 'logs/*.csv' GROUP BY status"
+  streamsql run --format json --data-dir state job.sql`,
+		Args: func(cmd *cobra.Command, args []string) error { // before the environment is read, so a script wins over that
+			if len(args) > 1 || len(args) == 1 && cmd.Flags().Changed("command") {
+				return errScriptOrCommand
 			}
-			newLayout, known := layouts[format]
-			if !known {
-				return fmt.Errorf("unknown format %q: use table, csv or json", format)
+			return nil
+		},
+		ValidArgsFunction: cobra.FixedCompletions([]string{"sql"}, cobra.ShellCompDirectiveFilterFileExt),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 && !cmd.Flags().Changed("command") {
+				return errScriptOrCommand
 			}
 			s := script{name: "-c", sql: command}
 			if len(args) == 1 {
@@ -42,7 +53,7 @@ func runCommand() *cobra.Command {
 				s = script{name: args[0], sql: strings.TrimPrefix(string(text), record.ByteOrderMark)}
 			}
 			return withEngine(config, func(e *engine.Engine) error {
-				return withConsole(e, newLayout, os.Stdout, func(c *console) error {
+				return withConsole(e, layouts[format], os.Stdout, func(c *console) error {
 					c.stdin, c.bar = config.Files.Stdin, startProgressBar(config.Files.Meter, os.Stderr)
 					defer c.bar.stop()
 					return c.runToEnd(cmd.Context(), s)
@@ -50,10 +61,10 @@ func runCommand() *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().StringVarP(&command, "command", "c", "", "the SQL to run, in place of a script file")
-	cmd.Flags().StringVar(&format, "format", "table", "how results are printed: table, csv or json")
-	cmd.Flags().StringVar(&config.DataDir, "data-dir", "", "where all state is kept (default: a temporary directory)")
-	addTuningFlags(cmd, &config)
+	cmd.Flags().StringVarP(&command, "command", "c", "", "the `SQL` to run, in place of a script file")
+	addChoice(cmd, &format, "format", "how results are printed", slices.Sorted(maps.Keys(layouts))...)
+	addDirectory(cmd, &config.DataDir, "data-dir", "", "the `directory` in which all state is kept (default: a temporary one)")
+	addCommonFlags(cmd, &config, "warn")
 	return cmd
 }
 

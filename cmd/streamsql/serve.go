@@ -2,6 +2,9 @@ package main
 
 import (
 	"fmt"
+	"log/slog"
+	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -13,13 +16,20 @@ func serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve SQL to psql and other PostgreSQL clients",
-		Args:  cobra.NoArgs,
+		Long: `Serve SQL to psql and other PostgreSQL clients.
+
+Until a password is set, the server listens only on loopback and takes any user.
+--http adds the console, the HTTP interface, /metrics, /healthz and /readyz.`,
+		Example: `  streamsql serve
+  streamsql serve --data-dir /var/lib/streamsql --http 127.0.0.1:7480 --files ./logs
+  streamsql serve --listen 0.0.0.0:7432 --password-file secret.txt --log-format json`,
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return options.open(func(s *servers) error { return s.serve(cmd.Context()) })
 		},
 	}
-	options.addFlags(cmd)
-	cmd.Flags().StringVar(&options.config.DataDir, "data-dir", "streamsql-data", "where all state is kept")
+	addDirectory(cmd, &options.config.DataDir, "data-dir", "streamsql-data", "the `directory` in which all state is kept")
+	options.addFlags(cmd, "info")
 	return cmd
 }
 
@@ -30,12 +40,14 @@ type serverOptions struct {
 	access               accessOptions
 }
 
-func (o *serverOptions) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&o.address, "listen", "127.0.0.1:7432", "an address, which must be a loopback one until a password is set; port 0 takes a free one")
-	cmd.Flags().StringVar(&o.httpAddress, "http", "", "an address for HTTP, such as 127.0.0.1:7480, under the same rules (default: no HTTP)")
-	cmd.Flags().StringVar(&o.config.Files.Dir, "files", "", "the one directory whose files SQL may reach (default: none)")
+func (o *serverOptions) addFlags(cmd *cobra.Command, logLevel string) {
+	cmd.Flags().StringVar(&o.address, "listen", "127.0.0.1:7432", "an `address`, on loopback until a password is set; port 0 takes a free one")
+	cmd.Flags().StringVar(&o.httpAddress, "http", "", "an `address` for HTTP, such as 127.0.0.1:7480, under the same rules (default: no HTTP)")
+	suggest(cmd, "listen", "127.0.0.1:7432", "0.0.0.0:7432")
+	suggest(cmd, "http", "127.0.0.1:7480", "0.0.0.0:7480")
+	addDirectory(cmd, &o.config.Files.Dir, "files", "", "the one `directory` whose files SQL may reach (default: none)")
 	o.access.addFlags(cmd, &o.config)
-	addTuningFlags(cmd, &o.config)
+	addCommonFlags(cmd, &o.config, logLevel)
 }
 
 // open listens on loopback first, so that a bad address leaves no data directory behind, and a client that
@@ -55,7 +67,10 @@ func (o *serverOptions) open(use func(*servers) error) error {
 		defer p.close()
 	}
 	paceCollector()
-	return withEngine(o.config, func(e *engine.Engine) error {
+	began := time.Now()
+	slog.Info("starting", "version", fullVersion(), "data_dir", o.config.DataDir, "memory_bytes", int64(o.config.Memory), "pid", os.Getpid())
+	err := withEngine(o.config, func(e *engine.Engine) error {
+		slog.Info("recovered the data directory", "seconds", secondsSince(began))
 		if err := o.access.setPassword(e); err != nil {
 			return err
 		}
@@ -64,6 +79,12 @@ func (o *serverOptions) open(use func(*servers) error) error {
 			return err
 		}
 		fmt.Println("streamsql is listening on", s)
+		slog.Info("listening", "on", s.String(), "needs_password", e.NeedsPassword())
+		s.began = began
 		return use(s)
 	})
+	if err == nil {
+		slog.Info("stopped, after a last checkpoint")
+	}
+	return err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -51,6 +52,7 @@ type servers struct {
 	rules  endpoint.Config
 	wire   net.Listener
 	http   *httpapi.Server // nil without --http
+	began  time.Time       // when the engine began to open
 }
 
 // newServers takes the port for PostgreSQL's protocol, and then any for HTTP.
@@ -81,5 +83,6 @@ func (s *servers) serve(ctx context.Context) error {
 	if s.http != nil {
 		running.Go(func() error { return s.http.Serve(ctx) })
 	}
+	logEvents(ctx, s.engine, s.began)
 	return running.Wait()
 }

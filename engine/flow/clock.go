@@ -95,7 +95,12 @@ func isTick(piece storage.Piece) bool { return piece.Len() == 0 }
 
 // clockAt returns the latest reading that the inputs have up to an epoch.
 func (f *Flow) clockAt(epoch storage.Epoch) (int64, error) {
-	clock := f.driver.env.Clock
+	clock, err := f.inputsClock(epoch)
+	return max(clock, f.driver.env.Clock), err
+}
+
+func (f *Flow) inputsClock(epoch storage.Epoch) (int64, error) {
+	clock := int64(window.Start)
 	for _, in := range f.inputs {
 		own, err := in.Rows.Log.ClockAt(epoch)
 		if err != nil {

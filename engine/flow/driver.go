@@ -9,6 +9,7 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/streamsql/streamsql/connector"
+	"github.com/streamsql/streamsql/engine/meter"
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/engine/source"
 	"github.com/streamsql/streamsql/exec"
@@ -36,8 +37,9 @@ type Config struct {
 	Files   connector.Files
 	Clock   clockwork.Clock
 	Space   *spill.Space
-	// Rejections is set by the runtime.
+	// Rejections and Meter are set by the runtime.
 	Rejections *source.Rejections
+	Meter      *meter.Meter
 }
 
 // A driver gathers input into bounded steps, and runs them.

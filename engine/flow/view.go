@@ -143,7 +143,7 @@ func (v *View) Run(ctx context.Context, config Config, interval time.Duration, h
 		shutdown := between && errors.Is(context.Cause(ctx), ErrShutdown)
 		if err == nil || shutdown && v.Status().Epoch > v.savedEpoch() {
 			began := time.Now()
-			err = errors.Join(v.saveAndCommit(ended, horizon), err)
+			err = errors.Join(config.Meter.Views.Time(func() error { return v.saveAndCommit(ended, horizon) }), err)
 			v.saveTime = time.Since(began)
 		}
 		if ended || err != nil {

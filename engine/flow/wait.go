@@ -20,6 +20,7 @@ type Wait struct {
 	Input, Stream *catalog.Object
 	source.Mark
 	// Needed is the watermark of the stream that closes the next window, or window.End if none is waiting for it.
+	// A session may need more.
 	Needed int64
 
 	byClock bool
@@ -123,7 +124,7 @@ func (w Wait) Reason(now int64) string {
 		subject = fmt.Sprintf("partition %q of %s", w.Partition, subject)
 	}
 	rule := w.Stream.Watermark
-	need := fmt.Sprintf("The next window closes when %s has a row at %s or later. ", subject, w.format(w.Needed+rule.Delay))
+	need := fmt.Sprintf("The next window cannot close until %s has a row at %s or later. ", subject, w.format(w.Needed+rule.Delay))
 	switch {
 	case w.Unread:
 		return need + "It has rows that are yet to be read; streamsql.sources says how that is going."
@@ -134,7 +135,7 @@ func (w Wait) Reason(now int64) string {
 		if w.Stream.IsExternal() {
 			return need + "Wait for the clock to get there."
 		}
-		return need + fmt.Sprintf("FLUSH STREAM %s TO '%s' closes it now.", w.Stream.Name, w.format(w.Needed))
+		return need + "FLUSH STREAM " + w.Stream.Name + " TO a time past its end closes it now."
 	case rule.IdleTimeout > 0:
 		return need + "If none comes, the clock closes it once that has been silent for the idle_timeout."
 	}

@@ -72,6 +72,7 @@ func (r *Runtime) Commit(c *Commit) error {
 	if err := r.stage(c); err != nil {
 		return err
 	}
+	began := time.Now()
 	c.done = make(chan struct{})
 	r.enqueue(c)
 	select {
@@ -80,6 +81,7 @@ func (r *Runtime) Commit(c *Commit) error {
 		r.lead()
 		<-r.leader
 	}
+	r.Meter.Commits.Observe(time.Since(began).Seconds())
 	return c.err
 }
 
@@ -254,6 +256,7 @@ func (r *Runtime) publish(g *group) (err error) {
 	if err != nil {
 		return err
 	}
+	r.Meter.JournalBytes.Add(float64(size))
 	r.counters.journaled(n.Counters)
 	next.add(record.Additions)
 	next.move(n.Positions)

@@ -175,7 +175,7 @@ func (r *Runtime) checkpoint() (err error) {
 	if saved := r.Store.Saved(baseOwner); r.Epoch() == 1 || saved != nil && saved.Epoch == r.Epoch() && !freed && !r.State().forgetChanges() {
 		return nil
 	}
-	return r.saveBase()
+	return r.Meter.Journal.Time(r.saveBase)
 }
 
 func (r *Runtime) saveBase() (err error) {

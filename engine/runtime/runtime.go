@@ -18,6 +18,7 @@ import (
 	"github.com/streamsql/streamsql/engine/claim"
 	"github.com/streamsql/streamsql/engine/feed"
 	"github.com/streamsql/streamsql/engine/flow"
+	"github.com/streamsql/streamsql/engine/meter"
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/engine/source"
 	"github.com/streamsql/streamsql/engine/subscription"
@@ -115,6 +116,7 @@ func (s *State) Flows() []flow.Stored {
 
 // Open recovers what a store holds and starts its views, which catch up in the background. Close closes the store.
 func Open(store *storage.Store, config Config) (*Runtime, error) {
+	config.Meter = meter.New()
 	r := &Runtime{
 		Config: config, Store: store,
 		commits: commits{leader: make(chan struct{}, 1), journalFull: make(chan struct{}, 1)},

@@ -37,6 +37,7 @@ func (s *Session) Load(ctx context.Context, table ast.Name, batch *upload.Batch,
 	defer s.abortOn(&err)
 	st := &Statement{tree: &ast.CopyFrom{Table: table}, text: "COPY " + parser.QuoteIdent(table.Name) + " FROM STDIN"}
 	s.announce(st)
+	s.runtime.Meter.Statements.Inc()
 	err = within(ctx, s.timeouts.statement, errTimeout, func(ctx context.Context) (err error) {
 		defer sqlerr.Recover(&err)
 		x, err := s.begin(ctx, st, client)

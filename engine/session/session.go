@@ -169,6 +169,7 @@ func (s *Session) Execute(ctx context.Context, st *Statement, args []*vector.Vec
 // suspended portal's is, other statements may run.
 func (s *Session) run(ctx context.Context, st *Statement, args []*vector.Vector, client Client) (tag string, err error) {
 	defer sqlerr.Recover(&err)
+	s.runtime.Meter.Statements.Inc()
 	x, err := s.begin(ctx, st, client)
 	if err != nil {
 		return "", err

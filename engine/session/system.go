@@ -1,11 +1,16 @@
 package session
 
 import (
+	"context"
+
+	model "github.com/prometheus/client_model/go"
+
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/catalog/pgcatalog"
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/engine/setting"
 	"github.com/streamsql/streamsql/engine/system"
+	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 )
 
@@ -62,4 +67,12 @@ func init() {
 
 func (x *execution) observer() system.Observer {
 	return system.Observer{Runtime: x.runtime, State: x.state, Rights: x.began.rights}
+}
+
+// Metrics returns those that the session's role may see.
+func (s *Session) Metrics(ctx context.Context) (_ []*model.MetricFamily, err error) {
+	defer sqlerr.Recover(&err)
+	state := s.runtime.Pin()
+	defer s.runtime.Unpin(state)
+	return system.Observer{Runtime: s.runtime, State: state, Rights: newPermits(s.identity(), state.Catalog).rights}.Metrics(ctx)
 }

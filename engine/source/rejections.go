@@ -37,12 +37,13 @@ type Rejections struct {
 
 	mu       sync.Mutex
 	byStream map[catalog.ID][]Rejection
+	counts   map[catalog.ID]int64 // since it was loaded
 	unsaved  bool
 }
 
 // LoadRejections returns those that a store has. latest gives the catalog, in which on_error may change.
 func LoadRejections(store *storage.Store, latest func() *catalog.Catalog) (*Rejections, error) {
-	r := &Rejections{store: store, catalog: latest, byStream: map[catalog.ID][]Rejection{}}
+	r := &Rejections{store: store, catalog: latest, byStream: map[catalog.ID][]Rejection{}, counts: map[catalog.ID]int64{}}
 	if saved := store.Saved(rejectionsOwner); saved != nil {
 		return r, json.Unmarshal(saved.Facts, &r.byStream)
 	}
@@ -54,6 +55,13 @@ func (r *Rejections) Of(stream catalog.ID) []Rejection {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return slices.Clone(r.byStream[stream])
+}
+
+// Count returns how many a stream has had since the engine started.
+func (r *Rejections) Count(stream catalog.ID) int64 {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.counts[stream]
 }
 
 func (r *Rejections) skips(o *catalog.Object) bool {
@@ -70,6 +78,7 @@ func (r *Rejections) add(o *catalog.Object, partition string, offset int64, reco
 	if slices.ContainsFunc(kept, func(k Rejection) bool { return k.Offset == offset && k.Partition == partition }) {
 		return
 	}
+	r.counts[o.ID]++
 	shortened := *sqlerr.From(cause)
 	shortened.Message, shortened.Detail = excerpt(shortened.Message), excerpt(shortened.Detail)
 	kept = append(kept, Rejection{partition, offset, strings.TrimRight(excerpt(record), "\r\n"), &shortened, time.Now()})
@@ -92,6 +101,7 @@ func (r *Rejections) save() error {
 	for id := range r.byStream {
 		if r.catalog().ByID(id) == nil {
 			delete(r.byStream, id)
+			delete(r.counts, id)
 		}
 	}
 	facts, err := json.Marshal(r.byStream)

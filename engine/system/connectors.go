@@ -22,7 +22,7 @@ type report struct {
 // sources has one for each fed relation, and for each view's or sink's reading of an external one.
 func (o Observer) sources() (reports []report) {
 	add := func(r flow.Report, reader *catalog.Object) {
-		if r.Object = o.latest(r.Object); o.Rights.Sees(r.Object) {
+		if r.Object = o.latest(r.Object); o.sees(r.Object) {
 			reports = append(reports, report{r, reader})
 		}
 	}

@@ -22,6 +22,8 @@ type Observer struct {
 	Runtime *runtime.Runtime
 	State   *runtime.State
 	Rights  catalog.Rights
+
+	seesAll bool // whatever its rights
 }
 
 // A Relation has its rows listed anew for each scan.
@@ -42,12 +44,15 @@ var Relations = []Relation{
 		state_rows int8, state_bytes int8, watermark timestamp, schema text`), Observer.listOperators},
 	{pgcatalog.Declare(7, "streamsql.watermarks", `view text, input text, partition text, watermark timestamp, holding bool,
 		next_close timestamp, reason text, stream text, schema text`), Observer.listWatermarks},
+	{pgcatalog.Declare(8, "streamsql.metrics", "name text, labels jsonb, value float8, type text, help text"), Observer.listMetrics},
 }
 
 // flows returns the views and sinks on which the role has some right.
 func (o Observer) flows() []flow.Stored {
-	return slices.DeleteFunc(o.State.Flows(), func(stored flow.Stored) bool { return !o.Rights.Sees(stored.Object) })
+	return slices.DeleteFunc(o.State.Flows(), func(stored flow.Stored) bool { return !o.sees(stored.Object) })
 }
+
+func (o Observer) sees(object *catalog.Object) bool { return o.seesAll || o.Rights.Sees(object) }
 
 // latest returns the present definition of what a flow reads, which may have been renamed or granted since it began.
 func (o Observer) latest(object *catalog.Object) *catalog.Object {

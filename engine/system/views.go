@@ -63,7 +63,7 @@ func (o Observer) waits(look flow.Inspection) (waits []flow.Wait) {
 	places := map[key]int{}
 	for _, w := range look.Waits {
 		k := key{w.Input.ID, w.Stream.ID, w.Partition}
-		if w.Input, w.Stream = o.latest(w.Input), o.latest(w.Stream); !o.Rights.Sees(w.Stream) {
+		if w.Input, w.Stream = o.latest(w.Input), o.latest(w.Stream); !o.sees(w.Stream) {
 			w.Partition = ""
 		}
 		if i, known := places[k]; !known {

@@ -84,6 +84,9 @@ func (g *Guard) require(bytes int64) error {
 		WithHint("Free some space, or DROP or TRUNCATE something. Writes then resume by themselves.")
 }
 
+// Room returns how many bytes are free now, and the floor.
+func (g *Guard) Room() (free, floor int64) { return g.measure(), g.floor }
+
 // CheckFloor fails if there is no room for new rows.
 func (g *Guard) CheckFloor() error { return g.require(g.floor) }
 
