@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -92,8 +94,10 @@ func checkMetricNames(t *testing.T, conn *pgconn.PgConn, text string) {
 }
 
 func checkMetricsAccess(t *testing.T, conn *pgconn.PgConn, server *sqllogictest.Process) {
+	query(t, conn, "ALTER ROLE streamsql PASSWORD 'root'")
+	conn = connect(t, sqllogictest.Remote(strings.Replace(server.URL(), "test@", "streamsql:root@", 1)))
 	query(t, conn, `CREATE ROLE ann LOGIN PASSWORD 'a'; GRANT SELECT ON "a ""view""" TO ann;
-		CREATE ROLE scraper LOGIN PASSWORD 's'; GRANT pg_read_all_stats TO scraper; ALTER ROLE streamsql PASSWORD 'root'`)
+		CREATE ROLE scraper LOGIN PASSWORD 's'; GRANT pg_read_all_stats TO scraper`)
 	for _, c := range []struct {
 		credentials, path string
 		status            int
@@ -109,6 +113,26 @@ func checkMetricsAccess(t *testing.T, conn *pgconn.PgConn, server *sqllogictest.
 		if status, text := fetchAs(t, c.credentials, server.HTTP+c.path); status != c.status || !strings.Contains(text, c.has) || strings.Contains(text, c.lacks) {
 			t.Errorf("%+v got %d:\n%s", c, status, text)
 		}
+	}
+}
+
+func TestWatermarksNameThePartitionThatHoldsAWindow(t *testing.T) {
+	t.Parallel()
+	files := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(files, "behind.csv"), []byte("2024-01-01 00:00:10\n"), 0o600))
+	must(t, os.WriteFile(filepath.Join(files, "ahead.csv"), []byte("2024-01-01 00:05:00\n"), 0o600))
+	conn := connect(t, startServer(t, t.TempDir(), "--files", files))
+	query(t, conn, `CREATE STREAM s (ts timestamp, WATERMARK FOR ts AS ts) WITH (connector = 'file', path = '*.csv', follow = true);
+		CREATE MATERIALIZED VIEW v AS SELECT window_end, count(*) FROM TUMBLE(s, ts, INTERVAL '1 minute') GROUP BY 1;
+		CREATE ROLE ann; GRANT SELECT ON v TO ann`)
+	const waits = "SELECT partition, watermark::time, next_close::time, holding, reason FROM streamsql.watermarks ORDER BY watermark"
+	rows := query(t, conn, "FLUSH;"+waits)
+	holder := regexp.MustCompile(`^behind.csv 00:00:10 00:01:00 t .*partition "behind.csv" of stream "s".*idle_timeout`)
+	if len(rows) != 2 || !holder.MatchString(rows[0]) || rows[1] != "ahead.csv 00:05:00 00:01:00 f " {
+		t.Errorf("the owner sees %q", rows)
+	}
+	if rows := query(t, conn, "SET ROLE ann;"+waits); len(rows) != 2 || strings.Contains(fmt.Sprint(rows), ".csv") {
+		t.Errorf("a role with no right on the stream sees %q", rows)
 	}
 }
 
@@ -141,7 +165,6 @@ func (l serverLog) expect(message string, fields ...string) (event map[string]an
 func TestLogsOfAServerSetUpByItsEnvironment(t *testing.T) {
 	t.Parallel()
 	dir, files := t.TempDir(), t.TempDir()
-	must(t, os.WriteFile(filepath.Join(files, "in.csv"), []byte("1\nnone\n"), 0o600))
 	cmd := exec.CommandContext(testContext(t), binary, "serve", "--listen", "127.0.0.1:0")
 	cmd.Env = []string{"STREAMSQL_LISTEN=loses to the flag", "STREAMSQL_LOG_FORMAT=json", "STREAMSQL_WORKERS=",
 		"STREAMSQL_DATA_DIR=" + dir, "STREAMSQL_FILES=" + files, "STREAMSQL_PASSWORD=hunter2"}
@@ -165,11 +188,22 @@ func TestLogsOfAServerSetUpByItsEnvironment(t *testing.T) {
 	query(t, conn, "DELETE FROM t")
 	log.expect("a materialized view has recovered", "name", "v")
 
-	query(t, conn, "CREATE STREAM s (v int) WITH (connector = 'file', path = 'in.csv', follow = true)")
-	_, _ = conn.Exec(testContext(t), "CREATE MATERIALIZED VIEW reader AS SELECT * FROM s").ReadAll() // the log tells of the error
+	query(t, conn, `CREATE STREAM s (v int) WITH (connector = 'file', path = '*.csv', follow = true);
+		CREATE MATERIALIZED VIEW reader AS SELECT * FROM s`)
+	must(t, os.WriteFile(filepath.Join(files, "in.csv"), []byte("1\nnone\n"), 0o600))
 	log.expect("a source is failing", "name", "s", "reader", "reader", "code", "22P02")
 	query(t, conn, "ALTER STREAM s SET (on_error = 'skip')")
 	log.expect("a source has recovered", "name", "s")
+
+	var status atomic.Int32
+	status.Store(http.StatusServiceUnavailable)
+	hook := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(int(status.Load())) }))
+	defer hook.Close()
+	query(t, conn, "CREATE SINK hook WITH (connector = 'webhook', url = '"+hook.URL+"/hunter2?key=hunter2') AS SELECT v FROM t")
+	query(t, conn, "INSERT INTO t VALUES (1)")
+	log.expect("a sink is failing", "name", "hook")
+	status.Store(http.StatusOK)
+	log.expect("a sink has recovered", "name", "hook")
 
 	must(t, cmd.Process.Signal(syscall.SIGTERM))
 	log.expect("shutting down")

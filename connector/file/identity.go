@@ -40,8 +40,16 @@ func (id identity) String() string {
 func parseIdentity(name string) (id identity) {
 	at := max(strings.LastIndexByte(name, '#'), 0)
 	id.firstPath = name[:at]
-	_, _ = fmt.Sscanf(name[at:], identityForm, &id.firstInode, &id.markEnd, &id.markSum, &id.generation) // String wrote it
+	_, _ = fmt.Sscanf(name[at:], identityForm, &id.firstInode, &id.markEnd, &id.markSum, &id.generation) // String wrote it, or Label finds that it did not
 	return id
+}
+
+// Label returns the name of a partition for people: if it is a followed file's, the path at which that was first seen.
+func Label(partition string) string {
+	if id := parseIdentity(partition); id.String() == partition {
+		return id.firstPath
+	}
+	return partition
 }
 
 func inodeOf(info fs.FileInfo) uint64 { return info.Sys().(*syscall.Stat_t).Ino }

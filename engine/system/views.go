@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/streamsql/streamsql/catalog/pgcatalog"
+	"github.com/streamsql/streamsql/connector/file"
 	"github.com/streamsql/streamsql/engine/flow"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/planner"
@@ -63,7 +64,8 @@ func (o Observer) waits(look flow.Inspection) (waits []flow.Wait) {
 	places := map[key]int{}
 	for _, w := range look.Waits {
 		k := key{w.Input.ID, w.Stream.ID, w.Partition}
-		if w.Input, w.Stream = o.latest(w.Input), o.latest(w.Stream); !o.sees(w.Stream) {
+		w.Input, w.Stream, w.Partition = o.latest(w.Input), o.latest(w.Stream), file.Label(w.Partition)
+		if !o.sees(w.Stream) {
 			w.Partition = ""
 		}
 		if i, known := places[k]; !known {
