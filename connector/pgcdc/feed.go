@@ -3,6 +3,8 @@
 // Each table has a publication and a slot of its own. The slot is made in the transaction that reads the snapshot, so its
 // stream starts just after that. Until the snapshot is durable there is no position, and a new start makes a new slot.
 //
+// The slots of a database tell of one log, in which an LSN is a place. So the engine can stop all at the same transaction.
+//
 // Some DDL changes rows and sends nothing: ALTER COLUMN, and attaching, detaching or truncating a partition. So a position
 // has the table's shape, which is watched. When that differs, or the publication is altered, a new snapshot replaces the rows.
 package pgcdc
@@ -39,7 +41,9 @@ type feed struct {
 	strayed              bool // as in a position
 	changes              *changes
 	snapshot             *snapshot // nil unless one is being read
-	stream               *stream   // nil until the snapshot is durable
+	stream               *stream   // nil until the snapshot has been read
+	// A position may be anywhere from taken, which is past the changes so far and all that is durable. The last was at reached.
+	taken, reached pglogrepl.LSN
 }
 
 // New checks the options, and connects to nothing.
@@ -82,17 +86,14 @@ func (f *feed) Start(ctx context.Context, saved []byte) (err error) {
 }
 
 func (f *feed) Next(ctx context.Context) (exec.Change, error) {
-	if f.changes.reset(); f.snapshot != nil {
-		return f.readSnapshot(ctx)
-	}
-	return f.readStream(ctx)
+	return f.NextSoon(ctx, context.Background())
 }
 
 // commit returns the changes so far, with a position.
 func (f *feed) commit(lsn pglogrepl.LSN) (exec.Change, error) {
 	change := f.changes.Change
 	saved, err := json.Marshal(position{lsn, f.table.shape, f.table.published, f.strayed})
-	change.Position, change.Lag = saved, max(int64(f.table.end-lsn), 0)
+	change.Position, change.Lag, f.reached = saved, max(int64(f.table.end-lsn), 0), lsn
 	return change, err
 }
 
@@ -104,7 +105,7 @@ func (f *feed) Confirm(ctx context.Context, saved []byte) error {
 	if at.Strayed {
 		return errAltered(f.table)
 	}
-	if f.stream == nil {
+	if f.taken = at.LSN; f.stream == nil {
 		return f.startStream(ctx, at.LSN)
 	}
 	f.stream.durable.Store(uint64(at.LSN))

@@ -89,5 +89,6 @@ func (f *feed) readSnapshot(ctx context.Context) (exec.Change, error) {
 	if err := f.replication.Run(ctx, "COMMIT"); err != nil {
 		return exec.Change{}, err
 	}
+	f.taken = s.at
 	return f.commit(s.at)
 }

@@ -1,6 +1,7 @@
 package pgcdc
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"slices"
@@ -47,6 +48,7 @@ func (f *feed) startStream(ctx context.Context, from pglogrepl.LSN) error {
 	}
 	s, stopped := &stream{decoder: newDecoder(f), received: from}, make(chan struct{})
 	s.durable.Store(uint64(from))
+	f.taken = from
 	ctx, stop := context.WithCancel(ctx)
 	context.AfterFunc(ctx, func() { _ = f.replication.Conn().Close() }) // which ends a read or a write
 	go func() {
@@ -80,8 +82,8 @@ func (s *stream) confirmRegularly(ctx context.Context) {
 func (s *stream) confirm() error {
 	lsn := binary.BigEndian.AppendUint64(nil, s.durable.Load())
 	clock := binary.BigEndian.AppendUint64(nil, uint64(time.Since(clockStart).Microseconds()))
-	const wantsNoReply = 0
-	status := pgproto3.CopyData{Data: slices.Concat([]byte{pglogrepl.StandbyStatusUpdateByteID}, lsn, lsn, lsn, clock, []byte{wantsNoReply})}
+	const wantsReply = 1 // or else a busy server would not say how far it has read, for which siblings wait
+	status := pgproto3.CopyData{Data: slices.Concat([]byte{pglogrepl.StandbyStatusUpdateByteID}, lsn, lsn, lsn, clock, []byte{wantsReply})}
 	message, err := status.Encode(nil)
 	if err == nil {
 		_, err = s.replication.Conn().Write(message)
@@ -89,41 +91,37 @@ func (s *stream) confirm() error {
 	return err
 }
 
-func (f *feed) readStream(ctx context.Context) (exec.Change, error) {
-	for s := f.stream; !f.changes.isFull(); {
-		if !s.inTransaction {
-			if due, err := s.rest(ctx); err != nil {
+// read takes messages until the changes are many, or due says where they are to have a position.
+func (s *stream) read(ctx context.Context, due func() (pglogrepl.LSN, bool)) (exec.Change, error) {
+	for !s.changes.isFull() {
+		if _, is := due(); is || !s.inTransaction {
+			if err := s.rest(ctx); err != nil {
 				return exec.Change{}, err
-			} else if due {
-				return f.commit(s.received)
+			}
+			if lsn, is := due(); is { // asked after the deadline is set, which may have undone that of a hurry
+				s.commitAt = time.Time{}
+				return s.commit(lsn)
 			}
 		}
 		if err := s.receive(); err != nil {
 			return exec.Change{}, pgpeer.Explain(err)
 		}
 	}
-	return f.changes.Change, nil
+	return s.changes.Change, nil
 }
 
-// rest does what is due between transactions, and reports whether a position is.
-func (s *stream) rest(ctx context.Context) (bool, error) {
+// rest does what is due between transactions, and sets how long the next read may take.
+func (s *stream) rest(ctx context.Context) error {
 	if now := time.Now(); !now.Before(s.inspectAt) {
 		if err := s.watch(ctx); err != nil {
-			return false, err
+			return err
 		}
 		// Keepalives tell of log that has nothing for this table, which the slot would otherwise hold.
 		if s.inspectAt = time.Now().Add(pulse); s.received > pglogrepl.LSN(s.durable.Load()) {
 			s.commitAt = now
 		}
 	}
-	if s.commitAt.IsZero() {
-		return false, pgpeer.Explain(s.replication.Conn().SetReadDeadline(s.inspectAt))
-	}
-	if time.Now().Before(s.commitAt) {
-		return false, pgpeer.Explain(s.replication.Conn().SetReadDeadline(s.commitAt))
-	}
-	s.commitAt = time.Time{}
-	return true, nil
+	return pgpeer.Explain(s.replication.Conn().SetReadDeadline(cmp.Or(s.commitAt, s.inspectAt)))
 }
 
 func (s *stream) watch(ctx context.Context) error {
@@ -144,7 +142,7 @@ func (s *stream) watch(ctx context.Context) error {
 func (s *stream) receive() error {
 	message, err := s.replication.ReceiveMessage(context.Background())
 	if pgconn.Timeout(err) {
-		return nil
+		return s.replication.Conn().SetReadDeadline(time.Time{})
 	}
 	switch m := message.(type) {
 	case *pgproto3.CopyData:
@@ -178,10 +176,10 @@ func (s *stream) unwrap(kind byte, body []byte) error {
 	}
 	switch m := message.(type) {
 	case *pglogrepl.BeginMessage:
-		s.inTransaction = true
+		s.inTransaction, s.received = true, max(s.received, m.FinalLSN)
 		return s.replication.Conn().SetReadDeadline(time.Time{})
 	case *pglogrepl.CommitMessage:
-		if s.inTransaction, s.received = false, m.TransactionEndLSN; s.commitAt.IsZero() {
+		if s.inTransaction, s.received, s.taken = false, m.TransactionEndLSN, m.TransactionEndLSN; s.commitAt.IsZero() {
 			s.commitAt = time.Now().Add(linger)
 		}
 	case *pglogrepl.LogicalDecodingMessage:

@@ -2,7 +2,9 @@
 package pgpeer
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"net/url"
 	"slices"
@@ -86,6 +88,11 @@ func (p *Peer) setURL(o option.Option) *sqlerr.Error {
 		p.config.ConnectTimeout = Patience
 	}
 	return nil
+}
+
+// Origin names the server and database, as the URL has them.
+func (p *Peer) Origin() string {
+	return fmt.Sprintf("postgres://%s:%d/%s", p.config.Host, p.config.Port, cmp.Or(p.config.Database, p.config.User))
 }
 
 // Connect starts an ordinary session.

@@ -7,6 +7,9 @@ package feed
 import (
 	"context"
 	"errors"
+	"slices"
+
+	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/monitor"
@@ -21,8 +24,15 @@ import (
 type Host interface {
 	// Committed returns the relation's rows and position. The rows are readable until release.
 	Committed() (rows relation.Layer, position []byte, release func())
-	// Commit makes changes durable with the position after them.
-	Commit(changes relation.Layer, position []byte) error
+	// Commit makes updates durable in one epoch. They may be of other relations too.
+	Commit([]Update) error
+}
+
+// An Update is changes to a relation, and its position after them.
+type Update struct {
+	Object   *catalog.Object
+	Changes  relation.Layer
+	Position []byte
 }
 
 // A Feeder keeps one relation up to date, whatever fails upstream.
@@ -32,6 +42,8 @@ type Feeder struct {
 	Config source.Config
 	Space  *spill.Space
 	Host   Host
+
+	cohort *cohort // nil unless its feed is a Sibling
 }
 
 // Progress is how far a feeder has come.
@@ -43,14 +55,44 @@ type Progress struct {
 	position []byte
 }
 
+// Join comes before any feeder of the engine runs, or else before this one does. If the relation has read from
+// a log that others share, they will not commit without it.
+func (f *Feeder) Join(cohorts *Cohorts) {
+	chosen, spec, err := f.Config.Connector(f.Object)
+	if err != nil || chosen.Feed == nil {
+		return // Run reports any error
+	}
+	feed, err := chosen.Feed(spec)
+	if sibling, is := feed.(Sibling); is && err == nil {
+		if f.cohort = cohorts.of(sibling.Origin()); f.position() != nil {
+			f.cohort.waitFor(f)
+		}
+	}
+}
+
+func (f *Feeder) position() []byte {
+	_, position, release := f.Host.Committed()
+	release()
+	return position
+}
+
 // Run returns when the source or ctx has ended.
 func (f *Feeder) Run(ctx context.Context) {
 	defer f.Update(func(p *Progress) { p.Ended = true })
 	for {
-		if err := f.follow(ctx); errors.Is(err, errEnded) || f.Fail(ctx, err) != nil {
+		err := f.follow(ctx)
+		if f.cohort != nil && ctx.Err() == nil && !f.isWorthWaitingFor(err) {
+			f.cohort.goOnWithout(f)
+		}
+		if errors.Is(err, errEnded) || f.Fail(ctx, err) != nil {
 			return
 		}
 	}
+}
+
+// isWorthWaitingFor is true of a relation that has shown rows, and whose failure should pass.
+func (f *Feeder) isWorthWaitingFor(failure error) bool {
+	return (exec.IsOutage(failure) || pgerrcode.IsInsufficientResources(sqlerr.From(failure).Code)) && f.position() != nil
 }
 
 func (f *Feeder) open() (exec.Feed, error) {
@@ -75,8 +117,7 @@ func (f *Feeder) follow(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { _ = feed.Close() }() // the first error is the one to report
-	_, position, release := f.Host.Committed()
-	release()
+	position := f.position()
 	if err := feed.Start(ctx, position); err != nil {
 		return err
 	}
@@ -95,29 +136,40 @@ func (f *Feeder) follow(ctx context.Context) (err error) {
 // commitNext takes changes up to the next position.
 func (f *Feeder) commitNext(ctx context.Context, feed exec.Feed) (err error) {
 	t := f.begin()
-	var change exec.Change
-	for change.Position == nil {
-		if change, err = feed.Next(ctx); err != nil {
-			return err
-		}
-		if err := t.apply(change); err != nil {
-			return err
-		}
+	if f.cohort != nil {
+		err = f.cohort.commitNext(ctx, t, feed.(Sibling))
+	} else {
+		err = t.commitAlone(ctx, feed)
 	}
-	if timed, ok := feed.(*partitioned); ok && f.Object.Watermark != nil {
-		t.staged.Watermark = timed.cursor.Watermark()
-	}
-	position := append([]byte{}, change.Position...)
-	if err := f.Host.Commit(t.finish(), position); err != nil {
+	if err != nil {
 		return err
 	}
 	f.Succeed()
-	f.Update(func(p *Progress) { p.position, p.Lag = position, change.Lag })
-	return feed.Confirm(ctx, position)
+	f.Update(func(p *Progress) { p.position, p.Lag = t.position, t.lag })
+	return feed.Confirm(ctx, t.position)
+}
+
+// demandSiblings returns when those that the feeder would wait for are reading, or with the error that prevents it.
+func (f *Feeder) demandSiblings(ctx context.Context) error {
+	if f.cohort == nil {
+		return nil
+	}
+	for _, sibling := range f.cohort.awaited() {
+		err := sibling.Demand(ctx, func(p Progress) (bool, error) {
+			return p.feed != nil || p.Ended || !slices.Contains(f.cohort.awaited(), sibling), nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Flush returns when the relation has all that its source had at the call, or with the error that prevents it.
 func (f *Feeder) Flush(ctx context.Context) error {
+	if err := f.demandSiblings(ctx); err != nil {
+		return err
+	}
 	var reached func([]byte) bool
 	return f.Demand(ctx, func(p Progress) (_ bool, err error) {
 		if reached == nil && p.feed != nil {

@@ -40,6 +40,9 @@ func (f *Feeder) takeLease() error {
 // Drop frees what upstream keeps for the relation, once Run has returned. It tries once, and then until ctx ends.
 // It reports the first failure.
 func (f *Feeder) Drop(ctx context.Context, report func(error)) {
+	if f.cohort != nil {
+		f.cohort.goOnWithout(f)
+	}
 	err := f.endLease(context.WithoutCancel(ctx))
 	if err != nil {
 		report(err)

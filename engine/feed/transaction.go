@@ -1,10 +1,12 @@
 package feed
 
 import (
+	"context"
 	"slices"
 
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/exec"
+	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/window"
@@ -15,11 +17,51 @@ type transaction struct {
 	*Feeder
 	staged *storage.Writer
 	own    relation.Layer
+	// position and lag are those of the last change that had any.
+	position []byte
+	lag      int64
 }
 
 func (f *Feeder) begin() *transaction {
 	own := relation.Layer{Relation: relation.New(vector.Kinds(f.Object.Shape())).Within(f.Space)}
-	return &transaction{f, f.Space.Store.NewWriter(0, window.Start), own}
+	return &transaction{Feeder: f, staged: f.Space.Store.NewWriter(0, window.Start), own: own}
+}
+
+// take applies changes up to the next position.
+func (t *transaction) take(next func() (exec.Change, error)) error {
+	for {
+		change, err := next()
+		if err == nil {
+			err = t.apply(change)
+		}
+		if err != nil {
+			return err
+		}
+		if change.Position != nil {
+			t.position, t.lag = append([]byte{}, change.Position...), change.Lag
+			return nil
+		}
+	}
+}
+
+func (t *transaction) commitAlone(ctx context.Context, feed exec.Feed) error {
+	if err := t.take(func() (exec.Change, error) { return feed.Next(ctx) }); err != nil {
+		return err
+	}
+	if timed, ok := feed.(*partitioned); ok && t.Object.Watermark != nil {
+		t.staged.Watermark = timed.cursor.Watermark()
+	}
+	return commit(t)
+}
+
+// commit makes transactions durable in one epoch.
+func commit(transactions ...*transaction) (err error) {
+	defer sqlerr.Recover(&err)
+	var updates []Update
+	for _, t := range transactions {
+		updates = append(updates, Update{t.Object, t.finish(), t.position})
+	}
+	return transactions[0].Host.Commit(updates)
 }
 
 func (t *transaction) apply(change exec.Change) error {

@@ -20,9 +20,9 @@ type table struct{ relation.Layer }
 
 func (t *table) Committed() (relation.Layer, []byte, func()) { return t.Layer, nil, func() {} }
 
-func (t *table) Commit(changes relation.Layer, _ []byte) error {
+func (t *table) Commit(updates []Update) error {
 	t.Epoch++
-	for _, segment := range changes.Log.Segments() {
+	for _, segment := range updates[0].Changes.Log.Segments() {
 		t.Log.Append(segment.After(t.Epoch, window.Start, window.End))
 	}
 	return nil
@@ -87,7 +87,7 @@ func TestChangesAddUpToTheUpstreamTable(t *testing.T) {
 		for range random.IntN(4) {
 			must(t, transaction.apply(randomChange(random, model)))
 		}
-		must(t, host.Commit(transaction.finish(), nil))
+		must(t, commit(transaction))
 		chunks, err := host.Contents()
 		must(t, err)
 		stored := map[int64]string{}

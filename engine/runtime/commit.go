@@ -296,6 +296,7 @@ func (s *State) add(additions []storage.Addition) {
 func (r *Runtime) startAndStop(before, after *State, changes []catalog.Change, replaced []catalog.ID) {
 	for _, change := range changes {
 		if o := change.New; change.Old == nil && after.entry(o.ID) != nil {
+			r.joinFeeders(after.entry(o.ID))
 			r.start(o.ID, after.entry(o.ID))
 		}
 		if o := change.Old; o != nil && change.New != nil && o.Plan == nil && len(change.New.Columns) > len(o.Columns) && before.entry(o.ID) != nil {

@@ -2,8 +2,10 @@ package runtime
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"maps"
+	"slices"
 
 	"github.com/jackc/pgerrcode"
 
@@ -77,6 +79,15 @@ func (r *Runtime) newFeeder(o *catalog.Object) *feed.Feeder {
 	return &feed.Feeder{Object: o, Config: r.Connectors(), Space: r.Space, Host: feedHost{r, o}}
 }
 
+// joinFeeders comes before some entries are started, so that none gets ahead of a sibling.
+func (r *Runtime) joinFeeders(entries ...*entry) {
+	for _, e := range entries {
+		if e.feeder != nil {
+			e.feeder.Join(&r.cohorts)
+		}
+	}
+}
+
 func (r *Runtime) startFeeder(id catalog.ID, e *entry) {
 	var ctx context.Context
 	ctx, e.stop = context.WithCancelCause(r.ctx)
@@ -135,8 +146,18 @@ func (h feedHost) Committed() (relation.Layer, []byte, func()) {
 	return relation.Layer{Relation: rows, Epoch: s.Epoch}, s.positions[h.object.ID], func() { h.runtime.Unpin(s) }
 }
 
-func (h feedHost) Commit(changes relation.Layer, position []byte) error {
-	s := h.runtime.State()
-	w := &Write{Object: h.object, Indexes: s.Catalog.Indexes(h.object.ID), Checked: s.Epoch, Own: changes, Earliest: window.End, Position: position}
-	return h.runtime.Commit(&Commit{Writes: []*Write{w}})
+// Commit leaves out the relations that have been dropped, so that their siblings go on.
+func (h feedHost) Commit(updates []feed.Update) error {
+	s, c := h.runtime.State(), new(Commit)
+	for _, u := range updates {
+		c.Writes = append(c.Writes, &Write{
+			Object: u.Object, Indexes: s.Catalog.Indexes(u.Object.ID), Checked: s.Epoch, Own: u.Changes, Earliest: window.End, Position: u.Position,
+		})
+	}
+	err := h.runtime.Commit(c)
+	isDropped := func(u feed.Update) bool { return h.runtime.State().entry(u.Object.ID) == nil }
+	if rest := slices.DeleteFunc(updates, isDropped); errors.Is(err, catalog.ErrChanged) && len(rest) > 0 && len(rest) < len(c.Writes) {
+		return h.Commit(rest)
+	}
+	return err
 }

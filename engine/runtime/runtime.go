@@ -47,6 +47,7 @@ type Runtime struct {
 	commits
 	restored      storage.Epoch // when the directory was last started from a backup, or zero
 	observers     observers
+	cohorts       feed.Cohorts
 	subscriptions *subscription.Hub
 	switching     sync.Mutex // held while sinks hand over to their stand-ins
 
@@ -133,6 +134,7 @@ func Open(store *storage.Store, config Config) (*Runtime, error) {
 	if err != nil {
 		return nil, errors.Join(err, store.Close())
 	}
+	r.joinFeeders(r.State().entries.Values()...)
 	for id, e := range r.State().entries.Scan {
 		r.start(id, e)
 	}
