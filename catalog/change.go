@@ -80,7 +80,7 @@ func (c *Catalog) allows(change Change) error {
 	if stale(change.Old) || slices.ContainsFunc(change.Inlined, stale) {
 		return ErrChanged
 	}
-	if change.Old == nil || change.New == nil || !change.Old.redefinedBy(change.New) {
+	if change.Old == nil || change.New == nil || !change.Old.RedefinedBy(change.New) {
 		return nil
 	}
 	if running := c.runningOn(change.Old, map[ID]bool{}); running != nil {
@@ -90,8 +90,8 @@ func (c *Catalog) allows(change Change) error {
 	return nil
 }
 
-// redefinedBy reports whether a view or function may give other results in its next version.
-func (o *Object) redefinedBy(next *Object) bool {
+// RedefinedBy reports whether a view or function may give other results in its next version.
+func (o *Object) RedefinedBy(next *Object) bool {
 	return o.isInlined() && (o.Query != next.Query || o.Zone != next.Zone || !maps.EqualFunc(o.Names, next.Names, sameBinding) ||
 		o.Function != nil && o.Function.Strict != next.Function.Strict)
 }

@@ -18,20 +18,21 @@ func (o *Object) StandIn(replaces ID) *Object {
 	return &standIn
 }
 
-// Downstream returns the materialized views and sinks that follow a relation, each after those that it reads,
-// and the other objects that name it or them.
+// Downstream returns the materialized views and sinks that run on an object, directly or through views and functions,
+// each after those that it reads. others are the other objects that name any flow among all these.
 func (c *Catalog) Downstream(id ID) (flows, others []*Object) {
 	seen := map[ID]bool{}
 	for queue := []ID{id}; len(queue) > 0; queue = queue[1:] {
 		for _, o := range c.Dependents(queue[0]) {
-			switch {
-			case seen[o.ID]:
-			case o.Plan != nil:
-				flows, queue = append(flows, o), append(queue, o.ID)
-			default:
+			if o.Plan == nil && c.ByID(queue[0]).Plan != nil && !slices.Contains(others, o) {
 				others = append(others, o)
 			}
-			seen[o.ID] = true
+			if seen[o.ID] || o.Plan == nil && !o.isInlined() {
+				continue
+			}
+			if seen[o.ID], queue = true, append(queue, o.ID); o.Plan != nil {
+				flows = append(flows, o)
+			}
 		}
 	}
 	slices.SortFunc(flows, func(a, b *Object) int { return cmp.Compare(a.ID, b.ID) })

@@ -123,6 +123,11 @@ func (r Rights) RequireUse(o *Object, wanted Privileges) error {
 	return r.requireBehind(o, map[[2]ID]bool{})
 }
 
+// RequireBehind checks that all the stored SQL behind a materialized view or sink may be run.
+func (c *Catalog) RequireBehind(o *Object) error {
+	return c.RightsOf(o.Access.owner()).requireBehind(o, map[[2]ID]bool{})
+}
+
 // requireBehind checks the stored SQL of an object that r runs. seen has pairs of an object and its runner.
 func (r Rights) requireBehind(o *Object, seen map[[2]ID]bool) error {
 	if len(o.Names) == 0 || seen[[2]ID{o.ID, r.Role}] {
@@ -139,7 +144,7 @@ func (r Rights) requireBehind(o *Object, seen map[[2]ID]bool) error {
 	if !reader.Superuser && o.Names.hasFile() {
 		return o.ErrDenied().WithDetail("It reads a file, as only roles with the SUPERUSER attribute may.")
 	}
-	for _, named := range r.catalog.namedBy(o) {
+	for _, named := range r.catalog.NamedBy(o) {
 		err := reader.Require(named, Select)
 		if named.Kind == ast.Function {
 			err = r.Require(named, Execute)
@@ -154,8 +159,8 @@ func (r Rights) requireBehind(o *Object, seen map[[2]ID]bool) error {
 	return nil
 }
 
-// namedBy returns the relations and functions in an object's own SQL, oldest first.
-func (c *Catalog) namedBy(o *Object) (named []*Object) {
+// NamedBy returns the relations and functions in an object's own SQL, oldest first.
+func (c *Catalog) NamedBy(o *Object) (named []*Object) {
 	var ids []ID
 	for _, binding := range o.Names {
 		ids = append(append(ids, binding.ID), binding.Functions...)
@@ -175,7 +180,7 @@ func (r Rights) ReadsAllBehind(o *Object) bool {
 		if queue[i].Kind != ast.Function && r.Holds(queue[i])&Select == 0 || queue[i].Names.hasFile() {
 			return false
 		}
-		for _, named := range r.catalog.namedBy(queue[i]) {
+		for _, named := range r.catalog.NamedBy(queue[i]) {
 			if !slices.Contains(queue, named) {
 				queue = append(queue, named)
 			}

@@ -16,13 +16,10 @@ import (
 func Continuous(q *logical.Query, read *ast.Read, fromNow bool) (*Plan, error) {
 	limit := takeLimit(q, read.Query)
 	b, rows, err := lower(q)
-	if err == nil && fromNow {
-		err = startFromNow(b)
-	}
 	if err != nil {
 		return nil, err
 	}
-	if q.Final {
+	if b.Graph.FromNow = fromNow; q.Final {
 		if err := requireFinal(q, read.Emit); err != nil {
 			return nil, err
 		}

@@ -53,15 +53,13 @@ func Snapshot(q *logical.Query) (*Plan, error) {
 func Lasting(q *logical.Query, create *ast.CreateQuery, o *catalog.Object) (*Plan, error) {
 	q.StateTTL = o.StateTTL
 	b, rows, err := lower(q)
-	if err == nil && o.FromNow {
-		err = startFromNow(b)
-	}
 	if err == nil && q.Final {
 		err = requireFinal(q, create.Emit)
 	}
 	if err != nil {
 		return nil, err
 	}
+	b.Graph.FromNow = o.FromNow
 	traits := q.Root.Traits
 	o.Plan, o.Updating, o.Lag, o.InOrder = b.Graph, traits.Changes != "", traits.Lag, traits.Sequence == logical.Arrival
 	o.InOrder = o.InOrder && q.Triggers == plan.Triggers{} // a restore may reorder rows that are held

@@ -6,9 +6,6 @@ import (
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/exec/operator/frame"
 	"github.com/streamsql/streamsql/exec/plan"
-	"github.com/streamsql/streamsql/parser/ast"
-	"github.com/streamsql/streamsql/planner/logical"
-	"github.com/streamsql/streamsql/planner/physical"
 	"github.com/streamsql/streamsql/sqlerr"
 )
 
@@ -66,18 +63,6 @@ func cureFor(op plan.Op) string {
 		}
 	}
 	return ""
-}
-
-// startFromNow has a plan leave out the history of its inputs.
-func startFromNow(b *physical.Builder) (err error) {
-	b.Graph.FromNow = true
-	b.Root.Walk(func(n *logical.Node) {
-		if scan, ok := n.Op.(*logical.Scan); ok && scan.Object.Kind == ast.Stream && scan.Object.IsExternal() {
-			err = sqlerr.Unsupported("start_from = 'now' over a stream with a connector").
-				WithDetail("Each reader of %s starts where its own options say.", scan.Object)
-		}
-	})
-	return err
 }
 
 // checkService refuses the options of a view or sink that its plan cannot honour.

@@ -33,7 +33,7 @@ func (a Access) NewSink(given spec.Spec) (exec.Sink, error) {
 		return nil, spec.ErrUpdating("a file sink").
 			WithHint("Group by a window over a stream's event time, or keep the result in a materialized view and COPY it.")
 	}
-	s := &sink{staging: staging{access: a, prefix: "." + given.Token + "-"}, columns: given.Columns, zone: given.Zone, rollSize: defaultRollSize}
+	s := &sink{staging: staging{access: a, prefix: "." + given.Token + "-", outwait: given.Outwait}, columns: given.Columns, zone: given.Zone, rollSize: defaultRollSize}
 	err := option.Apply(given.Options, map[string]option.Setter{
 		"path": s.setPath, "format": s.format.set, "partition_by": given.ColumnList(&s.partitionBy), "roll_size": s.setRollSize,
 		"compression": option.OneOf(&s.compression, "none", "gzip", "zstd", "snappy"),

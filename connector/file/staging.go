@@ -1,6 +1,7 @@
 package file
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"os"
@@ -13,10 +14,11 @@ import (
 // staging keeps a sink's files hidden until they are committed. The one that will be a=1/part-ID.csv
 // is until then .TOKEN-part-ID.csv.tmp, at the top of the directory.
 type staging struct {
-	access Access
-	dir    string
-	prefix string
-	staged []string // the paths of those that are whole and synced
+	access  Access
+	dir     string
+	prefix  string
+	outwait func(step func() error) error // as in a spec.Spec
+	staged  []string                      // the paths of those that are whole and synced
 }
 
 func (s *staging) hidden(path string) string { return s.prefix + filepath.Base(path) + ".tmp" }
@@ -31,24 +33,34 @@ func (s *staging) within(operation func(*os.Root) error) error {
 	return errWrite(s.dir, err)
 }
 
-// write appends to a hidden file. Only its first write creates it, so that one which is removed is missed.
-func (s *staging) write(path string, data []byte, create, sync bool) error {
-	flags := os.O_WRONLY | os.O_APPEND
-	if create {
-		flags |= os.O_CREATE | os.O_EXCL
+// write puts data at a place in a hidden file, so it can be tried again. Only the first write creates the file, so
+// that one which is removed is missed. A failed sync is not tried again: the system may have dropped what it could not write.
+func (s *staging) write(path string, data []byte, offset int64, sync bool) error {
+	flags, unsynced := os.O_WRONLY, error(nil)
+	if offset == 0 {
+		flags |= os.O_CREATE
 	}
-	return s.within(func(root *os.Root) error {
+	err := s.patiently(func(root *os.Root) error {
 		f, err := root.OpenFile(s.hidden(path), flags, 0o666)
 		if err != nil {
 			return err
 		}
-		if _, err = f.Write(data); err == nil && sync {
-			err = f.Sync()
+		if _, err = f.WriteAt(data, offset); err == nil && sync {
+			unsynced = f.Sync()
 		} else if err == nil && len(data) >= writeSize {
 			startWriteback(f)
 		}
 		return errors.Join(err, f.Close())
 	})
+	return cmp.Or(err, errWrite(s.dir, unsynced))
+}
+
+// patiently is within, until it succeeds.
+func (s *staging) patiently(operation func(*os.Root) error) error {
+	if s.outwait == nil {
+		return s.within(operation)
+	}
+	return s.outwait(func() error { return s.within(operation) })
 }
 
 // stage adds files that have been synced, and returns the list of all that await a commit.

@@ -109,7 +109,7 @@ func (w *writer) write(p *part, last bool) error {
 	if err != nil || len(data) == 0 && !last {
 		return err
 	}
-	err = w.staging.write(p.path, data, p.written == 0, last)
+	err = w.staging.write(p.path, data, p.written, last)
 	p.written += int64(len(data))
 	return err
 }

@@ -29,6 +29,9 @@ type Spec struct {
 	Stored   bool   // the engine keeps a source's rows, so it reads none twice
 	Anchor   []byte // from an exec.Anchored source; nil until CREATE has called it
 	Updating bool   // a sink's rows can be retracted
+
+	// Outwait, if set, repeats a step of a sink's workers until it succeeds or the sink is stopped.
+	Outwait func(step func() error) error
 }
 
 // ErrUpdating refuses a sink that could not express a change to a row. The engine adds why they could change.

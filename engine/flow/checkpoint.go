@@ -41,8 +41,7 @@ type facts struct {
 }
 
 // save writes a checkpoint between epochs. A view that has ended needs no state.
-func (v *View) save(ended bool, unneeded func() storage.Epoch) (err error) {
-	status := v.Status()
+func (v *View) save(status Status, ended bool, unneeded func() storage.Epoch) (err error) {
 	horizon := func() storage.Epoch { return min(unneeded(), status.Epoch) }
 	ctx := context.Background()
 	if err := errors.Join(unlessFull(v.compact(horizon)), v.failures.Compact(ctx, v.store, horizon)); err != nil {
@@ -51,7 +50,7 @@ func (v *View) save(ended bool, unneeded func() storage.Epoch) (err error) {
 	if _, err := v.Rows.Expire(horizon()); err != nil {
 		return err
 	}
-	v.Rows.Log.Forget(v.keepsChanges(), time.Now())
+	v.Rows.Forget(v.keepsChanges(), horizon)
 	v.failures.Log.Forget(storage.Retention{}, time.Now())
 	c := storage.NewCheckpoint(status.Epoch)
 	v.Rows.Log.SaveIn(c, rowsList)
@@ -80,6 +79,19 @@ func (v *View) save(ended bool, unneeded func() storage.Epoch) (err error) {
 	v.Tickets.Log.Trim(c.Epoch)
 	return nil
 }
+
+// saveBackfill comes before the first epoch is shown, if the journal could not bring that back: a table that has been
+// looked up in files is not in it, and nor is how much of the compacted history was left.
+func (v *View) saveBackfill(epoch storage.Epoch) error {
+	if v.Status().Epoch > 0 || len(v.lookups) == 0 && !v.cutsHistory() || v.delivery.sink != nil { // which shows only what is saved
+		return nil
+	}
+	status, ended := v.statusAfter(epoch)
+	return v.save(status, ended, keepAll)
+}
+
+// keepAll is the horizon of a log that may not be compacted.
+func keepAll() storage.Epoch { return 0 }
 
 // compact leaves a large view's rows to the background, so that it does not fall behind meanwhile.
 func (v *View) compact(horizon func() storage.Epoch) error {

@@ -139,15 +139,17 @@ func (f *Flow) constants(yield func(int, *plan.Values) bool) {
 
 // finishEpoch lets readers see an epoch, and reports whether the flow has ended.
 func (f *Flow) finishEpoch(epoch storage.Epoch) (ended bool) {
+	status, ended := f.statusAfter(epoch)
+	f.update(func(s *Status) { *s = status })
+	return ended
+}
+
+func (f *Flow) statusAfter(epoch storage.Epoch) (s Status, ended bool) {
 	f.reportSources()
-	progress, positions := f.driver.dataflow.Progress(), f.positions()
-	var stateRows int64
+	progress := f.driver.dataflow.Progress()
+	s = Status{Epoch: epoch, Watermark: progress.Watermark, Sources: f.positions(), LateRows: f.driver.env.LateRows.Load()}
 	for node := range f.graph.Nodes {
-		stateRows += int64(f.driver.dataflow.StateRows(node))
+		s.StateRows += int64(f.driver.dataflow.StateRows(node))
 	}
-	f.update(func(s *Status) {
-		s.Epoch, s.Watermark, s.Sources = epoch, progress.Watermark, positions
-		s.LateRows, s.StateRows = f.driver.env.LateRows.Load(), stateRows
-	})
-	return progress.Ended || f.satisfied()
+	return s, progress.Ended || f.satisfied()
 }

@@ -8,23 +8,26 @@ import (
 	"time"
 
 	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/feed"
 	"github.com/streamsql/streamsql/engine/monitor"
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/engine/source"
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/exec/operator"
 	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
 	"github.com/streamsql/streamsql/window"
 )
 
-// A Stored is an object as a flow reads it. Rows is nil if it is external, and Flow unless it is a view.
+// A Stored is an object as a flow reads it. Rows is nil if it is external, Flow unless it is a view, and Feeder unless it is fed.
 type Stored struct {
 	Object *catalog.Object
 	Rows   *relation.Relation
 	Flow   *Flow
+	Feeder *feed.Feeder
 }
 
 // A Host is the engine in which flows run.
@@ -103,7 +106,8 @@ func newFlow(host Host, owner *catalog.Object, graph *plan.Graph, began storage.
 			if stored := findScanned(scan, find); stored.Object.IsExternal() && scan.First {
 				f.lookups = append(f.lookups, source.NewCursor(node, stored.Object, scan))
 			} else if stored.Object.IsExternal() {
-				f.sources = append(f.sources, source.NewCursor(node, stored.Object, scan))
+				c := source.NewCursor(node, stored.Object, scan)
+				c.FromNow, f.sources = graph.FromNow && stored.Object.Kind == ast.Stream, append(f.sources, c)
 			} else {
 				f.inputs = append(f.inputs, &input{stored, node, scan, window.Start})
 			}

@@ -61,7 +61,7 @@ func (q *Query) Run(ctx context.Context, config Config) (err error) {
 		return err
 	}
 	defer stop()
-	watchdog := NewWatchdog(q.Flow, config.Clock)
+	watchdog := NewWatchdog(Stored{Flow: q.Flow}, config.Clock)
 	defer watchdog.Stop()
 	for {
 		epoch, t, err := q.nextQueryEpoch(ctx, watchdog)

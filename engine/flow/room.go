@@ -2,10 +2,10 @@ package flow
 
 import "github.com/streamsql/streamsql/storage/disk"
 
-// outwaitFullDisk stalls the view, wherever it is in an epoch, until a check for space passes.
+// outwait stalls the view, wherever it is in an epoch, until a step succeeds: a check for space, or a sink's write.
 // Meanwhile a reader that needs it to go further gets the error.
-func (v *View) outwaitFullDisk(check func() error) error {
-	for err := check(); err != nil; err = check() {
+func (v *View) outwait(step func() error) error {
+	for err := step(); err != nil; err = step() {
 		if stopped := v.status.Fail(v.running, err); stopped != nil {
 			return stopped
 		}

@@ -89,7 +89,7 @@ func (f *Flow) piecesOf(in *input, done, epoch storage.Epoch) (pieces []storage.
 	if cut, err = in.Rows.CutAt(f.began); err != nil || cut.After >= epoch {
 		return nil, cut, err
 	}
-	if pieces, err = in.Rows.History(max(done, cut.After), epoch); len(pieces) > 0 && f.skipsHistory(in) {
+	if pieces, err = in.Rows.Retrace(max(done, cut.After), epoch); len(pieces) > 0 && f.skipsHistory(in) {
 		pieces = []storage.Piece{pieces[len(pieces)-1].Emptied()} // for its watermark
 	}
 	return pieces, cut, err

@@ -34,6 +34,7 @@ func (v *View) openSink(config Config) (newWriter func() (exec.SinkWriter, error
 	if err != nil {
 		return nil, err
 	}
+	spec.Outwait = v.outwait
 	sink, err := chosen.Sink(spec)
 	if err != nil {
 		return nil, err
@@ -87,11 +88,19 @@ func (v *View) Discard() (err error) {
 func (v *View) saveAndCommit(ended bool, horizon func() storage.Epoch) error {
 	d := &v.delivery
 	if v.Outbox != nil { // it trims the log itself, and needs the epochs that are left as they were
-		horizon = func() storage.Epoch { return 0 }
+		horizon = keepAll
 	}
 	if d.sink == nil {
-		return v.save(ended, horizon)
+		return v.save(v.Status(), ended, horizon)
 	}
+	if err := v.stageAndSave(ended, horizon); err != nil {
+		return err
+	}
+	return v.commitStaged()
+}
+
+func (v *View) stageAndSave(ended bool, horizon func() storage.Epoch) error {
+	d := &v.delivery
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.hurry.Store(false)
@@ -100,30 +109,29 @@ func (v *View) saveAndCommit(ended bool, horizon func() storage.Epoch) error {
 		return err
 	}
 	d.staged, d.unsaved = staged, true
-	if err := v.save(ended, horizon); err != nil {
+	if err := v.save(v.Status(), ended, horizon); err != nil {
 		return err
 	}
 	d.unsaved = false
 	v.update(func(*Status) {}) // wakes Deliver
-	return v.commitUnlessFailing()
+	return nil
 }
 
-// commitUnlessFailing leaves the staged rows to a later commit if a row is failing as of the checkpoint.
-func (v *View) commitUnlessFailing() error {
-	if failing := v.Failure(v.savedEpoch()) != nil; failing {
+// commitStaged leaves the rows to a later commit if one is failing as of the checkpoint.
+// It also finishes the commit that a crash may have cut short.
+func (v *View) commitStaged() error {
+	d := &v.delivery
+	if d.staged == nil {
 		return nil
 	}
-	return v.delivery.sink.Commit()
-}
-
-// resumeSink finishes the commit that a crash may have cut short.
-func (v *View) resumeSink() error {
-	if v.delivery.staged == nil {
-		return nil
-	}
-	v.delivery.mu.Lock()
-	defer v.delivery.mu.Unlock()
-	return v.commitUnlessFailing()
+	return v.outwait(func() error {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		if failing := v.Failure(v.savedEpoch()) != nil; failing {
+			return nil
+		}
+		return d.sink.Commit()
+	})
 }
 
 // Deliver returns when a sink shows all that it has written up to an epoch that has been awaited,

@@ -35,21 +35,36 @@ func (f *Flow) closeSources() {
 
 // Drain returns when the flow has read all that its endless sources have now, and the others to their end.
 func (f *Flow) Drain(ctx context.Context) error {
-	// After a restart, only the journaled tickets tell a source of all the partitions that it has had.
-	journaled, _ := f.Tickets.Log.Latest()
-	for i, c := range f.sources {
-		var reached func(source.Position) bool
-		err := f.waitUntil(ctx, func(s Status) (_ bool, err error) {
-			if s.Epoch >= max(journaled, 1) && reached == nil {
-				reached, err = c.Goal(ctx, s.Sources[i])
-			}
-			return err == nil && reached != nil && reached(s.Sources[i]), err
-		})
-		if err != nil && !f.Status().Ended {
+	for i := range f.sources {
+		if err := f.drain(ctx, i, func(reached goal) goal { return reached }); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// A goal tests how far a source has been read.
+type goal = func(source.Position) bool
+
+// drain returns when one source has come to a goal, which is made from that of having read all that it has now.
+func (f *Flow) drain(ctx context.Context, i int, aim func(goal) goal) error {
+	// After a restart, only the journaled tickets tell a source of all the partitions that it has had.
+	journaled, _ := f.Tickets.Log.Latest()
+	var reached goal
+	err := f.waitUntil(ctx, func(s Status) (bool, error) {
+		if s.Epoch >= max(journaled, 1) && reached == nil {
+			readAll, err := f.sources[i].Goal(ctx, s.Sources[i])
+			if err != nil {
+				return false, err
+			}
+			reached = aim(readAll)
+		}
+		return reached != nil && reached(s.Sources[i]), nil
+	})
+	if f.Status().Ended {
+		return nil
+	}
+	return err
 }
 
 // A Report says how the reading of a source, or the writing of a sink, is going.
@@ -83,8 +98,8 @@ func (f *Flow) Sources() (reports []Report) {
 
 // Sink reports on a sink. It does not wait.
 func (v *View) Sink(epoch storage.Epoch) Report {
-	status := v.Status()
-	r := Report{Object: v.object, Ended: status.Ended, Err: status.Err, Held: v.Failure(epoch)}
+	status, health := v.status.Get()
+	r := Report{Health: health, Object: v.object, Ended: status.Ended, Err: status.Err, Held: v.Failure(epoch)}
 	if v.Outbox != nil {
 		r.Lag, r.Health = v.Outbox.Lag()
 		r.Ended = r.Ended && r.Lag == 0

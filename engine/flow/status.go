@@ -153,24 +153,18 @@ func (f *Flow) ownFailure(epoch storage.Epoch) error {
 // Deadline returns the watermark that a stream needs, to close all that is open on it here and holds a row from
 // no later than horizon.
 func (f *Flow) Deadline(stream catalog.ID, horizon int64) (int64, error) {
-	lags := map[int]int64{}
-	for _, p := range f.pacers {
-		if p.stream.Object != nil && p.stream.Object.ID == stream {
-			lags[p.node] = p.lag
-		}
-	}
 	f.busy.Lock()
 	defer f.busy.Unlock()
 	if f.driver == nil {
 		return window.Start, nil
 	}
-	return f.driver.dataflow.Deadline(lags, horizon)
+	return f.driver.dataflow.Deadline(f.lagsBehind(stream), horizon)
 }
 
-// Reads reports whether the flow reads an object's log, itself or through views.
+// Reads reports whether the flow reads an object, itself or through views.
 func (f *Flow) Reads(id catalog.ID) bool {
 	scans := func(f *Flow) bool {
 		return slices.ContainsFunc(f.inputs, func(in *input) bool { return in.Object.ID == id })
 	}
-	return scans(f) || slices.ContainsFunc(f.behind, scans)
+	return scans(f) || slices.ContainsFunc(f.behind, scans) || f.follows(id)
 }

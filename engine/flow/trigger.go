@@ -64,7 +64,7 @@ func (f *Flow) nextSignal(id uint64, done storage.Epoch) (storage.Epoch, error) 
 		return storage.Never, nil
 	}
 	signal := f.inputs[slices.IndexFunc(f.inputs, func(in *input) bool { return in.Object.ID == id })]
-	return signal.Rows.Log.NextChange(max(done, signal.Rows.Log.Earliest()))
+	return signal.Rows.NextRetained(done, f.began)
 }
 
 // firesAfter returns the first time after clock at which a trigger fires, or window.End if time does not fire it.
@@ -120,13 +120,19 @@ func (f *Flow) fireAfterRows(ctx context.Context, done, epoch storage.Epoch) err
 	}
 	stirred := f.driver.env.Stirred.Swap(false)
 	f.setUnreset(f.unreset || stirred)
-	release := emit <= epoch
+	release := emit <= epoch && f.knowsInputsAt(epoch)
 	if f.graph.Emit.Every > 0 { // what the history comes to is shown at once
 		release = f.Status().Epoch == 0 && epoch == f.began || f.satisfied()
 	} else if f.graph.Emit.Signal == 0 {
 		release = stirred
 	}
 	return f.fire(ctx, release, reset <= epoch)
+}
+
+// knowsInputsAt is false of an epoch so old that change_retention has left no way to tell some input's rows.
+func (f *Flow) knowsInputsAt(epoch storage.Epoch) bool {
+	isForgotten := func(in *input) bool { return in.node != plan.None && !in.scan.First && in.Rows.KnownFrom() > epoch }
+	return epoch >= f.began || !slices.ContainsFunc(f.inputs, isForgotten)
 }
 
 func (f *Flow) fire(ctx context.Context, release, reset bool) error {

@@ -55,7 +55,7 @@ func NewView(host Host, space *spill.Space, o *catalog.Object, created storage.E
 		unsavedLimit: int64(space.Portion()),
 		timed:        slices.ContainsFunc(o.Columns, func(c catalog.Column) bool { return c.Role != catalog.TimeRole{} }),
 	}
-	v.store = store.Patient(v.outwaitFullDisk)
+	v.store = store.Patient(v.outwait)
 	v.writer = v.store.NewWriter(0, window.Start)
 	if o.Remote {
 		v.Outbox = outbox.New(o.ID, store, v.Rows, v.Flow)
@@ -133,7 +133,7 @@ func (v *View) Run(ctx context.Context, config Config, interval time.Duration, h
 	}
 	ended, err := v.restore()
 	if err == nil {
-		err = v.resumeSink()
+		err = v.commitStaged()
 	}
 	if ended || err != nil {
 		return err
@@ -185,6 +185,9 @@ func (v *View) work(ctx context.Context, interval time.Duration) (ended, between
 		}
 		v.writer.Epoch = epoch
 		if err := v.runEpoch(ctx, epoch, nil); err != nil {
+			return false, false, err
+		}
+		if err := v.saveBackfill(epoch); err != nil {
 			return false, false, err
 		}
 		ended := v.finishEpoch(epoch)

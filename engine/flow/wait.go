@@ -132,9 +132,6 @@ func (w Wait) Reason(now int64) string {
 		need += "That is more than max_clock_skew ahead of the server's clock, so such a row cannot move the watermark yet. "
 		fallthrough
 	case w.overdue > now:
-		if w.Stream.IsExternal() {
-			return need + "Wait for the clock to get there."
-		}
 		return need + "FLUSH STREAM " + w.Stream.Name + " TO a time past its end closes it now."
 	case rule.IdleTimeout > 0:
 		return need + "If none comes, the clock closes it once that has been silent for the idle_timeout."
@@ -152,7 +149,7 @@ func (w Wait) state() string {
 func (w Wait) cure() string {
 	const create = "Create the stream WITH (idle_timeout = '30 seconds') to "
 	if w.Stream.IsExternal() {
-		return "Each of its partitions must have later rows. " + create + "pass over silent ones."
+		return "Each of its partitions must have later rows. FLUSH STREAM " + w.Stream.Name + " closes them now. " + create + "pass over silent ones."
 	}
 	return "FLUSH STREAM " + w.Stream.Name + " closes them now. " + create + "have the clock do it."
 }

@@ -15,19 +15,25 @@ import (
 // StuckAfter is how long a watermark must hold an overdue window open before a client is told.
 const StuckAfter = 5 * time.Second
 
-// A Watchdog tells a client, once, that the windows which it is waiting for are stuck. One goroutine uses it.
+// A Watchdog tells a client, once, that the windows which it is waiting for are stuck, and each time that a source
+// is held up. One goroutine uses it.
 type Watchdog struct {
-	flow  *Flow
-	wall  clockwork.Clock
-	timer clockwork.Timer // nil if there is nothing more to watch
-	next  time.Time
-	last  Wait // that was stuck at the last look
+	watched Stored
+	wall    clockwork.Clock
+	timer   clockwork.Timer // nil if there is nothing to watch
+	next    time.Time
+	// mayStick is false once the client has been told of its windows.
+	mayStick bool
+	// These are as of the last look.
+	last   Wait // that was stuck
+	heldUp bool
 }
 
-// NewWatchdog watches a flow, which may be nil, and the views behind it.
-func NewWatchdog(f *Flow, wall clockwork.Clock) *Watchdog {
-	w := &Watchdog{flow: f, wall: wall, next: wall.Now().Add(StuckAfter)}
-	if f != nil && (slices.ContainsFunc(f.pacers, pacer.mayStall) || f.followsSources()) {
+// NewWatchdog watches a relation, or just a flow, and all that is behind it.
+func NewWatchdog(watched Stored, wall clockwork.Clock) *Watchdog {
+	w, f := &Watchdog{watched: watched, wall: wall, next: wall.Now().Add(StuckAfter)}, watched.Flow
+	w.mayStick = f != nil && (slices.ContainsFunc(f.pacers, pacer.mayStall) || f.followsSources())
+	if w.mayStick || len(watched.origins()) > 0 {
 		w.timer = wall.NewTimer(StuckAfter)
 	}
 	return w
@@ -61,19 +67,27 @@ func (w *Watchdog) Stop() {
 	}
 }
 
-// Check gives the notice if it is due. It may be called at any time.
+// Check gives a notice if one is due. It may be called at any time.
 func (w *Watchdog) Check(notify func(*sqlerr.Error) error) error {
 	now := w.wall.Now()
 	if w.timer == nil || now.Before(w.next) {
 		return nil
 	}
-	h, err := w.flow.holder(datetime.FromTime(now))
+	w.next = now.Add(StuckAfter)
+	w.timer.Reset(StuckAfter)
+	holdUp, told := w.watched.holdUp(), w.heldUp
+	if w.heldUp = holdUp != nil; w.heldUp && !told {
+		return notify(holdUp)
+	}
+	if w.heldUp || !w.mayStick {
+		return nil
+	}
+	h, err := w.watched.Flow.holder(datetime.FromTime(now))
 	if err != nil || h.Stream == nil || h.Stream != w.last.Stream || h.Watermark != w.last.Watermark {
-		w.last, w.next = h, now.Add(StuckAfter)
-		w.timer.Reset(StuckAfter)
+		w.last = h
 		return err
 	}
-	w.Stop()
+	w.mayStick = false
 	return notify(sqlerr.Notice("windows are waiting for stream %q", h.Stream.Name).WithDetail("%s", h.state()).WithHint("%s", h.cure()))
 }
 

@@ -135,6 +135,30 @@ func (l Layer) IsCut() (bool, error) {
 	return false, err
 }
 
+// NextRetained returns the first epoch after the given one with a row that has not expired as of another, or storage.Never.
+func (r *Relation) NextRetained(after, asOf storage.Epoch) (storage.Epoch, error) {
+	if after >= asOf {
+		return r.Log.NextChange(max(after, r.Log.Earliest()))
+	}
+	cut, err := r.CutAt(asOf)
+	for after = max(after, cut.After); err == nil; {
+		var pieces []storage.Piece
+		if after, err = r.Log.Next(after); err != nil || after == storage.Never {
+			break
+		}
+		if after > asOf {
+			return r.NextRetained(asOf, asOf)
+		}
+		pieces, err = r.Log.Between(after-1, after)
+		for _, piece := range pieces {
+			if kept, err := cut.apply(piece, &vector.Batch{Len: piece.Len()}); err != nil || kept.Len > 0 {
+				return after, err
+			}
+		}
+	}
+	return storage.Never, err
+}
+
 // gainsRows reports whether the epochs later than after, and no later than through, have rows that are not freed.
 func (r *Relation) gainsRows(after, through storage.Epoch) (bool, error) {
 	next, err := r.Log.NextChange(max(after, r.Log.Earliest()))

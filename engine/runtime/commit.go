@@ -2,7 +2,6 @@ package runtime
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"sync"
 	"time"
@@ -17,9 +16,6 @@ import (
 	"github.com/streamsql/streamsql/vector/datetime"
 	"github.com/streamsql/streamsql/window"
 )
-
-// journalLimit is how far the journal grows before a checkpoint, whatever the time. It bounds memory and recovery.
-const journalLimit = 32 << 20
 
 // A Commit is all that a transaction changed.
 type Commit struct {
@@ -65,6 +61,8 @@ type commits struct {
 
 	journalBytes int // since the last checkpoint began; the leader's
 	journalFull  chan struct{}
+	// torn is the leader's. It stays set if a bug has kept an epoch in the journal from being shown whole.
+	torn bool
 }
 
 // Commit returns when the changes are durable and readable, or with an error and none of them made.
@@ -119,10 +117,7 @@ func (r *Runtime) commitEpoch(waiting []*Commit) int {
 	g := group{before: r.State(), catalog: r.State().Catalog, clock: max(r.State().Clock, r.now())}
 	var admitted []*Commit
 	for i, c := range waiting {
-		if c.err = r.checkReceipt(&g, c); c.err == nil {
-			c.err = g.admit(c)
-		}
-		if c.err == nil {
+		if c.err = r.admit(&g, c); c.err == nil {
 			admitted = append(admitted, c)
 		}
 		if i+1 < len(waiting) && r.signals(c) {
@@ -155,8 +150,11 @@ type group struct {
 }
 
 // admit adds a commit to the group, unless what has been committed since it began conflicts with it.
-func (g *group) admit(c *Commit) (err error) {
+func (r *Runtime) admit(g *group, c *Commit) (err error) {
 	defer sqlerr.Recover(&err)
+	if err := r.checkReceipt(g, c); err != nil {
+		return err
+	}
 	next, err := g.catalog.Apply(c.Changes...)
 	if err != nil {
 		return err
@@ -231,80 +229,5 @@ func (g *group) stamp(w *Write) {
 	for i, segment := range w.Committed {
 		w.Committed[i] = segment.After(g.before.Epoch+1, watermark, w.Earliest)
 		w.Committed[i].Clock = g.clock
-	}
-}
-
-// publish makes a group durable, and only then lets anyone see it.
-func (r *Runtime) publish(g *group) (err error) {
-	record := storage.Entry{Epoch: g.before.Epoch + 1, Clock: g.clock, Additions: g.firstTicks()}
-	for _, w := range g.writes {
-		for _, segment := range w.Committed {
-			record.Additions = append(record.Additions, storage.Addition{Log: w.Object.ID, Segment: segment})
-		}
-	}
-	n := note{Changes: noteChanges(g.changes), Counters: r.counters.list(r.counters.moved), Positions: positionsOf(g.writes), Receipts: g.receipts}
-	if len(n.Changes)+len(n.Counters)+len(n.Positions)+len(n.Receipts) > 0 {
-		if record.Note, err = json.Marshal(n); err != nil {
-			return err
-		}
-	}
-	next, err := r.advance(g.before, record, g.changes)
-	if err != nil {
-		return err
-	}
-	size, err := r.Store.Journal(record)
-	if err != nil {
-		return err
-	}
-	r.Meter.JournalBytes.Add(float64(size))
-	r.counters.journaled(n.Counters)
-	next.add(record.Additions)
-	next.move(n.Positions)
-	replaced := r.endService(g.before, g.changes)
-	if len(g.changes) > 0 {
-		r.observers.announce(next.Catalog)
-	}
-	r.receipts.add(n.Receipts, func() { r.state.Store(next) })
-	for _, w := range g.writes {
-		if e := next.entry(w.Object.ID); e != nil {
-			e.journaled.Announce()
-		}
-	}
-	if r.startAndStop(g.before, next, g.changes, replaced); len(replaced) > 0 {
-		r.running.Go(func() { r.retire(g.before, replaced) })
-	}
-	if r.journalBytes += size; r.journalBytes > min(journalLimit, 2*r.Space.Portion()) || g.before.dropsMuch(g.changes) {
-		select {
-		case r.journalFull <- struct{}{}:
-		default:
-		}
-	}
-	return nil
-}
-
-func (s *State) add(additions []storage.Addition) {
-	for _, a := range additions {
-		if e := s.entry(a.Log); e != nil {
-			if e.journaled.Log.Append(a.Segment); a.Segment.Rows > 0 {
-				e.heard.Store(max(e.heard.Load(), a.Segment.Clock))
-			}
-		}
-	}
-}
-
-// startAndStop starts the flows of created objects, and stops those of dropped ones and the queries that read them.
-func (r *Runtime) startAndStop(before, after *State, changes []catalog.Change, replaced []catalog.ID) {
-	for _, change := range changes {
-		if o := change.New; change.Old == nil && after.entry(o.ID) != nil {
-			r.joinFeeders(after.entry(o.ID))
-			r.start(o.ID, after.entry(o.ID))
-		}
-		if o := change.Old; o != nil && change.New != nil && o.Plan == nil && len(change.New.Columns) > len(o.Columns) && before.entry(o.ID) != nil {
-			before.entry(o.ID).journaled.Retire()
-			r.subscriptions.End(o.ID, sqlerr.New(pgerrcode.ObjectNotInPrerequisiteState, "a column was added to %s", o).WithHint("Subscribe again."))
-		}
-		if o := change.Old; change.New == nil && before.entry(o.ID) != nil {
-			r.endReaders(o, before.entry(o.ID), slices.Contains(replaced, o.ID))
-		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/sqlerr"
 )
 
 // observers are told of each new catalog before anyone can read its epoch.
@@ -36,6 +37,12 @@ func (o *observers) announce(c *catalog.Catalog) {
 	defer o.mu.Unlock()
 	o.latest = c
 	for observe := range o.all {
-		(*observe)(c)
+		tell(*observe, c)
 	}
+}
+
+// tell keeps a bug in one statement's observer from the commit.
+func tell(observe func(*catalog.Catalog), c *catalog.Catalog) {
+	defer sqlerr.Recover(new(error)) // which logs it
+	observe(c)
 }

@@ -66,6 +66,9 @@ func Blame(err error, o *catalog.Object) *sqlerr.Error {
 
 // MoveWatermark moves a stream's watermark forward to a time, flushes, and returns where the watermark is.
 func (r *Runtime) MoveWatermark(ctx context.Context, stream *catalog.Object, to int64) (int64, error) {
+	if stream.IsExternal() {
+		return r.raiseReaders(ctx, stream.ID, to)
+	}
 	rows := r.State().Stored(stream.ID).Rows
 	if rows == nil {
 		return 0, catalog.ErrChanged
@@ -77,6 +80,29 @@ func (r *Runtime) MoveWatermark(ctx context.Context, stream *catalog.Object, to 
 	}
 	_, watermark := rows.Log.Latest()
 	return watermark, r.Flush(ctx)
+}
+
+// raiseReaders is MoveWatermark for a stream that stores no rows, of which each reader has its own. It returns the least.
+func (r *Runtime) raiseReaders(ctx context.Context, stream catalog.ID, to int64) (int64, error) {
+	least, read := int64(window.End), false
+	for _, stored := range r.State().Flows() {
+		own, err := stored.Flow.Raise(ctx, stream, to)
+		if err != nil {
+			return 0, Blame(err, stored.Object)
+		}
+		least, read = min(least, own), read || stored.Flow.Reads(stream)
+	}
+	for q := range r.queriesOn(stream) {
+		patience, cancel := context.WithTimeout(ctx, queryPatience)
+		if own, err := q.Raise(patience, stream, to); err == nil { // one that has fallen behind moves when it has caught up
+			least, read = min(least, own), true
+		}
+		cancel()
+	}
+	if !read {
+		least = to
+	}
+	return least, r.Flush(ctx)
 }
 
 // CloseWindows moves a stream's watermark just far enough to close all that is open on it, and returns where it is.

@@ -172,7 +172,7 @@ func (r *Runtime) checkpoint() (err error) {
 	if err != nil {
 		return err
 	}
-	if saved := r.Store.Saved(baseOwner); r.Epoch() == 1 || saved != nil && saved.Epoch == r.Epoch() && !freed && !r.State().forgetChanges() {
+	if saved := r.Store.Saved(baseOwner); r.Epoch() == 1 || saved != nil && saved.Epoch == r.Epoch() && !freed && !r.forgetChanges() {
 		return nil
 	}
 	return r.Meter.Journal.Time(r.saveBase)
@@ -180,8 +180,11 @@ func (r *Runtime) checkpoint() (err error) {
 
 func (r *Runtime) saveBase() (err error) {
 	filings := r.tidyTables()
-	r.State().forgetChanges()
-	s, c := r.cut()
+	r.forgetChanges()
+	s, c, err := r.cut()
+	if err != nil {
+		return err
+	}
 	facts := baseFacts{LastID: r.lastID.Load(), Clock: s.Clock, Created: map[catalog.ID]storage.Epoch{}, Counters: r.counters.list(r.counters.last)}
 	for _, o := range append(s.Catalog.Objects(), s.Catalog.StandIns()...) {
 		if !o.IsBuiltIn() {
@@ -232,14 +235,17 @@ func (r *Runtime) tidyTables() map[catalog.ID]relation.Filed {
 }
 
 // cut returns the state and its logs between two commits.
-func (r *Runtime) cut() (*State, *storage.Checkpoint) {
+func (r *Runtime) cut() (*State, *storage.Checkpoint, error) {
 	r.leader <- struct{}{}
 	defer func() { <-r.leader }()
+	if r.torn { // the logs may have a part of the next epoch
+		return nil, nil, errTorn
+	}
 	r.journalBytes = 0
 	s := r.State()
 	c := storage.NewCheckpoint(s.Epoch)
 	for id, e := range s.entries.Scan {
 		e.journaled.Log.SaveIn(c, logList(id))
 	}
-	return s, c
+	return s, c, nil
 }

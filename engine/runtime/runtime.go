@@ -99,7 +99,7 @@ func (s *State) Stored(id catalog.ID) flow.Stored {
 	if e := s.entry(id); e != nil && e.view != nil {
 		stored.Rows, stored.Flow = e.view.Rows, e.view.Flow
 	} else if e != nil {
-		stored.Rows = e.journaled
+		stored.Rows, stored.Feeder = e.journaled, e.feeder
 	}
 	return stored
 }
@@ -247,7 +247,7 @@ func (r *Runtime) start(id catalog.ID, e *entry) {
 
 // advance returns the state after an epoch's changes of definitions. Its new views are not started.
 func (r *Runtime) advance(s *State, record storage.Entry, changes []catalog.Change) (_ *State, err error) {
-	defer sqlerr.Recover(&err) // or else the commit's leader would never step down
+	defer sqlerr.Recover(&err)
 	next := &State{Epoch: record.Epoch, Clock: record.Clock, entries: s.entries, positions: s.positions}
 	if next.Catalog, err = s.Catalog.Apply(changes...); err != nil || len(changes) == 0 {
 		return next, err

@@ -1,8 +1,6 @@
 package runtime
 
 import (
-	"time"
-
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/catalog"
@@ -39,9 +37,10 @@ func (r *Runtime) Subscribe(s *State, id catalog.ID, request subscription.Reques
 }
 
 // forgetChanges drops what tables have kept past their change_retention, and reports whether there was any.
-func (s *State) forgetChanges() (forgot bool) {
+func (r *Runtime) forgetChanges() (forgot bool) {
+	s := r.State()
 	for id, e := range s.entries.Scan {
-		forgot = e.journaled.Log.Forget(storage.Retention(s.Catalog.ByID(id).KeepsChanges()), time.Now()) || forgot
+		forgot = e.journaled.Forget(storage.Retention(s.Catalog.ByID(id).KeepsChanges()), func() storage.Epoch { return r.horizon(id) }) || forgot
 	}
 	return forgot
 }

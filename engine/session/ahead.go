@@ -16,12 +16,12 @@ const aheadBytes = 1 << 20
 // finds its windows and a fetch takes all the emissions that are ready, as one.
 func (x *execution) runContinuous(graph *plan.Graph, deliver func([]*vector.Batch) error) error {
 	if _, pauses := x.client.(*relay); !pauses {
-		return x.runtime.Follow(x.ctx, graph, deliver, x.notice)
+		return x.runtime.Follow(x.ctx, graph, deliver, x.censoredNotice)
 	}
 	ctx, cancel := context.WithCancel(x.ctx)
 	defer cancel()
 	box := mailbox{ready: make(chan []*vector.Batch, 1)}
-	notices := make(chan *sqlerr.Error, 1) // a query gives at most one
+	notices := make(chan *sqlerr.Error, 1)
 	notify := func(notice *sqlerr.Error) error {
 		notices <- notice
 		return context.Cause(ctx)
@@ -35,7 +35,7 @@ func (x *execution) runContinuous(graph *plan.Graph, deliver func([]*vector.Batc
 		var emission []*vector.Batch
 		select {
 		case notice := <-notices:
-			deliveryErr = cmp.Or(deliveryErr, x.notice(notice))
+			deliveryErr = cmp.Or(deliveryErr, x.censoredNotice(notice))
 		case emission, open = <-box.ready:
 			if open && deliveryErr == nil {
 				deliveryErr = deliver(emission)

@@ -25,6 +25,11 @@ func (x *execution) censor(err error) error {
 	return cause.WithDetail("")
 }
 
+// censoredNotice sends one that may tell of an error.
+func (x *execution) censoredNotice(notice *sqlerr.Error) error {
+	return x.notice(sqlerr.From(x.censor(notice)))
+}
+
 // concealIn is deferred to keep the secrets of some SQL out of its error.
 func concealIn(sql string, err *error) {
 	if *err == nil {

@@ -12,8 +12,6 @@ import (
 	"github.com/streamsql/streamsql/window"
 )
 
-const externalCure = "Each of its readers has a watermark of its own. Create it with a retention, or with an idle_timeout."
-
 // bindFlush returns the stream that a FLUSH names and the time that it gives, where it does.
 func (x *execution) bindFlush(flush *ast.Flush) (stream *catalog.Object, to *vector.Vector, err error) {
 	if flush.Stream == nil {
@@ -25,14 +23,8 @@ func (x *execution) bindFlush(flush *ast.Flush) (stream *catalog.Object, to *vec
 	if stream.Watermark == nil {
 		return nil, nil, sqlerr.New(pgerrcode.WrongObjectType, "%q is not a stream with a watermark", stream.Name).At(flush.Stream.Pos)
 	}
-	if stream.IsExternal() && stream.Endless {
-		return nil, nil, sqlerr.Unsupported("FLUSH STREAM on a stream that stores no rows").At(flush.Stream.Pos).WithHint(externalCure)
-	}
 	if flush.To == nil {
 		return stream, nil, nil
-	}
-	if stream.IsExternal() {
-		return nil, nil, sqlerr.Unsupported("FLUSH STREAM ... TO on a stream that stores no rows").At(flush.To.Position()).WithHint(externalCure)
 	}
 	to, err = x.binder.Constant(flush.To, stream.Columns[stream.Watermark.Column].Type.Kind.Type(), "FLUSH STREAM")
 	if to != nil && (to.IsNull(0) || datetime.IsInfinite(to.Words[0])) {
@@ -61,7 +53,7 @@ func (x *execution) flush(flush *ast.Flush) error {
 	x.release()
 	var watermark int64
 	switch {
-	case stream == nil || stream.IsExternal(): // the end of its source closes everything
+	case stream == nil:
 		return x.runtime.Flush(x.ctx)
 	case to == nil:
 		watermark, err = x.runtime.CloseWindows(x.ctx, stream)

@@ -22,7 +22,9 @@ func (x *execution) createFunction(create *ast.CreateFunction) error {
 	old := catalog.WithParams(x.binder.Catalog.Functions(f.Schema, f.Name), f.Function.Params)
 	if old != nil && create.OrReplace {
 		f.ID, f.Access, err = old.ID, old.Access, cmp.Or(x.requireOwner(old), checkSameSignature(old, f))
-		f.KeepComments(old)
+		if f.KeepComments(old); err == nil {
+			err = x.commitBeforeRebuilding(old)
+		}
 	} else { // with no body yet, so that a call of itself is found, and refused
 		old, err = f, x.create(f)
 	}
@@ -33,7 +35,7 @@ func (x *execution) createFunction(create *ast.CreateFunction) error {
 	if f, err = x.binder.Body(*f, create.Body); err != nil {
 		return err
 	}
-	return x.alter(catalog.Change{Old: old, New: f, Inlined: x.binder.Inlined})
+	return x.redefine(old, f, false)
 }
 
 func checkSameSignature(old, f *catalog.Object) error {

@@ -29,67 +29,98 @@ func (x *execution) replaceFlow(old *catalog.Object, create *ast.CreateQuery) er
 			return err
 		}
 	}
-	olds := slices.Insert(flows, 0, old)
-	if err := x.checkReplaceable(olds, o); err != nil {
-		return err
-	}
-	o.Schema, o.Access = old.Schema, old.Access
+	o.Schema, o.Access, o.Options = old.Schema, old.Access, unplaced(o.Options)
 	o.KeepComments(old)
-	standIns, err := x.switchTo(o, olds, others)
+	standIns, err := x.switchTo(old, o, slices.Insert(flows, 0, old), others)
+	if err == nil {
+		err = x.startStandIns(standIns, d.partialHistory)
+	}
+	if err == nil {
+		err = x.warnOfGrowth(d)
+	}
 	if err != nil {
-		return err
-	}
-	if err := x.startStandIns(standIns); err != nil {
-		return err
-	}
-	if err := x.checkHistories(standIns, d.partialHistory); err != nil {
-		return err
-	}
-	if err := x.warnOfGrowth(d); err != nil {
 		return err
 	}
 	return x.awaitStandIns(standIns)
 }
 
-func (x *execution) checkReplaceable(olds []*catalog.Object, o *catalog.Object) error {
-	for _, old := range olds {
+// redefine replaces a plain view or a function, and rebuilds the materialized views and sinks that run it.
+func (x *execution) redefine(old, o *catalog.Object, partialHistory bool) error {
+	flows, others := x.txn.catalog.Downstream(old.ID)
+	if len(flows) == 0 || !old.RedefinedBy(o) {
+		return x.alter(catalog.Change{Old: old, New: o, Inlined: x.binder.Inlined})
+	}
+	standIns, err := x.switchTo(old, o, flows, others)
+	if err != nil {
+		return err
+	}
+	for _, standIn := range standIns { // a plain view is checked only as it is read, which these are about to do
+		if err := x.txn.catalog.RequireBehind(x.txn.catalog.ByID(standIn.ID)); err != nil {
+			return err
+		}
+	}
+	if err := x.startStandIns(standIns, partialHistory); err != nil {
+		return err
+	}
+	return x.awaitStandIns(standIns)
+}
+
+// commitBeforeRebuilding lets the stand-ins that replacing an object may need read what came earlier.
+func (x *execution) commitBeforeRebuilding(old *catalog.Object) error {
+	if flows, _ := x.txn.catalog.Downstream(old.ID); old.Plan == nil && len(flows) == 0 {
+		return nil
+	}
+	return x.commitImplicit()
+}
+
+func (x *execution) checkReplaceable(o *catalog.Object, flows []*catalog.Object) error {
+	for _, flow := range flows {
+		reads := func(reader *catalog.Object) bool { return slices.Contains(reader.Needs, flow.ID) }
 		switch {
-		case old.Replaces != 0: // another session is replacing something downstream
+		case flow.Replaces != 0: // another session is replacing something downstream
 			return catalog.ErrChanged
-		case slices.Contains(o.Needs, old.ID):
-			return errRecursive(olds[0])
+		case reads(o) || slices.ContainsFunc(x.binder.Inlined, reads):
+			return errRecursive(o)
 		}
 	}
 	return nil
 }
 
-// switchTo adds to the transaction the changes that put o in place of the first of olds, rebuild the rest, and
-// point the other dependents at those. It returns the stand-ins that this needs.
-func (x *execution) switchTo(o *catalog.Object, olds, others []*catalog.Object) (standIns []*catalog.Object, err error) {
+// switchTo adds to the transaction the changes that put o in place of old, rebuild flows, which has old if that is one,
+// and point the other dependents at those. It returns the stand-ins that this needs.
+func (x *execution) switchTo(old, o *catalog.Object, flows, others []*catalog.Object) (standIns []*catalog.Object, err error) {
+	if err := x.checkReplaceable(o, flows); err != nil {
+		return nil, err
+	}
 	var changes []catalog.Change
 	successors := map[catalog.ID]catalog.ID{}
-	for _, old := range olds {
-		changes, successors[old.ID] = append(changes, catalog.Change{Old: old}), x.runtime.NewID()
+	for _, flow := range flows {
+		changes, successors[flow.ID] = append(changes, catalog.Change{Old: flow}), x.runtime.NewID()
 	}
 	for _, other := range others {
 		changes = append(changes, catalog.Change{Old: other, New: other.Redirected(successors)})
 	}
-	o.ID, o.Options = successors[olds[0].ID], unplaced(o.Options)
-	changes = append(changes, catalog.Change{New: o, Inlined: x.binder.Inlined})
-	for _, old := range olds[1:] {
-		changes = append(changes, catalog.Change{New: old.Redirected(successors)})
+	own := catalog.Change{Old: old, New: o, Inlined: x.binder.Inlined}
+	if old.Plan != nil {
+		own.Old, o.ID = nil, successors[old.ID]
+	}
+	changes = append(changes, own)
+	for _, flow := range flows {
+		if flow != old {
+			changes = append(changes, catalog.Change{New: flow.Redirected(successors)})
+		}
 	}
 	if err := x.alter(changes...); err != nil {
 		return nil, err
 	}
-	for i, old := range olds {
-		id := successors[old.ID]
-		if i > 0 {
+	for _, flow := range flows {
+		id := successors[flow.ID]
+		if flow != old {
 			if err := x.replan(x.txn.catalog.ByID(id)); err != nil {
-				return nil, blameStored(err, old)
+				return nil, blameStored(err, flow)
 			}
 		}
-		standIns = append(standIns, x.txn.catalog.ByID(id).StandIn(old.ID))
+		standIns = append(standIns, x.txn.catalog.ByID(id).StandIn(flow.ID))
 	}
 	return standIns, nil
 }
@@ -103,7 +134,12 @@ func (x *execution) replan(draft *catalog.Object) error {
 		return err
 	}
 	o := draft.Draft()
-	o.Order = nil
+	o.Order, o.Needs = nil, binder.Needs // a view or function that it runs may now read other relations
+	for _, named := range x.txn.catalog.NamedBy(o) {
+		if slices.Contains(draft.Needs, named.ID) && !slices.Contains(o.Needs, named.ID) {
+			o.Needs = append(o.Needs, named.ID)
+		}
+	}
 	if _, err := planner.Lasting(q, &ast.CreateQuery{Kind: o.Kind, Query: read.Query, Emit: read.Emit}, o); err != nil {
 		return err
 	}
@@ -115,7 +151,7 @@ func (x *execution) replan(draft *catalog.Object) error {
 	return x.alter(catalog.Change{Old: draft, New: o})
 }
 
-func (x *execution) startStandIns(standIns []*catalog.Object) error {
+func (x *execution) startStandIns(standIns []*catalog.Object, partialHistory bool) error {
 	c, committed := new(runtime.Commit), x.runtime.State().Catalog
 	for _, standIn := range standIns {
 		for _, id := range standIn.Needs {
@@ -130,7 +166,10 @@ func (x *execution) startStandIns(standIns []*catalog.Object) error {
 		c.Changes = append(c.Changes, catalog.Change{New: standIn})
 	}
 	x.txn.standIns = append(x.txn.standIns, standIns...)
-	return x.runtime.Commit(c)
+	if err := x.runtime.Commit(c); err != nil {
+		return err
+	}
+	return x.checkHistories(standIns, partialHistory)
 }
 
 func (x *execution) awaitStandIns(standIns []*catalog.Object) error {

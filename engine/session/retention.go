@@ -9,7 +9,10 @@ import (
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/flow"
 	"github.com/streamsql/streamsql/engine/relation"
+	"github.com/streamsql/streamsql/engine/runtime"
+	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/storage"
 )
 
 // age has the statement see which rows of some relations the clock has expired. It keeps the definitions that it has.
@@ -29,7 +32,15 @@ func (x *execution) cutInputs(o *catalog.Object) (cut []flow.Stored, err error) 
 	slices.Sort(ids)
 	for _, id := range slices.Compact(ids) {
 		in := s.Stored(id)
-		if in.Rows == nil || in.Object.Retention == 0 || o.FromNow {
+		if in.Rows == nil || o.FromNow {
+			continue
+		}
+		if forgot, err := forgotLastEmission(s, o.Plan, in); err != nil {
+			return nil, err
+		} else if forgot {
+			cut = append(cut, in)
+		}
+		if in.Object.Retention == 0 {
 			continue
 		}
 		if in.Flow != nil {
@@ -44,6 +55,24 @@ func (x *execution) cutInputs(o *catalog.Object) (cut []flow.Stored, err error) 
 		}
 	}
 	return cut, nil
+}
+
+// forgotLastEmission reports whether change_retention has left no way to tell an input's rows at the last row of a graph's signal.
+func forgotLastEmission(s *runtime.State, graph *plan.Graph, in flow.Stored) (bool, error) {
+	follows := func(node plan.Node) bool {
+		scan, is := node.Op.(*plan.Scan)
+		return is && scan.Relation == in.Object.ID && !scan.First
+	}
+	known, signal := in.Rows.KnownFrom(), s.Stored(graph.Emit.Signal).Rows
+	if known == 0 || signal == nil || !slices.ContainsFunc(graph.Nodes, follows) {
+		return false, nil
+	}
+	first, err := signal.NextRetained(0, s.Epoch)
+	if err != nil || first >= known {
+		return false, err
+	}
+	next, err := signal.NextRetained(known-1, s.Epoch)
+	return next == storage.Never, err
 }
 
 func (x *execution) warnOfCutHistory(o *catalog.Object) error {

@@ -72,7 +72,7 @@ func (x *execution) subscribe(subscribe *ast.Subscribe) (tag string, err error) 
 	}
 	counter := &rowCounter{Client: x.client}
 	err = x.whilePermitted(func() error {
-		err := unlessEnough(sub.Run(x.ctx, counter, x.runtime.Clock, x.notice))
+		err := unlessEnough(sub.Run(x.ctx, counter, x.runtime.Clock, x.censoredNotice))
 		if err != nil && o.Plan != nil && x.ctx.Err() == nil {
 			return runtime.Blame(err, o)
 		}

@@ -52,11 +52,12 @@ func (x *execution) replace(old *catalog.Object, create *ast.CreateQuery) error 
 		return err
 	case old.Kind != create.Kind:
 		return sqlerr.New(pgerrcode.WrongObjectType, "%q is not a %s", old.Name, strings.ToLower(string(create.Kind)))
-	case old.Kind == ast.View:
-		return x.replaceView(old, create)
 	}
-	if err := x.commitImplicit(); err != nil { // a stand-in can read only what has been committed
+	if err := x.commitBeforeRebuilding(old); err != nil {
 		return err
+	}
+	if old.Kind == ast.View {
+		return x.replaceView(old, create)
 	}
 	return x.replaceFlow(old, create)
 }
@@ -74,7 +75,7 @@ func (x *execution) replaceView(old *catalog.Object, create *ast.CreateQuery) er
 	}
 	d.ID, d.Schema, d.Access = old.ID, old.Schema, old.Access
 	d.KeepComments(old)
-	return x.alter(catalog.Change{Old: old, New: d.Object, Inlined: x.binder.Inlined})
+	return x.redefine(old, d.Object, d.partialHistory)
 }
 
 // checkKeepsColumns lets a new definition of a view only add columns at the end.

@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/streamsql/streamsql/catalog"
@@ -22,6 +23,8 @@ type Cursor struct {
 	Scan   *plan.Scan
 	// Clock is the proctime of the rows that are being read.
 	Clock int64
+	// FromNow leaves out the records of the first listing.
+	FromNow bool
 
 	config  Config
 	source  exec.Source
@@ -34,6 +37,13 @@ type Cursor struct {
 	// checksAll decodes every column, so that all readers skip the same records.
 	checksAll bool
 	silentAt  time.Time // in the last news
+	raise     atomic.Pointer[raise]
+}
+
+// A raise is a move of the watermark, for when a position has been reached.
+type raise struct {
+	to      int64
+	reached func(Position) bool
 }
 
 // News is what a cursor is told of its source before it reads on. A flow journals it as JSON.
@@ -44,6 +54,8 @@ type News struct {
 	// SilentAt is a time at which every partition was idle, or zero.
 	SilentAt time.Time `json:",omitzero"`
 	Skips    bool      `json:",omitempty"` // on_error = 'skip'
+	// Floor, if set, is where FLUSH STREAM has moved the watermark.
+	Floor *int64 `json:",omitempty"`
 }
 
 // NewCursor returns one at the start of a node's scan.
@@ -90,10 +102,20 @@ func (c *Cursor) Poll(ctx context.Context) (*News, error) {
 		}
 		c.compare(seen, news)
 	}
-	if c.Listed && len(news.Changed) == 0 && news.Endless == c.Endless && news.SilentAt.IsZero() && !c.Unread() {
+	if r := c.raise.Load(); r != nil && r.to > c.Floor && r.reached(c.Position) {
+		news.Floor = &r.to
+	}
+	if c.Listed && len(news.Changed) == 0 && news.Floor == nil && news.Endless == c.Endless && news.SilentAt.IsZero() && !c.Unread() {
 		return nil, nil
 	}
 	return news, nil
+}
+
+// Raise has the watermark move once a position is reached, unless it is to move further. Any goroutine may call it.
+func (c *Cursor) Raise(to int64, reached func(Position) bool) {
+	for old := c.raise.Load(); (old == nil || old.to < to) && !c.raise.CompareAndSwap(old, &raise{to, reached}); {
+		old = c.raise.Load()
+	}
 }
 
 // compare fills in how a sighting differs from the position.
@@ -125,9 +147,14 @@ func (c *Cursor) Apply(news *News) error {
 	for _, p := range news.Changed {
 		if i, known := places[p.Name]; known {
 			c.Partitions[i].listed = p
+		} else if c.FromNow && !c.Listed {
+			c.Partitions = append(c.Partitions, partition{listed: p, Offset: p.End, Watermark: window.Start})
 		} else {
 			c.Partitions = append(c.Partitions, partition{listed: p, Offset: p.Start, Watermark: window.Start})
 		}
+	}
+	if news.Floor != nil {
+		c.Floor = max(c.Floor, *news.Floor)
 	}
 	c.Listed, c.Endless, c.Stride, c.checksAll = true, news.Endless, news.Stride, news.Skips
 	c.Growing = c.Growing || !c.final()

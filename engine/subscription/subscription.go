@@ -65,10 +65,10 @@ func (h *Hub) Open(stored flow.Stored, request Request) (s *Subscription, err er
 func (s *Subscription) Close() { s.hub.leave(s.feed) }
 
 // Run returns when it is cancelled, the relation fails or is dropped, or a view's inputs have ended.
-// notify is told if the view's windows are stuck.
+// notify is told if the view's windows are stuck, or a source is held up.
 func (s *Subscription) Run(ctx context.Context, client Client, clock clockwork.Clock, notify func(*sqlerr.Error) error) error {
 	s.out = newOutput(ctx, client, s.feed.Rows.Kinds)
-	watchdog := flow.NewWatchdog(s.feed.Flow, clock)
+	watchdog := flow.NewWatchdog(s.feed.Stored, clock)
 	defer watchdog.Stop()
 	err := s.run(ctx, watchdog, notify)
 	if errors.Is(err, storage.ErrForgotten) {

@@ -17,7 +17,7 @@ func (b *Binder) QueryOptions(o *catalog.Object, options []ast.Option) (partialH
 	defer sqlerr.Recover(&err)
 	for _, option := range must(b.ChangeRetention(o, options)) {
 		switch {
-		case option.Name == "history" && b.Continuous:
+		case option.Name == "history" && (b.Continuous || o.Kind == ast.View):
 			partialHistory = isSecond(option, "whole", "partial")
 		case option.Name == "state_ttl" && b.Continuous:
 			o.StateTTL = b.duration(option)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/streamsql/streamsql/exec/aggregate"
 	"github.com/streamsql/streamsql/exec/expr"
+	"github.com/streamsql/streamsql/exec/operator/frame"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/exec/ranking"
 	"github.com/streamsql/streamsql/parser/ast"
@@ -134,10 +135,16 @@ func (b *block) applyOvers() {
 		})
 		if i < 0 {
 			i, overs = len(overs), append(overs, &logical.Over{Partition: partition, Order: order})
-			b.node = logical.New(overs[i], b.node)
 		}
 		overs[i].Calls, overs[i].Results = append(overs[i].Calls, d.over.OverCall), append(overs[i].Results, d.column)
 		d.value = b.Read(d.column)
+	}
+	for _, last := range []bool{false, true} { // after one that waits for rows, a column is no longer an event time
+		for _, over := range overs {
+			if needs := frame.NeedsOf(over.Calls); needs.WaitsForRows() == last {
+				b.node = logical.New(over, b.node)
+			}
+		}
 	}
 }
 
