@@ -55,6 +55,7 @@ func TestPostgresTransactionsSpanTables(t *testing.T) {
 	p.await("TABLE payees ORDER BY id", p.there.run("TABLE payees ORDER BY id"))
 
 	p.there.run("UPDATE broken SET balance = 0")
+	p.server.Stop()
 	p.restartPostgres(logicalWAL, "fsync=off")
 	watch("after an outage", total)
 	for _, name := range []string{"payers", "payees", "late", "broken"} {
