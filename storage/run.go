@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"sort"
+	"sync"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -65,8 +66,10 @@ func filterKey(run uint64) []byte { return append(key(runPrefix, run), 0xff) }
 type pager struct {
 	*pebble.Iterator
 	id     uint64
-	buffer []byte
+	buffer *[]byte
 }
+
+var pageBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 func (t *table) withPager(use func(*pager) error) error {
 	defer runtime.KeepAlive(t)
@@ -74,7 +77,9 @@ func (t *table) withPager(use func(*pager) error) error {
 	if err != nil {
 		return err
 	}
-	err = use(&pager{Iterator: it, id: t.id})
+	buffer := pageBuffers.Get().(*[]byte)
+	defer pageBuffers.Put(buffer)
+	err = use(&pager{Iterator: it, id: t.id, buffer: buffer})
 	if failure := it.Close(); failure != nil {
 		return errBlock(t.id, failure)
 	}
@@ -87,8 +92,8 @@ func (p *pager) page() (*vector.Batch, error) {
 	if err != nil {
 		return nil, errBlock(p.id, err)
 	}
-	p.buffer = append(p.buffer[:0], value...) // for its alignment
-	b, _, err := vector.DecodeBatch(p.buffer)
+	*p.buffer = append((*p.buffer)[:0], value...) // for its alignment
+	b, _, err := vector.DecodeBatch(*p.buffer)
 	return b, err
 }
 

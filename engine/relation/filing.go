@@ -70,7 +70,7 @@ func (f *filing) follow(ctx context.Context, epoch storage.Epoch, toShelve bool)
 	epoch = max(min(epoch, latest), f.epoch) // a checkpoint may not claim an epoch that its log has yet to reach
 	r.mu.Lock()
 	if f.epoch < r.compacted {
-		f.shelf, f.shelved, f.epoch, f.recent = r.space.NewShelf(f.Columns, nil), 0, 0, recentChanges{}
+		f.shelf, f.shelved, f.epoch, f.recent = r.newLedger(f.Columns, nil), 0, 0, recentChanges{}
 		epoch = max(epoch, r.compacted)
 	}
 	pieces, err := r.Log.Between(f.epoch, epoch)
@@ -108,6 +108,10 @@ func (f *filing) shelve(ctx context.Context, pieces []storage.Piece, epoch stora
 	f.shelved, f.epoch, f.recent = epoch, epoch, recentChanges{}
 	f.shelf.Tidy(false, netted)
 	return nil
+}
+
+func (r *Relation) newLedger(key []int, runs spill.Runs) *spill.Shelf {
+	return r.space.NewLedger(key, runs, netted)
 }
 
 // netted is a spill.Reducer.

@@ -84,7 +84,7 @@ func (r *Relation) filingBy(key Key) *filing {
 		key = Key{vector.Positions(len(r.Kinds)), true}
 	}
 	if f == nil {
-		f = &filing{Key: key, relation: r, shelf: r.space.NewShelf(key.Columns, nil)}
+		f = &filing{Key: key, relation: r, shelf: r.newLedger(key.Columns, nil)}
 		r.filings = append(r.filings, f)
 	}
 	return f

@@ -84,7 +84,7 @@ func (r *Relation) Restore(c *storage.Checkpoint, name string, saved Filed) {
 	r.compacted = r.Log.Compacted()
 	for _, f := range saved {
 		if f.Width == len(r.Kinds) {
-			shelf := r.space.NewShelf(f.Columns, c.Runs[filingList(name, f.Key)])
+			shelf := r.newLedger(f.Columns, c.Runs[filingList(name, f.Key)])
 			r.filings = append(r.filings, &filing{Key: f.Key, relation: r, shelf: shelf, shelved: f.Epoch, epoch: f.Epoch})
 		}
 	}

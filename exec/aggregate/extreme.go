@@ -1,11 +1,9 @@
 package aggregate
 
 import (
-	"bytes"
 	"math"
 
 	"github.com/streamsql/streamsql/vector"
-	"github.com/streamsql/streamsql/vector/numeric"
 )
 
 func newMin(s Spec) accumulator { return newExtreme(s, false) }
@@ -105,78 +103,5 @@ func (e *wordExtreme) Result(groups []int32, out *vector.Vector) error {
 			words[i] = flipNegative(words[i])
 		}
 	}
-	return nil
-}
-
-// dataExtreme is min or max of values that may need Data, and are never taken back. It exports its result.
-type dataExtreme struct {
-	perGroup[bestValue]
-	view     vector.Vector // one group's value at a time
-	greatest bool
-}
-
-type bestValue struct {
-	word int64
-	data []byte
-	seen bool
-}
-
-func (e *dataExtreme) stateKinds() []vector.Kind { return []vector.Kind{e.view.Kind} }
-
-func (e *dataExtreme) show(best *bestValue) *vector.Vector {
-	e.view.Words[0], e.view.Data = best.word, best.data
-	return &e.view
-}
-
-func (e *dataExtreme) Add(groups []int32, args []*vector.Vector, weights []int64) {
-	arg, compare := args[0], e.view.Kind.Comparer()
-	for i, group := range groups {
-		best := &e.of[group]
-		if weightAt(weights, i) == 0 || arg.IsNull(i) || best.seen && !e.beats(arg, i, best, compare) {
-			continue
-		}
-		e.view.Data = best.data[:0]
-		best.word = e.view.Store(arg, i)
-		best.data, best.seen = e.view.Data, true
-	}
-}
-
-func (e *dataExtreme) beats(arg *vector.Vector, row int, best *bestValue, compare vector.Comparer) bool {
-	if arg.Kind == vector.Numeric {
-		if order, ok := numeric.CompareWords(arg.Words[row], best.word); ok && (order != 0 || arg.Words[row] == best.word) {
-			return e.wins(order)
-		}
-	}
-	if arg.Kind.IsText() {
-		return e.wins(bytes.Compare(arg.Bytes(row), best.data))
-	}
-	held := e.show(best)
-	order := compare(arg, row, held, 0)
-	if order == 0 { // twins go in the order of their rowKeys
-		var a, b [32]byte
-		order = bytes.Compare(appendValue(a[:0], arg, row), appendValue(b[:0], held, 0))
-	}
-	return e.wins(order)
-}
-
-func (e *dataExtreme) wins(order int) bool {
-	return e.greatest && order > 0 || !e.greatest && order < 0
-}
-
-func (e *dataExtreme) Export(groups []int32, state []*vector.Vector) {
-	state[0].Reset()
-	for _, group := range groups {
-		if best := &e.of[group]; best.seen {
-			state[0].AppendRow(e.show(best), 0)
-		} else {
-			state[0].AppendNull()
-		}
-	}
-}
-
-func (e *dataExtreme) Combine(groups []int32, state []*vector.Vector) { e.Add(groups, state, nil) }
-
-func (e *dataExtreme) Result(groups []int32, out *vector.Vector) error {
-	e.Export(groups, []*vector.Vector{out})
 	return nil
 }

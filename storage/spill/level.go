@@ -46,7 +46,12 @@ func (ls levels) crowded(most int) (first int, found bool) {
 	if len(ls) <= most {
 		return 0, false
 	}
-	newer := ls.bytes()
+	for i := 1; i <= 2; i++ { // a small level under a large one is no reason to rewrite that
+		if ls[i].bytes() == ls.largest() {
+			first = i
+		}
+	}
+	newer := ls[first:].bytes()
 	for first < len(ls)-2 {
 		if newer -= ls[first].bytes(); 2*ls[first].bytes() < newer {
 			break

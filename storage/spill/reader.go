@@ -184,7 +184,7 @@ func (r *Reader) Portion(bytes int, take func(*vector.Batch) error) (high int64,
 	return high, r.Through(high, take)
 }
 
-// copyTo writes all the rest.
-func (r *Reader) copyTo(w *storage.RunWriter) error {
-	return r.Through(storage.LastPlace, func(b *vector.Batch) error { return w.Write(b, vector.Identity(b.Len)) })
+// copyThrough writes the next rows that have places up to high.
+func (r *Reader) copyThrough(high int64, w *storage.RunWriter) error {
+	return r.Through(high, func(b *vector.Batch) error { return w.Write(b, vector.Identity(b.Len)) })
 }

@@ -22,6 +22,7 @@ type Reducer func(changes *vector.Batch, write func(*vector.Batch) error) error
 type Shelf struct {
 	space *Space
 	key   []int
+	net   Reducer // nil unless any stretch of its changes can be reduced by itself
 
 	mu      sync.Mutex
 	runs    Runs
@@ -30,6 +31,11 @@ type Shelf struct {
 
 // NewShelf returns a shelf of rows whose key is the given columns.
 func (s *Space) NewShelf(key []int, runs Runs) *Shelf { return &Shelf{space: s, key: key, runs: runs} }
+
+// NewLedger returns a shelf whose changes net reduces whenever they are rewritten, however few of them meet.
+func (s *Space) NewLedger(key []int, runs Runs, net Reducer) *Shelf {
+	return &Shelf{space: s, key: key, runs: runs, net: net}
+}
 
 // Runs returns what the shelf has now.
 func (s *Shelf) Runs() Runs {
@@ -47,9 +53,9 @@ func (s *Shelf) Add(changes *Sorter) error {
 		return err
 	}
 	runs := Runs(slices.Concat(changes.levels...))
-	if len(levelsOf(runs)) > 2 { // rows that came in the order of their places need no merge
+	if ls := levelsOf(runs); len(ls) > 2 { // rows that came in the order of their places need no merge
 		var err error
-		if runs, err = s.space.Store.WriteRuns(true, runs.Read().copyTo); err != nil {
+		if runs, err = s.rewrite(context.Background(), s.space.Store, ls, true, merge{reduce: s.net}); err != nil {
 			return err
 		}
 	}
@@ -70,7 +76,11 @@ func (s *Shelf) Tidy(wasteful bool, reduce Reducer) {
 	}
 	if done := make(chan struct{}); due && busy == nil {
 		skipped := len(slices.Concat(ls[:first]...))
-		if s.space.Store.Background(func(ctx context.Context) { s.mergeInTurn(ctx, skipped, ls[first:], reduce) }) {
+		m := merge{reduce: s.net}
+		if first == 0 {
+			m = merge{reduce: reduce, thorough: wasteful}
+		}
+		if s.space.Store.Background(func(ctx context.Context) { s.mergeInTurn(ctx, skipped, ls[first:], m) }) {
 			s.merging = done
 		}
 	}
@@ -81,17 +91,10 @@ func (s *Shelf) Tidy(wasteful bool, reduce Reducer) {
 }
 
 // mergeInTurn replaces the levels that follow the first so many runs.
-func (s *Shelf) mergeInTurn(ctx context.Context, skipped int, ls levels, reduce Reducer) {
+func (s *Shelf) mergeInTurn(ctx context.Context, skipped int, ls levels, m merge) {
 	s.space.merging <- struct{}{}
 	// Searches that reach the oldest level mostly find their keys there, so it goes without filters.
-	merged, err := s.space.Store.Impatient().WriteRuns(skipped > 0, func(w *storage.RunWriter) (err error) {
-		defer sqlerr.Recover(&err)
-		m := merge{space: s.space, writer: w, output: s.space.ByPlace(s.key)}
-		if skipped == 0 {
-			m.reduce = reduce
-		}
-		return m.run(ctx, newReader(ls, nil))
-	})
+	merged, err := s.rewrite(ctx, s.space.Store.Impatient(), ls, skipped > 0, m)
 	<-s.space.merging
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -102,4 +105,12 @@ func (s *Shelf) mergeInTurn(ctx context.Context, skipped int, ls levels, reduce 
 	}
 	close(s.merging)
 	s.merging = nil
+}
+
+func (s *Shelf) rewrite(ctx context.Context, store *storage.Store, ls levels, filtered bool, m merge) (Runs, error) {
+	return store.WriteRuns(filtered, func(w *storage.RunWriter) (err error) {
+		defer sqlerr.Recover(&err)
+		m.space, m.writer, m.output = s.space, w, s.space.ByPlace(s.key)
+		return m.run(ctx, newReader(ls, nil))
+	})
 }

@@ -91,7 +91,9 @@ func (s *Sorter) write() error {
 	}
 	s.levels = append(s.levels, written)
 	if first, found := s.levels.crowded(sorterLevels); found {
-		written, err = s.space.Store.WriteRuns(s.filtered, newReader(s.levels[first:], s.keys).copyTo)
+		written, err = s.space.Store.WriteRuns(s.filtered, func(w *storage.RunWriter) error {
+			return newReader(s.levels[first:], s.keys).copyThrough(storage.LastPlace, w)
+		})
 		s.levels = append(slices.Delete(s.levels, first, len(s.levels)), written)
 	}
 	return err
