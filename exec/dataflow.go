@@ -6,6 +6,7 @@ import (
 
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/memory"
+	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/storage/spill"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/window"
@@ -17,6 +18,7 @@ type Dataflow struct {
 	nodes   []node // the graph's, then one that delivers the result
 	stages  [][]int
 	workers []worker
+	adopt   func(*storage.Segment)
 
 	ctx     context.Context // of the step that is running
 	started bool

@@ -67,7 +67,7 @@ func (m *mailbox) makeRoom() error {
 }
 
 // receive pushes what was posted to the task, in the order of the morsels that it came from.
-func (t *task) receive() (err error) {
+func (t *task) receive() error {
 	const lettersKept = 64
 	var letters []letter
 	for _, box := range t.inbox {
@@ -79,15 +79,27 @@ func (t *task) receive() (err error) {
 	}
 	slices.SortStableFunc(letters, func(a, b letter) int { return cmp.Compare(a.sequence, b.sequence) })
 	for i, l := range letters {
-		if letters[i], t.worker.sequence = (letter{}), l.sequence; l.stored != nil {
-			l.rows, err = l.stored.Read()
-		}
-		if err == nil {
-			err = t.push(l.input, l.rows)
-		}
-		if err != nil {
+		letters[i], t.worker.sequence = letter{}, l.sequence
+		if err := t.open(l); err != nil {
 			return err
 		}
 	}
 	return nil
 }
+
+func (t *task) open(l letter) (err error) {
+	if l.stored == nil {
+		return t.push(l.input, l.rows)
+	}
+	if _, isOutput := t.op.(output); isOutput && t.flow.adopt != nil {
+		t.flow.adopt(l.stored)
+		return nil
+	}
+	if l.rows, err = l.stored.Read(); err != nil {
+		return err
+	}
+	return t.push(l.input, l.rows)
+}
+
+// PassStored has take, and not Output, get the rows of the result that had to wait on disk. That spares copying them.
+func (d *Dataflow) PassStored(take func(*storage.Segment)) { d.adopt = take }

@@ -43,7 +43,8 @@ func (s *Store) newTableWriter() (*tableWriter, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := sstable.WriterOptions{TableFormat: s.data.TableFormat(), BlockSize: pageBytes / 2, Compression: sstable.NoCompression}
+	// A block has one value. The newer, columnar formats would allocate it afresh, and take longer to open it.
+	options := sstable.WriterOptions{TableFormat: sstable.TableFormatPebblev2, BlockSize: pageBytes / 2, Compression: sstable.NoCompression}
 	w := sstable.NewWriter(newWritable(file), options)
 	return &tableWriter{Writer: w, id: id, path: path, filter: filterPolicy.NewWriter(pebble.TableFilter)}, nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/window"
 )
 
 const (
@@ -47,6 +48,14 @@ func (w *Writer) Write(b *vector.Batch) error {
 		w.rows.Append(b, rows)
 	}
 	return nil
+}
+
+// Adopt adds the rows of a sealed segment, without copying them.
+func (w *Writer) Adopt(s *Segment) {
+	if w.rows != nil && w.rows.Len > 0 {
+		w.full = append(w.full, w.finish())
+	}
+	w.finished = append(w.finished, s.After(w.Epoch, w.Watermark, window.End))
 }
 
 // turn ends a full segment, and starts one with as much room.

@@ -13,6 +13,7 @@ const leastGarbage = 32 << 20
 
 // paceCollector sets the garbage collector's percentage now and after every collection, unless the user has set one.
 func paceCollector() {
+	runtime.MemProfileRate = 0 // nothing reads the profile, and every collection would update it
 	if os.Getenv("GOGC") == "" {
 		pace(0)
 	}

@@ -75,11 +75,19 @@ func NewView(host Host, space *spill.Space, o *catalog.Object, created storage.E
 }
 
 func (v *View) write(b *vector.Batch) error {
-	if v.Outbox != nil && v.driver.env.Muted {
+	if v.discards() {
 		return nil
 	}
 	return v.writer.Write(b)
 }
+
+func (v *View) adopt(s *storage.Segment) {
+	if !v.discards() {
+		v.writer.Adopt(s)
+	}
+}
+
+func (v *View) discards() bool { return v.Outbox != nil && v.driver.env.Muted }
 
 func (v *View) publish(p exec.Progress) error {
 	segments, failed := v.writer.Take(), v.driver.env.Failures.Take()
@@ -127,6 +135,7 @@ func (v *View) Run(ctx context.Context, config Config, interval time.Duration, h
 		return err
 	}
 	defer stop()
+	v.driver.dataflow.PassStored(v.adopt)
 	// The views behind may have saved earlier. Whoever sees this one at an epoch reads their failures as of it.
 	if err := v.outwaitInputs(ctx, v.savedEpoch()); err != nil {
 		return err
