@@ -17,7 +17,7 @@ func (e *Engine) IsReady() bool {
 }
 
 // Watch logs the views, sources and sinks that fail or recover, and a disk that is nearly full, until ctx ends.
-func (e *Engine) Watch(ctx context.Context) { system.Watch(ctx, e.runtime) }
+func (e *Engine) Watch(ctx context.Context, log *slog.Logger) { system.Watch(ctx, e.runtime, log) }
 
 // NoteError counts one that a protocol has sent to a client.
 func (e *Engine) NoteError(err *sqlerr.Error) { e.runtime.Meter.Errors.WithLabelValues(err.Code).Inc() }

@@ -39,7 +39,7 @@ func logEvents(ctx context.Context, e *engine.Engine, began time.Time) {
 	defer func() { slog.Info("shutting down", "cause", context.Cause(ctx)) }()
 	var watching sync.WaitGroup
 	defer watching.Wait()
-	watching.Go(func() { e.Watch(ctx) })
+	watching.Go(func() { e.Watch(ctx, slog.Default()) })
 	for !e.IsReady() {
 		select {
 		case <-ctx.Done():

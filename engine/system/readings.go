@@ -45,7 +45,7 @@ func (o Observer) readViews(ctx context.Context, to *samples) {
 		view.add("view_output_rows_total", float64(totals.out), "Rows that it has given, retractions included.")
 		view.add("view_late_rows_total", float64(status.LateRows), "Rows that it has left out for being late, since it was created.")
 		view.add("view_busy_seconds_total", look.Worked.Seconds(), "Time for which it has been computing.")
-		view.add("view_state_rows", float64(status.StateRows), "Rows that its operators keep.")
+		view.add("view_state_rows", float64(totals.rows), "Rows that its operators keep.")
 		view.add("view_state_bytes", float64(totals.bytes), "Memory that its operators hold.")
 		view.add("view_backlog_seconds", f.Backlog(o.now()).Seconds(), "Age of the oldest commit that it has yet to process.")
 		view.add("view_failing", isFailing(f.Trouble(o.State.Epoch)), "1 while an error keeps it from giving results.")
@@ -56,11 +56,11 @@ func (o Observer) readViews(ctx context.Context, to *samples) {
 	}
 }
 
-type totals struct{ in, out, bytes int64 }
+type totals struct{ in, out, rows, bytes int64 }
 
 func totalsOf(graph *plan.Graph, look flow.Inspection) (t totals) {
 	for i, f := range look.Nodes {
-		t.out, t.bytes = f.RowsOut, t.bytes+f.StateBytes // the last node gives the result
+		t.out, t.rows, t.bytes = f.RowsOut, t.rows+f.StateRows, t.bytes+f.StateBytes // the last node gives the result
 		switch graph.Nodes[i].Op.(type) {
 		case *plan.Scan:
 			t.in += f.RowsIn

@@ -26,7 +26,7 @@ type trouble struct {
 
 // Watch logs each part that begins to fail or recovers, until ctx ends. It looks at what the relations show, so no
 // part has to report for itself.
-func Watch(ctx context.Context, r *runtime.Runtime) {
+func Watch(ctx context.Context, r *runtime.Runtime, log *slog.Logger) {
 	ticker := time.NewTicker(watchEvery)
 	defer ticker.Stop()
 	var known map[part]trouble
@@ -37,7 +37,7 @@ func Watch(ctx context.Context, r *runtime.Runtime) {
 		case <-ticker.C:
 		}
 		if troubles, err := findTroubles(r); err == nil { // or else it has met a bug, which has been logged
-			logChanges(known, troubles, r.State().Catalog)
+			logChanges(log, known, troubles, r.State().Catalog)
 			known = troubles
 		}
 	}
@@ -75,16 +75,16 @@ func findTroubles(r *runtime.Runtime) (_ map[part]trouble, err error) {
 }
 
 // logChanges leaves out an error's detail, which may quote a row, and says nothing of what has been dropped.
-func logChanges(before, after map[part]trouble, c *catalog.Catalog) {
+func logChanges(log *slog.Logger, before, after map[part]trouble, c *catalog.Catalog) {
 	exists := func(p part) bool { return p == part{} || c.ByID(cmp.Or(p.reader, p.object)) != nil }
 	for p, t := range after {
 		if was, known := before[p]; exists(p) && (!known || was.cause.Code != t.cause.Code) {
-			slog.With(t.names...).Error(t.failing, "code", t.cause.Code, "cause", t.cause.Message, "where", t.cause.Where)
+			log.With(t.names...).Error(t.failing, "code", t.cause.Code, "cause", t.cause.Message, "where", t.cause.Where)
 		}
 	}
 	for p, t := range before {
 		if _, still := after[p]; exists(p) && !still {
-			slog.Info(t.recovered, t.names...)
+			log.Info(t.recovered, t.names...)
 		}
 	}
 }
