@@ -42,9 +42,9 @@ var Relations = []Relation{
 	{pgcatalog.Declare(5, "streamsql.rejected_rows", "name text, place text, code text, error text, record text, rejected_at timestamptz"), Observer.listRejections},
 	{pgcatalog.Declare(6, "streamsql.operators", `view text, node int4, kind text, detail text, inputs _int4, rows_in int8, rows_out int8,
 		state_rows int8, state_bytes int8, watermark timestamp, schema text`), Observer.listOperators},
-	{pgcatalog.Declare(7, "streamsql.watermarks", `view text, input text, partition text, watermark timestamp, holding bool,
+	{pgcatalog.Declare(8, "streamsql.watermarks", `view text, input text, partition text, watermark timestamp, holding bool,
 		next_close timestamp, reason text, stream text, schema text`), Observer.listWatermarks},
-	{pgcatalog.Declare(8, "streamsql.metrics", "name text, labels jsonb, value float8, type text, help text"), Observer.listMetrics},
+	{pgcatalog.Declare(9, "streamsql.metrics", "name text, labels jsonb, value float8, type text, help text"), Observer.listMetrics},
 }
 
 // flows returns the views and sinks on which the role has some right.
