@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/exec/udf"
 )
 
 // Names says what the names in stored SQL meant when it was written. So renaming, adding columns and
@@ -15,6 +16,8 @@ type Binding struct {
 	ID        ID       `json:",omitempty"`
 	Columns   []string `json:",omitempty"`
 	Functions []ID     `json:",omitempty"`
+	// Go is set in place of Functions if the name is of one that a Go program has registered.
+	Go *udf.Function `json:",omitempty"`
 	// File is set in place of the others if the name is a path.
 	File *plan.File `json:",omitempty"`
 }

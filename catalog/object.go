@@ -54,6 +54,8 @@ type Object struct {
 	// Fed says that a table or stream stores what its connector brings. PrimaryKey has the columns of such a table's.
 	Fed        bool  `json:",omitempty"`
 	PrimaryKey []int `json:",omitempty"`
+	// Sequential says that a Fed stream has no partitions, so its rows are timed as inserted ones are.
+	Sequential bool `json:",omitempty"`
 	// File is set if the table is a path that a query names. No catalog has it.
 	File *plan.File `json:"-"`
 	// Anchor is what a source noted when the object was created.

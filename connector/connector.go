@@ -33,16 +33,16 @@ func OptionsOf(written []ast.Option) []Option {
 }
 
 // Reading returns the connector that some options name, which has a Source or a Feed, and the other options.
-func Reading(options []Option, files Files) (Connector, []Option, error) {
-	return choose(options, files, "source", func(c Connector) bool { return c.Source != nil || c.Feed != nil })
+func Reading(options []Option, files Files, program Program) (Connector, []Option, error) {
+	return choose(options, files, program, "source", func(c Connector) bool { return c.Source != nil || c.Feed != nil })
 }
 
 // Writing returns the connector that some options name, which has a Sink or a RemoteSink, and the other options.
-func Writing(options []Option, files Files) (Connector, []Option, error) {
-	return choose(options, files, "sink", func(c Connector) bool { return c.Sink != nil || c.RemoteSink != nil })
+func Writing(options []Option, files Files, program Program) (Connector, []Option, error) {
+	return choose(options, files, program, "sink", func(c Connector) bool { return c.Sink != nil || c.RemoteSink != nil })
 }
 
-func choose(options []Option, files Files, role string, fits func(Connector) bool) (Connector, []Option, error) {
+func choose(options []Option, files Files, program Program, role string, fits func(Connector) bool) (Connector, []Option, error) {
 	const name = "connector"
 	i := slices.IndexFunc(options, func(o Option) bool { return o.Name == name })
 	if i < 0 && len(options) > 0 {
@@ -52,7 +52,7 @@ func choose(options []Option, files Files, role string, fits func(Connector) boo
 	if i < 0 {
 		return Connector{}, nil, option.Missing(name).WithHint("Add connector = 'file'.")
 	}
-	all := registry(files)
+	all := registry(files, program)
 	chosen, known := all[options[i].Value]
 	if known && !fits(chosen) {
 		return Connector{}, nil, sqlerr.New(pgerrcode.InvalidParameterValue, "connector %q cannot be a %s", options[i].Value, role).At(options[i].Pos)

@@ -16,14 +16,17 @@ type Connector struct {
 	Feed       func(spec.Spec) (exec.Feed, error)
 	Sink       func(spec.Spec) (exec.Sink, error)
 	RemoteSink func(spec.Spec) (exec.RemoteSink, error)
+	// InProcess says that it is a Program's. Its Feed may fill a stream, and nothing upstream keeps anything for it.
+	InProcess bool
 }
 
 // registry has every connector, by name.
-func registry(files Files) map[string]Connector {
+func registry(files Files, program Program) map[string]Connector {
 	return map[string]Connector{
 		"blackhole": {Sink: newBlackhole},
 		"counter":   {Source: generator.NewCounter},
 		"file":      {Source: files.NewSource, Sink: files.NewSink},
+		"go":        program.connector(),
 		"kafka":     {Source: kafka.NewSource, RemoteSink: kafka.NewSink},
 		"nexmark":   {Source: generator.NewNexmark},
 		"webhook":   {RemoteSink: webhook.NewSink},

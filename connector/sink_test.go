@@ -25,7 +25,7 @@ func check(t *testing.T, err error) {
 }
 
 func openSink(dir, list, token string) (exec.Sink, error) {
-	chosen, others, err := connector.Writing(options(list), connector.Files{Dir: dir})
+	chosen, others, err := connector.Writing(options(list), connector.Files{Dir: dir}, connector.Program{})
 	if err != nil {
 		return nil, err
 	}

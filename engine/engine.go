@@ -15,6 +15,7 @@ import (
 	"github.com/streamsql/streamsql/engine/password"
 	"github.com/streamsql/streamsql/engine/runtime"
 	"github.com/streamsql/streamsql/engine/session"
+	"github.com/streamsql/streamsql/exec/udf"
 	"github.com/streamsql/streamsql/memory"
 	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/storage/spill"
@@ -35,6 +36,9 @@ type Config struct {
 	Memory memory.Budget
 	// Files says which files SQL may reach.
 	Files connector.Files
+	// GoFunctions and Program are the Go code that SQL may use. A directory that needs other code is refused.
+	GoFunctions udf.Set
+	Program     connector.Program
 	// Clock is the time that SQL sees. Nil means the machine's.
 	Clock clockwork.Clock
 	// MaxConnections bounds the sessions that logins have open. Zero means DefaultMaxConnections.
@@ -67,8 +71,9 @@ func OpenStore(store *storage.Store, config Config) (*Engine, error) {
 		config.Clock = clockwork.NewRealClock()
 	}
 	r, err := runtime.Open(store, runtime.Config{
-		Config:             flow.Config{Workers: cmp.Or(config.Workers, goruntime.GOMAXPROCS(0)), Files: config.Files, Clock: config.Clock, Space: spill.NewSpace(store)},
+		Config:             flow.Config{Workers: cmp.Or(config.Workers, goruntime.GOMAXPROCS(0)), Files: config.Files, Program: config.Program, Clock: config.Clock, Space: spill.NewSpace(store)},
 		CheckpointInterval: cmp.Or(config.CheckpointInterval, DefaultCheckpointInterval),
+		GoFunctions:        config.GoFunctions,
 	})
 	if err != nil {
 		return nil, err
@@ -78,6 +83,9 @@ func OpenStore(store *storage.Store, config Config) (*Engine, error) {
 	}
 	return &Engine{runtime: r, opened: r.Epoch(), seats: seats{limit: cmp.Or(config.MaxConnections, DefaultMaxConnections), byRole: map[catalog.ID]int{}}}, nil
 }
+
+// Catalog returns the definitions that have been committed.
+func (e *Engine) Catalog() *catalog.Catalog { return e.runtime.State().Catalog }
 
 // Close takes a checkpoint and closes the directory. Close the sessions first.
 func (e *Engine) Close() error { return e.runtime.Close() }

@@ -101,8 +101,8 @@ type Anticipator interface {
 	Anticipate(partition string, near, limit int64)
 }
 
-// A Feed is changes to a table with a primary key, which can be read only in order and maybe only once. So the engine
-// stores the table, and commits each position with the rows before it. After an error it closes the feed, and starts
+// A Feed is changes to a table with a primary key, or rows of a stream, which can be read only in order and maybe only once.
+// So the engine stores the relation, and commits each position with the rows before it. After an error it closes the feed, and starts
 // a new one from the last position. One goroutine makes all calls, except those of Goal.
 type Feed interface {
 	// Check is called by CREATE, which may yet be rolled back, so it leaves nothing upstream.
@@ -134,6 +134,8 @@ type Change struct {
 	Position []byte
 	// Lag is how much upstream has beyond the Position, in the feed's own unit.
 	Lag int64
+	// Ended, which comes with a Position, says that no change ever follows.
+	Ended bool
 }
 
 // A Sink takes a dataflow's output as its workers make it.

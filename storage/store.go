@@ -61,6 +61,7 @@ type directory struct {
 
 	files       *disk.Guard
 	temporary   string // the directory, if Close removes it
+	inMemory    bool
 	incoming    string // the directory of the runs that are being written
 	budget      memory.Budget
 	smallRun    int // the bytes up to which a run is one segment
@@ -214,7 +215,7 @@ func (s *Store) Close() error {
 
 // closeData leaves nothing in Pebble's log, where damage at the end would pass for a write that a crash had torn.
 func (s *Store) closeData() (err error) {
-	if s.temporary == "" && s.journal != nil && s.files.CheckRoom() == nil {
+	if !s.IsTemporary() && s.journal != nil && s.files.CheckRoom() == nil {
 		var flushed <-chan struct{}
 		if flushed, err = s.data.AsyncFlush(); err == nil {
 			select {

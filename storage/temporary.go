@@ -23,6 +23,20 @@ func openTemporary(budget memory.Budget) (*Store, error) {
 	return s, nil
 }
 
+// OpenInMemory returns a temporary store that has no files.
+func OpenInMemory(budget memory.Budget) (*Store, error) {
+	const dir = "/streamsql"
+	files := vfs.NewMem()
+	if err := files.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	s, err := OpenOn(files, dir, budget)
+	if err == nil {
+		s.inMemory = true
+	}
+	return s, err
+}
+
 // unsynced is a file system for data that need not outlive the process.
 type unsynced struct{ vfs.FS }
 
@@ -54,4 +68,4 @@ func (unsyncedFile) SyncData() error            { return nil }
 func (unsyncedFile) SyncTo(int64) (bool, error) { return true, nil }
 
 // IsTemporary reports whether Close removes the store.
-func (s *Store) IsTemporary() bool { return s.temporary != "" }
+func (s *Store) IsTemporary() bool { return s.temporary != "" || s.inMemory }

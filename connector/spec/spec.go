@@ -32,6 +32,8 @@ type Spec struct {
 
 	// Outwait, if set, repeats a step of a sink's workers until it succeeds or the sink is stopped.
 	Outwait func(step func() error) error
+	// Check returns the error for which the engine would refuse some rows of a Feed.
+	Check func(*vector.Batch) error
 }
 
 // ErrUpdating refuses a sink that could not express a change to a row. The engine adds why they could change.

@@ -83,8 +83,8 @@ func (b *Batch) list(o option.Option) *sqlerr.Error {
 	return nil
 }
 
-// Columns returns the names of those that the rows give, or none if they give all that a relation has.
-func (b *Batch) Columns(all []string) ([]string, error) {
+// Given returns the names of those that the rows give, or none if they give all that a relation has.
+func (b *Batch) Given(all []string) ([]string, error) {
 	if !b.header {
 		return b.listed, nil
 	}

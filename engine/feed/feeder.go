@@ -33,6 +33,8 @@ type Update struct {
 	Object   *catalog.Object
 	Changes  relation.Layer
 	Position []byte
+	// Earliest is the least event time of the rows that have yet to meet the stream's watermark.
+	Earliest int64
 }
 
 // A Feeder keeps one relation up to date, whatever fails upstream.
@@ -103,6 +105,9 @@ func (f *Feeder) open() (exec.Feed, error) {
 	if chosen.Feed == nil {
 		return newPartitioned(f.Config, f.Object), nil
 	}
+	if chosen.InProcess {
+		return chosen.Feed(spec)
+	}
 	if err := f.takeLease(); err != nil {
 		return nil, err
 	}
@@ -146,7 +151,10 @@ func (f *Feeder) commitNext(ctx context.Context, feed exec.Feed) (err error) {
 	}
 	f.Succeed()
 	f.Update(func(p *Progress) { p.position, p.Lag = t.position, t.lag })
-	return feed.Confirm(ctx, t.position)
+	if err := feed.Confirm(ctx, t.position); err != nil || !t.ended {
+		return err
+	}
+	return errEnded
 }
 
 // demandSiblings returns when those that the feeder would wait for are reading, or with the error that prevents it.

@@ -20,11 +20,13 @@ type transaction struct {
 	// position and lag are those of the last change that had any.
 	position []byte
 	lag      int64
+	ended    bool
+	earliest int64 // as in an Update
 }
 
 func (f *Feeder) begin() *transaction {
 	own := relation.Layer{Relation: relation.New(vector.Kinds(f.Object.Shape())).Within(f.Space)}
-	return &transaction{Feeder: f, staged: f.Space.Store.NewWriter(0, window.Start), own: own}
+	return &transaction{Feeder: f, staged: f.Space.Store.NewWriter(0, window.Start), own: own, earliest: window.End}
 }
 
 // take applies changes up to the next position.
@@ -38,7 +40,7 @@ func (t *transaction) take(next func() (exec.Change, error)) error {
 			return err
 		}
 		if change.Position != nil {
-			t.position, t.lag = append([]byte{}, change.Position...), change.Lag
+			t.position, t.lag, t.ended = append([]byte{}, change.Position...), change.Lag, change.Ended
 			return nil
 		}
 	}
@@ -51,6 +53,9 @@ func (t *transaction) commitAlone(ctx context.Context, feed exec.Feed) error {
 	if timed, ok := feed.(*partitioned); ok && t.Object.Watermark != nil {
 		t.staged.Watermark = timed.cursor.Watermark()
 	}
+	if t.ended {
+		t.staged.Watermark = window.End
+	}
 	return commit(t)
 }
 
@@ -59,7 +64,7 @@ func commit(transactions ...*transaction) (err error) {
 	defer sqlerr.Recover(&err)
 	var updates []Update
 	for _, t := range transactions {
-		updates = append(updates, Update{t.Object, t.finish(), t.position})
+		updates = append(updates, Update{t.Object, t.finish(), t.position, t.earliest})
 	}
 	return transactions[0].Host.Commit(updates)
 }
@@ -73,10 +78,24 @@ func (t *transaction) apply(change exec.Change) error {
 	switch {
 	case change.Rows == nil || change.Rows.Len == 0:
 		return nil
+	case t.Object.Sequential && t.Object.Watermark != nil:
+		return t.writeTimed(change.Rows)
 	case t.Object.PrimaryKey == nil:
 		return t.staged.Write(change.Rows)
 	}
 	return t.upsert(change)
+}
+
+func (t *transaction) writeTimed(b *vector.Batch) error {
+	tracker, err := relation.NewTracker(t.Object, t.staged.Watermark, t.Config.Clock.Now())
+	if err != nil {
+		return err
+	}
+	times := b.Columns[t.Object.Watermark.Column].Words
+	met, _ := tracker.Observe(times, nil)
+	err = t.staged.Write(&vector.Batch{Columns: b.Columns, Len: b.Len, Met: met})
+	t.staged.Watermark, t.earliest = tracker.Watermark, min(t.earliest, slices.Min(times))
+	return err
 }
 
 // settle moves what has been staged to the transaction's own layer.

@@ -85,10 +85,8 @@ func (t *transaction) stageDifference(versions *vector.Batch, before, after []in
 	var retracted, added vector.Batch
 	retracted.Gather(versions, slices.DeleteFunc(before, isNone))
 	added.Gather(versions, slices.DeleteFunc(after, isNone))
-	for i, column := range added.Columns {
-		if _, err := relation.CheckColumn(t.Object, i, column); err != nil {
-			return err
-		}
+	if err := relation.CheckColumns(t.Object, &added); err != nil {
+		return err
 	}
 	if err := t.retract(&retracted); err != nil {
 		return err

@@ -35,6 +35,7 @@ const (
 type Config struct {
 	Workers int
 	Files   connector.Files
+	Program connector.Program
 	Clock   clockwork.Clock
 	Space   *spill.Space
 	// Rejections and Meter are set by the runtime.
@@ -102,7 +103,7 @@ func (d *driver) run(ctx context.Context, epochEnd bool) error {
 
 // Connectors returns what they need of the configuration.
 func (c Config) Connectors() source.Config {
-	return source.Config{Workers: c.Workers, Files: c.Files, Clock: c.Clock, Rejections: c.Rejections}
+	return source.Config{Workers: c.Workers, Files: c.Files, Program: c.Program, Clock: c.Clock, Rejections: c.Rejections}
 }
 
 // runMorsels runs what has been added together with some morsels of sources.

@@ -32,6 +32,16 @@ func CheckColumn(o *catalog.Object, column int, v *vector.Vector) (int, *sqlerr.
 	return 0, nil
 }
 
+// CheckColumns is CheckColumn for all that some rows of a relation have.
+func CheckColumns(o *catalog.Object, b *vector.Batch) error {
+	for i, column := range b.Columns {
+		if _, err := CheckColumn(o, i, column); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // NewTracker returns a tracker for rows that come to a stream with a watermark at the given moment.
 func NewTracker(stream *catalog.Object, watermark int64, now time.Time) (window.Tracker, error) {
 	zone, err := ZoneOf(stream)

@@ -50,7 +50,7 @@ func (r *Runtime) IdleFrom(stream *catalog.Object) int64 {
 }
 
 func (e *entry) idleFrom(o *catalog.Object) int64 {
-	if o.Watermark == nil || o.Watermark.IdleTimeout == 0 || o.Fed { // a feeder judges silence itself
+	if o.Watermark == nil || o.Watermark.IdleTimeout == 0 || o.Fed && !o.Sequential { // a feeder judges the silence of partitions
 		return window.End
 	}
 	return e.heard.Load() + o.Watermark.IdleTimeout

@@ -14,7 +14,6 @@ import (
 	"github.com/streamsql/streamsql/engine/flow"
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/sqlerr"
-	"github.com/streamsql/streamsql/window"
 )
 
 // positions has those of fed relations. A State's never changes.
@@ -151,7 +150,7 @@ func (h feedHost) Commit(updates []feed.Update) error {
 	s, c := h.runtime.State(), new(Commit)
 	for _, u := range updates {
 		c.Writes = append(c.Writes, &Write{
-			Object: u.Object, Indexes: s.Catalog.Indexes(u.Object.ID), Checked: s.Epoch, Own: u.Changes, Earliest: window.End, Position: u.Position,
+			Object: u.Object, Indexes: s.Catalog.Indexes(u.Object.ID), Checked: s.Epoch, Own: u.Changes, Earliest: u.Earliest, Position: u.Position,
 		})
 	}
 	err := h.runtime.Commit(c)

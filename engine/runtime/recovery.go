@@ -92,6 +92,7 @@ func (r *Runtime) recover() error {
 		r.receipts.add(n.Receipts, func() {})
 		for _, noted := range n.Changes {
 			r.lastID.Store(max(r.lastID.Load(), noted.ID))
+			r.link(noted.Object)
 		}
 		if s, err = r.advance(s, record, n.changes(s.Catalog)); err == nil {
 			s.add(record.Additions)
@@ -99,6 +100,9 @@ func (r *Runtime) recover() error {
 		}
 		return err
 	})
+	if err == nil {
+		err = r.checkProgram(s.Catalog)
+	}
 	if err != nil {
 		return err
 	}
@@ -138,6 +142,7 @@ func (r *Runtime) loadBase() (*State, error) {
 	}
 	s.Epoch, s.Clock, s.positions = saved.Epoch, facts.Clock, facts.Positions
 	for _, o := range facts.Objects {
+		r.link(o)
 		if r.addEntry(s, o, facts.Created[o.ID]); s.entry(o.ID) != nil {
 			s.entry(o.ID).journaled.Restore(saved, logList(o.ID), facts.Filings[o.ID])
 		}

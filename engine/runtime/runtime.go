@@ -22,6 +22,7 @@ import (
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/engine/source"
 	"github.com/streamsql/streamsql/engine/subscription"
+	"github.com/streamsql/streamsql/exec/udf"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/storage"
 )
@@ -30,6 +31,7 @@ import (
 type Config struct {
 	flow.Config
 	CheckpointInterval time.Duration
+	GoFunctions        udf.Set
 }
 
 // A Runtime is the living state of a data directory. It is safe for concurrent use.

@@ -33,6 +33,7 @@ func (x *execution) checkSource(o *catalog.Object, keys []*catalog.Index) error 
 		if err != nil {
 			return err
 		}
+		o.Sequential = chosen.InProcess && o.Kind == ast.Stream
 		return x.checkFeed(o, keys, feed)
 	}
 	source, err := chosen.Source(spec)
@@ -73,6 +74,9 @@ func (x *execution) checkFeed(o *catalog.Object, keys []*catalog.Index, feed exe
 		return sqlerr.Unsupported("a generated column with this connector").WithHint("Compute it in a view.")
 	case o.SkipsErrors:
 		return sqlerr.Unsupported("on_error = 'skip' with this connector")
+	case o.Sequential:
+		o.Fed = true
+		return feed.Check(x.ctx)
 	}
 	if err := feedTable(o, keys); err != nil {
 		return err

@@ -39,6 +39,7 @@ func (s *Session) begin(ctx context.Context, st *Statement, client Client) (*exe
 	x := &execution{Session: s, statement: st, ctx: ctx, client: client, binder: new(bind.Binder), isQuery: isQuery(st.tree)}
 	x.binder.Zone, x.binder.Rows, x.binder.Session = s.zone, x.estimateRows, s
 	x.binder.Draw, x.binder.Permit, x.binder.Infer = x.draw, x.permit, x.infer
+	x.binder.GoFunctions = s.runtime.GoFunctions
 	if err := x.refresh(); err != nil && !recovers(st.tree) {
 		x.release()
 		return nil, err

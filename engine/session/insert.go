@@ -30,6 +30,9 @@ func (x *execution) copyFrom(statement *ast.CopyFrom) (rows int, err error) {
 	if err != nil {
 		return 0, err
 	}
+	if supplier, ok := x.client.(Supplier); ok {
+		return x.copySupplied(statement.Table, target.Object, supplier)
+	}
 	options, err := pgcopy.ParseOptions(connector.OptionsOf(statement.Options))
 	if err != nil {
 		return 0, err

@@ -11,7 +11,6 @@ import (
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/connector/upload"
-	"github.com/streamsql/streamsql/parser"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/planner/bind"
 	"github.com/streamsql/streamsql/sqlerr"
@@ -35,7 +34,7 @@ var ErrKeyReused = sqlerr.New(pgerrcode.DataException, "the idempotency key has 
 // A key, if there is one, commits with them, and a later Load that has it adds nothing. No transaction may be open.
 func (s *Session) Load(ctx context.Context, table ast.Name, batch *upload.Batch, key string, client Client) (loaded Loaded, err error) {
 	defer s.abortOn(&err)
-	st := &Statement{tree: &ast.CopyFrom{Table: table}, text: "COPY " + parser.QuoteIdent(table.Name) + " FROM STDIN"}
+	st := CopyInto(table)
 	s.announce(st)
 	s.runtime.Meter.Statements.Inc()
 	err = within(ctx, s.timeouts.statement, errTimeout, func(ctx context.Context) (err error) {
@@ -95,7 +94,7 @@ func (l *loader) loadOnce(key string) (Loaded, error) {
 
 // load fills in the receipt, if there is one, and commits it with the rows.
 func (l *loader) load(receipt *storage.Receipt) (loaded Loaded, err error) {
-	if loaded.Rows, err = l.stage(); err == nil && receipt != nil {
+	if loaded.Rows, err = l.copySupplied(l.table, l.target.Object, l.batch); err == nil && receipt != nil {
 		receipt.Rows, l.txn.receipt = loaded.Rows, receipt
 		receipt.Digest, err = l.batch.Digest()
 	}
@@ -104,26 +103,6 @@ func (l *loader) load(receipt *storage.Receipt) (loaded Loaded, err error) {
 	}
 	loaded.Committed = err == nil
 	return loaded, err
-}
-
-func (l *loader) stage() (rows int, err error) {
-	names, err := l.batch.Columns(l.target.Object.ColumnNames())
-	if err != nil {
-		return 0, err
-	}
-	columns := make([]ast.Ident, len(names))
-	for i, name := range names {
-		columns[i].Name = name
-	}
-	target, err := l.binder.Target(l.table, columns)
-	if err != nil {
-		return 0, err
-	}
-	w, err := l.newWriter(target)
-	if err != nil {
-		return 0, err
-	}
-	return w.copy(l.batch.NewReader(target.Object.Name, givenColumns(target), l.zone))
 }
 
 // settleAfter flushes what follows a relation, upstream first.

@@ -83,6 +83,9 @@ func (s *settings) CurrentSetting(name string) (string, error) { return s.values
 // Reports yields the values that the client must be told of, and has not been.
 func (s *settings) Reports() iter.Seq2[string, string] { return s.values.Reports() }
 
+// SearchPath returns the schemas in which names are looked for.
+func (s *settings) SearchPath() []string { return s.path }
+
 // Zone returns the session's TimeZone.
 func (s *settings) Zone() *datetime.Zone { return s.zone }
 

@@ -22,6 +22,7 @@ func (x *execution) createQuery(create *ast.CreateQuery) error {
 	if create.NoData {
 		return sqlerr.Unsupported("CREATE %s WITH NO DATA", create.Kind)
 	}
+	x.binder.Args = nil // its text is stored, and would lose their values
 	create, err := x.placeView(create)
 	if err != nil {
 		return err

@@ -12,8 +12,10 @@ import (
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/connector"
 	"github.com/streamsql/streamsql/connector/spec"
+	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/parser/ast"
+	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
 )
 
@@ -21,6 +23,7 @@ import (
 type Config struct {
 	Workers    int
 	Files      connector.Files
+	Program    connector.Program
 	Clock      clockwork.Clock
 	Rejections *Rejections
 }
@@ -28,6 +31,7 @@ type Config struct {
 // Connector returns that of a stream, table or sink, and what to tell it.
 func (c Config) Connector(o *catalog.Object) (chosen connector.Connector, s spec.Spec, err error) {
 	s = spec.Spec{Clock: c.Clock, Token: o.Token, Stored: o.Fed, Anchor: o.Anchor, Updating: o.Updating}
+	s.Check = func(b *vector.Batch) error { return relation.CheckColumns(o, b) }
 	for position, column := range o.Columns {
 		if column.Formula != nil {
 			continue
@@ -44,7 +48,7 @@ func (c Config) Connector(o *catalog.Object) (chosen connector.Connector, s spec
 	if o.Kind == ast.Sink {
 		choose = connector.Writing
 	}
-	chosen, s.Options, err = choose(connector.OptionsOf(o.Options), c.Files)
+	chosen, s.Options, err = choose(connector.OptionsOf(o.Options), c.Files, c.Program)
 	return chosen, s, err
 }
 

@@ -11,6 +11,7 @@ package aggregate
 import (
 	"slices"
 
+	"github.com/streamsql/streamsql/exec/udf"
 	"github.com/streamsql/streamsql/vector"
 )
 
@@ -27,6 +28,8 @@ type Spec struct {
 	OrderKinds []vector.Kind    `json:",omitempty"`
 	// Zone names the time zone in which the JSON aggregates write a timestamptz. Empty is UTC.
 	Zone string `json:",omitempty"`
+	// Go is set if a Go program has registered the aggregate.
+	Go *udf.Function `json:",omitempty"`
 }
 
 // An Accumulator keeps one aggregate's state for groups numbered from zero.

@@ -55,6 +55,9 @@ func admits(param, arg vector.Kind) bool {
 }
 
 func (s Spec) function() *Function {
+	if s.Go != nil {
+		return goFunction(s.Go)
+	}
 	switch s.Name {
 	case keepRows.Name:
 		return &keepRows

@@ -10,6 +10,7 @@ package expr
 
 import (
 	"github.com/streamsql/streamsql/exec/expr/kernel"
+	"github.com/streamsql/streamsql/exec/udf"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 )
@@ -38,6 +39,8 @@ type Expr struct {
 	Name  string         `json:",omitempty"`
 	Value *vector.Vector `json:",omitempty"`
 	Args  []*Expr        `json:",omitempty"`
+	// Go is set in a call of a function that a Go program has registered.
+	Go *udf.Function `json:",omitempty"`
 	// Catalog is the statement's, in a call of a function that reads it. Such a call is never stored.
 	Catalog kernel.Catalog `json:"-"`
 	// Variable is set in an OpParam of a plan for many executions. Such a plan is never stored.

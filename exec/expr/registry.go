@@ -63,6 +63,9 @@ func (e *Expr) function() *kernel.Function {
 		}
 		return builtin.CastFunction(e.Args[0].Type.Kind, e.Type, e.Name != nameAssignment)
 	case OpCall:
+		if e.Go != nil {
+			return e.Go.Scalar
+		}
 		for _, f := range functionsByName()[e.Name] {
 			if f.Kernel != nil && takesAsTheyAre(f, e.Args) {
 				return f

@@ -63,7 +63,7 @@ func (b *block) aggregateOf(call *ast.Call) *aggregateCall {
 		args = append(args, keys...)
 	}
 	written := slices.Clone(args)
-	c := b.newAggregate(call.Name, args, call.Pos)
+	c := b.calledAggregate(call, args)
 	for i, key := range call.OrderBy {
 		if arg := slices.IndexFunc(written, func(e *expr.Expr) bool { return expr.Equal(e, keys[i]) }); call.WithinGroup {
 			c.spec.Order = append(c.spec.Order, vector.SortKey{Column: len(call.Args) + i, Descending: key.Descending, NullsFirst: key.NullsFirst})

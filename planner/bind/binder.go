@@ -10,6 +10,7 @@ import (
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/exec/plan"
+	"github.com/streamsql/streamsql/exec/udf"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/planner/logical"
 	"github.com/streamsql/streamsql/sqlerr"
@@ -21,6 +22,8 @@ type Binder struct {
 	logical.Space
 	Catalog *catalog.Catalog
 	Session Session
+	// GoFunctions are those that the engine has been given.
+	GoFunctions udf.Set
 	// Args has one row for each parameter. While a statement is only Describing, there are none.
 	Args       []*vector.Vector
 	Describing bool

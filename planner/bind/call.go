@@ -3,7 +3,6 @@ package bind
 import (
 	"github.com/jackc/pgerrcode"
 
-	"github.com/streamsql/streamsql/exec/aggregate"
 	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/exec/ranking"
 	"github.com/streamsql/streamsql/parser/ast"
@@ -18,8 +17,10 @@ func (b *block) call(call *ast.Call) *expr.Expr {
 		return b.scalarCall(call)
 	case call.Over != nil:
 		return b.overCall(call)
-	case aggregate.Exists(call.Name):
+	case b.isAggregate(call):
 		return b.aggregateCall(call)
+	case b.goFunction(call) != nil:
+		return b.scalarCall(call)
 	case ranking.Exists(call.Name) && !call.WithinGroup:
 		panic(errorAt(call.Pos, pgerrcode.WrongObjectType, "window function %s requires an OVER clause", call.Name))
 	case call.Name == "grouping":
@@ -35,6 +36,9 @@ func (b *block) call(call *ast.Call) *expr.Expr {
 
 func (b *block) scalarCall(call *ast.Call) *expr.Expr {
 	args := b.arguments(call)
+	if f := b.goFunction(call); f != nil {
+		return b.goCall(f, call, args)
+	}
 	if value := b.functionCall(call, args); value != nil {
 		return value
 	}

@@ -82,7 +82,7 @@ func (n *navigation) function(call *ast.Call) *expr.Expr {
 		return n.read(call.Pos, func(read *plan.MatchRead) { read.Args = []*expr.Expr{n.Read(n.recognition.op.Order[0].Column)} })
 	case name == "prev" || name == "first" || name == "last":
 		return n.read(call.Pos, func(read *plan.MatchRead) { n.navigate(read, call) })
-	case aggregate.Exists(name):
+	case n.isAggregate(call):
 		return n.read(call.Pos, func(read *plan.MatchRead) { n.aggregate(read, call) })
 	}
 	return nil

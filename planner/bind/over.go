@@ -58,7 +58,7 @@ func (b *block) overCall(call *ast.Call) *expr.Expr {
 	if ranking.Exists(call.Name) {
 		return b.postpone(d, call.Name, b.rankingCall(d, call))
 	}
-	if !aggregate.Exists(call.Name) {
+	if !b.isAggregate(call) {
 		b.scalarCall(call)
 		panic(errNotWindowFunction(call))
 	}
