@@ -35,6 +35,20 @@ func TestLookupInAFileOutlastsItsChange(t *testing.T) {
 	r.expect("TABLE v", "old\nold\nold")
 }
 
+func TestRewrittenFileIsNotReplayed(t *testing.T) {
+	r, dir := newRigWithFiles(t)
+	path := filepath.Join(dir, "rates.csv")
+	r.must(os.WriteFile(path, []byte("1,old\n"), 0o600))
+	r.run("CREATE STREAM s (id int); INSERT INTO s VALUES (1); CREATE TABLE rates (id int, rate text) WITH (connector = 'file', path = '" + path + "')")
+	r.run("CREATE MATERIALIZED VIEW v AS SELECT rate FROM s JOIN rates USING (id)")
+	before := r.disk.Crash(vfs.CrashCloneCfg{})
+	for text, want := range map[string]string{"1,new\n": "ERROR 55000", "1,old\n1,more\n": "old\n"} {
+		r.disk = before
+		r.cutPower(func() { r.must(os.WriteFile(path, []byte(text), 0o600)) })
+		r.expect("TABLE v", want)
+	}
+}
+
 // signalledTable has a table compacted after each of three signals, at which it had 3000, 2000 and 1000 rows.
 func signalledTable(t *testing.T, afterEach func(r *rig, rows int)) *rig {
 	r := newRig(t, 0)

@@ -44,7 +44,7 @@ func parseIdentity(name string) (id identity) {
 	return id
 }
 
-// Label returns the name of a partition for people: if it is a followed file's, the path at which that was first seen.
+// Label returns the name of a partition for people: if it is a file's, the path at which that was first seen.
 func Label(partition string) string {
 	if id := parseIdentity(partition); id.String() == partition {
 		return id.firstPath

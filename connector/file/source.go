@@ -7,15 +7,12 @@ package file
 
 import (
 	"context"
-	"errors"
-	"io"
 	"maps"
 	"strings"
 
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/connector/option"
-	"github.com/streamsql/streamsql/connector/parquet"
 	"github.com/streamsql/streamsql/connector/record"
 	"github.com/streamsql/streamsql/connector/spec"
 	"github.com/streamsql/streamsql/exec"
@@ -79,7 +76,7 @@ func (s *source) chooseOrigin() error {
 	case s.follow:
 		s.origin = &follower{source: s, byName: map[string]*followed{}, strays: map[uint64]stray{}}
 	default:
-		s.origin = settled{s}
+		s.origin = &settled{source: s}
 	}
 	return nil
 }
@@ -112,51 +109,3 @@ func (s *source) Close() error {
 	s.contents.close()
 	return nil
 }
-
-// settled is files that do not change.
-type settled struct{ *source }
-
-func (s settled) List(context.Context) (exec.Listing, error) {
-	files, err := s.access.list(s.path)
-	if err == nil && len(files) == 0 {
-		err = s.access.errNoMatch(s.path)
-	}
-	listing, size := exec.Listing{Stride: stride}, int64(0)
-	for i := 0; err == nil && i < len(files); i++ {
-		p := exec.Partition{Name: files[i].path}
-		p.End, err = s.measure(p.Name, &listing)
-		listing.Partitions, size = append(listing.Partitions, p), size+files[i].Size()
-	}
-	s.progress.expect(size)
-	return listing, err
-}
-
-func (s settled) measure(path string, listing *exec.Listing) (end int64, err error) {
-	h, err := s.open(path)
-	if err != nil {
-		return 0, err
-	}
-	defer h.close()
-	text, err := h.unpack(s.format)
-	if err != nil {
-		return 0, err
-	}
-	defer text.close()
-	switch {
-	case text.format == asParquet:
-		listing.Stride = parquet.Stride
-		return h.countRows()
-	case !text.rewritten:
-		return h.size, nil
-	case h.size < stride/4: // to know their ends lets a round read many small files at once
-		if size, err := io.CopyN(io.Discard, text, 4*stride); errors.Is(err, io.EOF) {
-			return size, nil
-		}
-	}
-	return exec.Unmeasured, nil
-}
-
-// Wait is never needed, as the first listing is the last.
-func (settled) Wait(ctx context.Context) { <-ctx.Done() }
-
-func (s settled) open(path string) (*handle, error) { return s.access.openHandle(path) }

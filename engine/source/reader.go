@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/streamsql/streamsql/connector/file"
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/vector"
@@ -89,7 +90,7 @@ func (r *reader) decodeOrSalvage(ctx context.Context, limit int64) (*vector.Batc
 // locate says where a row that decodeOrSalvage gave came from. Of a salvaged one, only the partition is known.
 func (r *reader) locate(b *vector.Batch, row int) string {
 	if b != &r.narrowed {
-		return fmt.Sprintf("partition %q", r.partition)
+		return fmt.Sprintf("partition %q", file.Label(r.partition))
 	}
 	return r.Locate(row)
 }
