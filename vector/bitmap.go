@@ -14,6 +14,14 @@ func (b Bitmap) Has(row int) bool {
 	return word < len(b) && b[word]>>(row&63)&1 != 0
 }
 
+// Bit is Has as 1 or 0, for a loop that must not branch on it.
+func (b Bitmap) Bit(row int) uint64 {
+	if word := row >> 6; word < len(b) {
+		return b[word] >> (row & 63) & 1
+	}
+	return 0
+}
+
 // Add puts row in the set.
 func (b *Bitmap) Add(row int) {
 	b.cover(row>>6 + 1)
@@ -55,6 +63,21 @@ func (b Bitmap) All() iter.Seq[int] {
 				}
 			}
 		}
+	}
+}
+
+// gather adds first+i for each rows[i] that src has.
+func (b *Bitmap) gather(first int, src Bitmap, rows []int32) {
+	for len(rows) > 0 {
+		n, word := min(64-first&63, len(rows)), uint64(0)
+		for i, row := range rows[:n] {
+			word |= src.Bit(int(row)) << (i & 63)
+		}
+		if word != 0 {
+			b.cover(first>>6 + 1)
+			(*b)[first>>6] |= word << (first & 63)
+		}
+		first, rows = first+n, rows[n:]
 	}
 }
 

@@ -57,24 +57,6 @@ func (v *Vector) Append(src *Vector, rows []int32) {
 	}
 }
 
-// adoptSpans copies what words refer to in data, and points them at the copies.
-func (v *Vector) adoptSpans(words []int64, data []byte) {
-	size := 0
-	for _, word := range words {
-		size += int(word & lengthMask)
-	}
-	end := len(v.Data)
-	v.Data = extend(v.Data, size)
-	for i, word := range words {
-		if offset, length := SpanOf(word); length > 0 {
-			words[i] = Span(end, length)
-			end += copy(v.Data[end:], data[offset:offset+length])
-		} else {
-			words[i] = 0
-		}
-	}
-}
-
 // AppendRow adds a copy of one row of src.
 func (v *Vector) AppendRow(src *Vector, row int) {
 	if src.IsNull(row) {
@@ -103,11 +85,7 @@ func (v *Vector) appendWords(src *Vector, rows []int32) {
 	if len(src.Nulls) == 0 {
 		return
 	}
-	for i, row := range rows {
-		if src.IsNull(int(row)) {
-			v.Nulls.Add(first + i)
-		}
-	}
+	v.Nulls.gather(first, src.Nulls, rows)
 }
 
 func gatherWords(dst, src []int64, rows []int32) {

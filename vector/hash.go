@@ -3,7 +3,6 @@ package vector
 import (
 	"bytes"
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/zeebo/xxh3"
@@ -38,6 +37,13 @@ func (v *Vector) mixInto(hashes []uint64) {
 	case v.Kind.OrderedByBytes():
 		for i := range hashes {
 			hashes[i] = mix(hashes[i], xxh3.Hash(v.Bytes(i)))
+		}
+	case v.Kind == Numeric:
+		for i, word := range v.Words[:len(hashes)] {
+			if _, scale := numeric.Unpack(word); scale != 0 { // an integer has one spelling
+				word = int64(v.canonicalWord(i))
+			}
+			hashes[i] = mix(hashes[i], uint64(word))
 		}
 	default:
 		for i := range hashes {
@@ -89,10 +95,7 @@ func floatOrder(f float64) uint64 {
 	return math.Float64bits(f) | 1<<63
 }
 
-func mix(hash, word uint64) uint64 {
-	high, low := bits.Mul64(hash^word, hashMultiplier)
-	return high ^ low
-}
+func mix(hash, word uint64) uint64 { return fold(hash^word, hashMultiplier) }
 
 // Equal reports whether two rows fall in one group. Two NULLs do.
 func Equal(a *Vector, i int, b *Vector, j int) bool {

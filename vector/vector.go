@@ -168,11 +168,10 @@ func (v *Vector) StoreNumeric(n numeric.Value) int64 {
 
 // StoreInterval copies i into Data and returns the word for it.
 func (v *Vector) StoreInterval(i datetime.Interval) int64 {
-	var b [16]byte
-	binary.LittleEndian.PutUint64(b[:], uint64(i.Micros))
-	binary.LittleEndian.PutUint32(b[8:], uint32(i.Days))
-	binary.LittleEndian.PutUint32(b[12:], uint32(i.Months))
-	return v.StoreBytes(b[:])
+	start := len(v.Data)
+	v.Data = binary.LittleEndian.AppendUint64(v.Data, uint64(i.Micros))
+	v.Data = binary.LittleEndian.AppendUint64(v.Data, uint64(uint32(i.Days))|uint64(i.Months)<<32)
+	return Span(start, len(v.Data)-start)
 }
 
 // AppendNull adds a NULL row.

@@ -18,13 +18,13 @@ func (t *Table) fetchSlots() {
 	t.fetched = sum
 }
 
-func (t *Table) fetchBytes(stored *vector.Vector, ids []int32) {
-	if len(t.slots) <= cachedSlots || len(stored.Data) == 0 {
+func (t *Table) fetchBytes(v *vector.Vector) {
+	if len(t.slots) <= cachedSlots || len(v.Data) == 0 {
 		return
 	}
-	words, data, sum := stored.Words, stored.Data, byte(0)
-	for _, id := range ids {
-		offset, length := vector.SpanOf(words[max(id, 0)])
+	data, sum := v.Data, byte(0)
+	for _, word := range v.Words {
+		offset, length := vector.SpanOf(word)
 		sum += data[min(offset, len(data)-1)] + data[max(offset+length-1, 0)]
 	}
 	t.fetched = uint64(sum)

@@ -29,6 +29,8 @@ type Table struct {
 
 	hashes          []uint64
 	added, suspects []int32
+	candidates      vector.Vector // a stored column, by the rows that are being verified
+	equal           []int64
 	fetched         uint64 // only keeps the reads of fetch.go from being dropped
 }
 
@@ -107,13 +109,13 @@ func (t *Table) Retain(ids []int32) {
 	kept.Append(t.Keys, ids)
 	t.Keys, t.slots = kept, nil
 	t.reserve(0)
-	for id, hash := range vector.Hash(kept.Columns, kept.Len, nil) {
+	for id, hash := range vector.QuickHash(kept.Columns, kept.Len, nil) {
 		t.place(hash&tagMask | uint64(id+1))
 	}
 }
 
 func (t *Table) prepare(keys []*vector.Vector, n int, ids []int32) []int32 {
-	t.hashes = vector.Hash(keys, n, t.hashes)
+	t.hashes = vector.QuickHash(keys, n, t.hashes)
 	return slices.Grow(ids[:0], n)[:n]
 }
 
@@ -131,8 +133,7 @@ func (t *Table) verify(keys []*vector.Vector, ids []int32) []int32 {
 	for i, key := range keys {
 		stored, first := t.Keys.Columns[i], len(suspects)
 		if key.Kind.UsesData() && key.Kind != vector.Numeric {
-			t.fetchBytes(stored, ids)
-			suspects = appendOtherBytes(suspects, stored, ids, key)
+			suspects = t.appendOtherBytes(suspects, stored, ids, key)
 		} else {
 			suspects = appendOtherWords(suspects, stored, ids, key)
 		}

@@ -48,6 +48,15 @@ func (t Type) has(f field) bool {
 	return true
 }
 
+// Steady returns a span of values that holds the given one, in all of which the field is the same. It may be empty.
+func (e *Extractor) Steady(value int64) (from, to int64) {
+	if e.from != TimestampType || e.field < minuteField || e.field == epochField || e.field == julianField || IsInfinite(value) {
+		return 0, 0
+	}
+	from = value - floorMod(value, MicrosPerMinute)
+	return from, from + MicrosPerMinute
+}
+
 // Scaled is the fast way to EXTRACT from a date, time or timestamp: the result is n / 10^scale.
 // Here ok is false for the few values that need Numeric.
 func (e *Extractor) Scaled(value int64) (n int64, scale int, ok bool) {
@@ -126,6 +135,9 @@ func (e *Extractor) IntervalNumeric(i Interval) (v numeric.Value, ok bool) {
 		return numeric.FromScaled(intervalField(i, e.field)), true
 	}
 	years, months, days := i.calendarSeconds()
+	if years|months|days == 0 {
+		return numeric.FromScaled(i.Micros, fractionDigits), true
+	}
 	v, _ = numeric.Add(numeric.FromInt(years+months+days), numeric.FromScaled(i.Micros, fractionDigits)) // too small to fail
 	return v, true
 }

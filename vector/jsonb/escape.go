@@ -34,10 +34,16 @@ var (
 
 // SkipPlain returns the place of the next byte that a string may not hold as it is.
 func SkipPlain(text []byte, at int) int {
+	// Long steps and no branch within one, as the lengths of strings are hard to predict.
+	for ; at+32 <= len(text); at += 32 {
+		step := text[at : at+32]
+		a, b, c, d := specials(step), specials(step[8:]), specials(step[16:]), specials(step[24:])
+		if a|b|c|d != 0 {
+			return at + bits.TrailingZeros64(packMarks(a)|packMarks(b)<<8|packMarks(c)<<16|packMarks(d)<<24)
+		}
+	}
 	for ; at+8 <= len(text); at += 8 {
-		// Flipping one bit puts the quote just above the control characters, so one subtraction finds both.
-		word := binary.LittleEndian.Uint64(text[at : at+8])
-		if marks := (((word ^ 2*ones) - '!'*ones) | ((word ^ '\\'*ones) - ones)) &^ word & (0x80 * ones); marks != 0 {
+		if marks := specials(text[at:]); marks != 0 {
 			return at + bits.TrailingZeros64(marks)>>3
 		}
 	}
@@ -46,6 +52,16 @@ func SkipPlain(text []byte, at int) int {
 	}
 	return at
 }
+
+// specials sets the top bit of the first of eight bytes that is not plain, and perhaps of later ones.
+func specials(text []byte) (marks uint64) {
+	// Flipping one bit puts the quote just above the control characters, so one subtraction finds both.
+	word := binary.LittleEndian.Uint64(text)
+	return (((word ^ 2*ones) - '!'*ones) | ((word ^ '\\'*ones) - ones)) &^ word & (0x80 * ones)
+}
+
+// packMarks gives a bit for the top bit of each byte.
+func packMarks(marks uint64) uint64 { return marks * 0x0002040810204081 >> 56 }
 
 // AppendQuoted appends s as a JSON string.
 func AppendQuoted(dst, s []byte) []byte {

@@ -26,6 +26,11 @@ func (r rounding) raises(negative, inexact, half bool) bool {
 // Round rounds to a scale, halves away from zero. A negative scale rounds to tens, hundreds and so on.
 func Round(v Value, scale int) (Value, error) { return checked(rescale(v, scale, toNearest)) }
 
+// RoundWord is the fast path of Round.
+func RoundWord(word int64, scale int) (int64, bool) {
+	return rescaleWord(word, min(max(scale, -maxIntegerDigits), maxScale), toNearest)
+}
+
 // Trunc is Round, but towards zero.
 func Trunc(v Value, scale int) (Value, error) { return rescale(v, scale, toZero), nil }
 
@@ -103,7 +108,9 @@ func rescaleWord(word int64, scale int, mode rounding) (int64, bool) {
 	}
 	unit := powersOfTen[present-scale]
 	kept, dropped := coefficient/unit, magnitudeOf(coefficient%unit)
-	if mode.raises(coefficient < 0, dropped != 0, 2*dropped >= uint64(unit)) {
+	if mode == toNearest { // with no branch on the digits
+		kept += int64(signOf(coefficient)) & ((unit - 1 - 2*int64(dropped)) >> 63)
+	} else if mode.raises(coefficient < 0, dropped != 0, false) {
 		kept += int64(signOf(coefficient))
 	}
 	return Pack(kept*powersOfTen[max(-scale, 0)], max(scale, 0))
