@@ -18,10 +18,8 @@ func (s *connectiveStep) run(n int) error {
 	decided := s.out.Resize(n)
 	clear(decided)
 	for _, arm := range s.arms {
-		if v := arm.result.vector; arm.scope == nil && !v.Nulls.Any() {
-			for i, word := range v.Words[:len(decided)] {
-				decided[i] |= word ^ s.neutral
-			}
+		if arm.scope == nil {
+			s.decideAllRows(arm.result.vector)
 		} else if err := s.decideOpenRows(arm); err != nil {
 			return err
 		}
@@ -30,13 +28,25 @@ func (s *connectiveStep) run(n int) error {
 		decided[i] ^= s.neutral
 	}
 	for row := range s.out.Nulls.All() {
-		if s.out.Words[row] == s.neutral {
-			s.out.Words[row] = 0
-		} else {
-			s.out.Nulls.Remove(row)
-		}
+		wasDecided := decided[row] ^ s.neutral
+		decided[row] &= wasDecided
+		s.out.Nulls[row>>6] ^= uint64(wasDecided) << (row & 63)
 	}
 	return nil
+}
+
+func (s *connectiveStep) decideAllRows(v *vector.Vector) {
+	decided, neutral := s.out.Words, s.neutral
+	if neutral == 0 || len(v.Nulls) == 0 { // a NULL's word is false
+		for row, word := range v.Words[:len(decided)] {
+			decided[row] |= word ^ neutral
+		}
+	} else {
+		for row, word := range v.Words[:len(decided)] {
+			decided[row] |= (word | int64(v.Nulls.Bit(row))) ^ 1
+		}
+	}
+	s.out.Nulls.Union(v.Nulls)
 }
 
 func (s *connectiveStep) decideOpenRows(a arm) error {
@@ -49,16 +59,16 @@ func (s *connectiveStep) decideOpenRows(a arm) error {
 	if s.open = open[:count]; count == 0 {
 		return nil
 	}
-	v, at, err := a.evaluate(s.open, len(decided))
+	v, _, err := a.evaluate(s.open, len(decided)) // an arm with a scope has just those rows
 	if err != nil {
 		return err
 	}
 	for i, row := range s.open {
-		if v.IsNull(int(at[i])) {
-			s.out.Nulls.Add(int(row))
-		} else {
-			decided[row] = v.Words[at[i]] ^ s.neutral
-		}
+		decided[row] = v.Words[i] ^ s.neutral
+	}
+	for i := range v.Nulls.All() {
+		decided[s.open[i]] = 0
+		s.out.Nulls.Add(int(s.open[i]))
 	}
 	return nil
 }
@@ -84,6 +94,17 @@ func (c *choice) finish(a arm, rows []int32) error {
 
 // scatter copies row at[i] of v to rows[i] of the result.
 func (c *choice) scatter(rows []int32, v *vector.Vector, at []int32) {
+	if c.scatterPresent(rows, v, at); v.Nulls.Any() {
+		for i, row := range rows {
+			if v.IsNull(int(at[i])) {
+				c.out.Nulls.Add(int(row))
+			}
+		}
+	}
+}
+
+// scatterPresent is scatter for rows that are not NULL.
+func (c *choice) scatterPresent(rows []int32, v *vector.Vector, at []int32) {
 	out, at := c.out.Words, at[:len(rows)]
 	if len(v.Data) == 0 || len(rows) == len(out) {
 		for i, row := range rows {
@@ -99,13 +120,6 @@ func (c *choice) scatter(rows []int32, v *vector.Vector, at []int32) {
 				previous, stored = word, c.out.Store(v, int(at[i]))
 			}
 			out[row] = stored
-		}
-	}
-	if v.Nulls.Any() {
-		for i, row := range rows {
-			if v.IsNull(int(at[i])) {
-				c.out.Nulls.Add(int(row))
-			}
 		}
 	}
 }
@@ -155,19 +169,18 @@ func (s *coalesceStep) run(n int) error {
 			return err
 		}
 		if !v.Nulls.Any() {
-			s.scatter(open, v, at)
+			s.scatterPresent(open, v, at)
 			return nil
 		}
-		s.open, s.taken, s.takenAt = s.open[:0], s.taken[:0], s.takenAt[:0]
+		s.open, s.taken, s.takenAt = resize(s.open, n), resize(s.taken, n), resize(s.takenAt, n)
+		nulls := 0
 		for i, row := range open {
-			if v.IsNull(int(at[i])) {
-				s.open = append(s.open, row)
-			} else {
-				s.taken, s.takenAt = append(s.taken, row), append(s.takenAt, at[i])
-			}
+			place := at[i]
+			s.open[nulls], s.taken[i-nulls], s.takenAt[i-nulls] = row, row, place
+			nulls += int(v.Nulls.Bit(int(place)))
 		}
-		s.scatter(s.taken, v, s.takenAt)
-		open = s.open
+		s.scatterPresent(s.taken[:len(open)-nulls], v, s.takenAt)
+		open = s.open[:nulls]
 	}
 	return s.finish(s.arms[last], open)
 }

@@ -102,11 +102,15 @@ type callStep struct {
 	function *kernel.Function
 	args     []*slot
 	call     kernel.Call
+	repeats  *repeats // or nil
 }
 
 func (s *callStep) run(n int) error {
 	for i, arg := range s.args {
 		s.call.Args[i] = arg.vector
+	}
+	if s.repeats != nil && s.repeats.find(&s.call, n) {
+		return s.repeats.run(s.function, &s.call)
 	}
 	return s.function.Run(&s.call, n)
 }

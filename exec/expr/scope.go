@@ -96,6 +96,7 @@ func (s *scope) newStep(n *node) (step, *vector.Vector) {
 func (s *scope) newCall(n *node) *callStep {
 	step := &callStep{function: n.function, args: make([]*slot, len(n.args))}
 	step.call = kernel.Call{Zone: s.zone, Type: n.Type, Catalog: n.Catalog, Args: make([]*vector.Vector, len(n.args)), Constants: n.constantArgs()}
+	step.repeats = newRepeats(n, step.call.Constants)
 	for i, arg := range n.args {
 		if i > 0 && arg.Op == OpConstant && n.function.Is(kernel.Listed) {
 			step.args[i] = &slot{arg.Value}

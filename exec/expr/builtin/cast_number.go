@@ -34,7 +34,7 @@ func (t castTable) defineNumberCasts() {
 		copy(c.Out.Words, c.Args[0].Words)
 		return checkFloats(c, checkProduct)
 	})
-	t.define(floats, integers, Assignment, 0, inRange(kernel.Words(floatToInteger)))
+	t.define(floats, integers, Assignment, 0, inRange(floatsToIntegers))
 	t.define(floats, exact, Assignment, kernel.Safe, kernel.Numerics(func(c *kernel.Call) (numeric.Value, error) {
 		return numeric.FromFloat(c.Float(0), widthOf(c.Args[0].Kind)), nil
 	}))
@@ -64,11 +64,15 @@ func integersToNumerics(c *kernel.Call) error {
 	return nil
 }
 
-func floatToInteger(c *kernel.Call) (int64, error) {
-	if f := math.RoundToEven(c.Float(0)); f >= math.MinInt64 && f < -math.MinInt64 {
-		return int64(f), nil
+func floatsToIntegers(c *kernel.Call) error {
+	fit := c.Singles(0).Try(func(x int64) (int64, bool) {
+		f := math.RoundToEven(toFloat(x))
+		return int64(f), f >= math.MinInt64 && f < -math.MinInt64
+	})
+	if !fit {
+		return errOutOfRange(c.Type.Kind)
 	}
-	return 0, errOutOfRange(c.Type.Kind)
+	return nil
 }
 
 func numericToInteger(c *kernel.Call) (int64, error) {

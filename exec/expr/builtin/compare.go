@@ -131,9 +131,10 @@ func compareAtAnyScales(pairs kernel.Pairs, r relation) bool {
 
 func compareTexts(out []int64, x, y *vector.Vector, r relation) {
 	if r == equal || r == less|greater {
+		vector.EqualBytes(out, x, y)
 		flip := r.holds(1)
 		for row := range out {
-			out[row] = vector.BoolWord(bytes.Equal(x.Bytes(row), y.Bytes(row))) ^ flip
+			out[row] ^= flip
 		}
 		return
 	}

@@ -43,10 +43,23 @@ func defineFloats(s *kernel.Set) {
 	s.DefineFor(floats, "-(T) T", "Negation.", kernel.Trivial, mapFloats(func(x float64) float64 { return -x }))
 	s.DefineFor(floats, "@ abs(T) T", "Absolute value.", kernel.Trivial, mapFloats(math.Abs))
 
-	s.Define("ceil ceiling(float8) float8", "The least integer that is not below the argument.", kernel.Trivial, mapFloats(math.Ceil))
-	s.Define("floor(float8) float8", "The greatest integer that is not above the argument.", kernel.Trivial, mapFloats(math.Floor))
-	s.Define("round(float8) float8", "The nearest integer; halves go to the even one.", kernel.Trivial, mapFloats(math.RoundToEven))
-	s.Define("trunc(float8) float8", "The integer part.", kernel.Trivial, mapFloats(math.Trunc))
+	// These are one instruction each, but only where they are called by name.
+	s.Define("ceil ceiling(float8) float8", "The least integer that is not below the argument.", kernel.Trivial, func(c *kernel.Call) error {
+		c.Singles(0).Map(func(x int64) int64 { return floatWord(math.Ceil(toFloat(x))) })
+		return nil
+	})
+	s.Define("floor(float8) float8", "The greatest integer that is not above the argument.", kernel.Trivial, func(c *kernel.Call) error {
+		c.Singles(0).Map(func(x int64) int64 { return floatWord(math.Floor(toFloat(x))) })
+		return nil
+	})
+	s.Define("round(float8) float8", "The nearest integer; halves go to the even one.", kernel.Trivial, func(c *kernel.Call) error {
+		c.Singles(0).Map(func(x int64) int64 { return floatWord(math.RoundToEven(toFloat(x))) })
+		return nil
+	})
+	s.Define("trunc(float8) float8", "The integer part.", kernel.Trivial, func(c *kernel.Call) error {
+		c.Singles(0).Map(func(x int64) int64 { return floatWord(math.Trunc(toFloat(x))) })
+		return nil
+	})
 	s.Define("sign(float8) float8", "-1, 0 or 1.", kernel.Trivial, mapFloats(func(x float64) float64 {
 		return float64(vector.BoolWord(x > 0) - vector.BoolWord(x < 0))
 	}))

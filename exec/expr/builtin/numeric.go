@@ -29,7 +29,7 @@ func defineNumerics(s *kernel.Set) {
 	s.Define("floor(numeric) numeric", "The greatest integer that is not above the argument.", kernel.Safe, mapNumerics(numeric.Floor))
 	s.Define("sign(numeric) numeric", "-1, 0 or 1.", kernel.Safe, mapNumerics(numericSign))
 	s.Define("trim_scale(numeric) numeric", "The argument without trailing zeros after the point.", kernel.Safe, mapNumerics(numeric.Normalize))
-	s.Define("round(numeric, int4?) numeric", "Rounds to so many digits after the point; halves go away from zero.", 0, toScale(numeric.Round))
+	s.Define("round(numeric, int4?) numeric", "Rounds to so many digits after the point; halves go away from zero.", 0, roundNumerics)
 	s.Define("trunc(numeric, int4?) numeric", "Cuts to so many digits after the point.", 0, toScale(numeric.Trunc))
 	s.Define("sqrt(numeric) numeric", "Square root.", 0, ofOneNumeric(numeric.Sqrt))
 	s.Define("exp(numeric) numeric", "e raised to the argument.", 0, ofOneNumeric(numeric.Exp))
@@ -129,4 +129,13 @@ func factorial(c *kernel.Call) (numeric.Value, error) {
 	default:
 		return numeric.FromBig(new(big.Int).MulRange(1, n), 0)
 	}
+}
+
+var roundAnyNumerics = toScale(numeric.Round)
+
+func roundNumerics(c *kernel.Call) error {
+	if c.Has(1) && c.Pairs().Try(func(word, scale int64) (int64, bool) { return numeric.RoundWord(word, int(scale)) }) {
+		return nil
+	}
+	return roundAnyNumerics(c)
 }

@@ -57,11 +57,19 @@ func prepareExtract(c *kernel.Call) (kernel.Kernel, error) {
 }
 
 func extractWords(times kernel.Singles, field *datetime.Extractor) bool {
-	return times.Try(func(t int64) (int64, bool) {
-		n, scale, ok := field.Scaled(t)
-		word := numeric.FromScaled(n, scale).Word
-		return word, ok && !numeric.IsWide(word)
-	})
+	var word, from, to int64 // a stream's neighbours mostly share their field
+	for i, t := range times.X {
+		if t < from || t >= to {
+			n, scale, ok := field.Scaled(t)
+			var fits bool
+			if word, fits = numeric.Pack(n, scale); !ok || !fits {
+				return false
+			}
+			from, to = field.Steady(t)
+		}
+		times.Out[i] = word
+	}
+	return true
 }
 
 func prepareDatePart(c *kernel.Call) (kernel.Kernel, error) {
