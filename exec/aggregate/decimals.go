@@ -41,14 +41,31 @@ func (d *decimals) Clear(groups []int32) {
 	d.spills.clear(groups)
 }
 
+// takes reports, with no branch on what may have missed the cache, whether the head can sum rows of a scale.
+func (t *scaledTally) takes(scale int) bool {
+	return int64(scale^t.scale)*vector.BoolWord(t.count|t.sum.hi|t.sum.lo != 0) == 0
+}
+
 func (d *decimals) add(groups []int32, values *vector.Vector, weights []int64) {
-	heads := d.heads.of
-	for i, word := range values.Words[:len(groups)] {
-		head, weight := &heads[groups[i]], weightAt(weights, i)
-		if coefficient, scale := numeric.Unpack(word); scale == head.scale {
-			head.add(weight, product(coefficient, weight))
-		} else if weight != 0 {
-			d.addValue(groups[i], values.Numeric(i), weight)
+	heads, words := d.heads.of, values.Words[:len(groups)]
+	if len(weights) > 0 {
+		for i, weight := range weights[:len(groups)] {
+			head := &heads[groups[i]]
+			if coefficient, scale := numeric.Unpack(words[i]); int64(scale^head.scale)*vector.BoolWord(weight != 0) == 0 {
+				head.add(weight, product(coefficient, weight))
+			} else {
+				d.addValue(groups[i], values.Numeric(i), weight)
+			}
+		}
+		return
+	}
+	for i, word := range words {
+		head := &heads[groups[i]]
+		if coefficient, scale := numeric.Unpack(word); scale == head.scale || head.takes(scale) && !numeric.IsWide(word) {
+			head.scale = scale
+			head.add(1, widen(coefficient))
+		} else {
+			d.addValue(groups[i], values.Numeric(i), 1)
 		}
 	}
 }
@@ -77,7 +94,7 @@ func (d *decimals) addBig(group int32, coefficient *big.Int, scale int, weight i
 
 func (d *decimals) tallyAt(group int32, scale int) *tally {
 	head := &d.heads.of[group]
-	if head.scale != scale && head.tally != (tally{}) {
+	if !head.takes(scale) {
 		return &d.spills.ensure(group).at(scale).tally
 	}
 	head.scale = scale
@@ -97,8 +114,11 @@ func (d *decimals) Export(groups []int32, state []*vector.Vector) {
 func (d *decimals) Combine(groups []int32, state []*vector.Vector) {
 	counts, hi, lo, scales := state[0].Words, state[1].Words, state[2].Words, state[3].Words
 	for i, group := range groups {
-		if t := (tally{counts[i], int128{hi[i], lo[i]}}); t != (tally{}) {
-			d.tallyAt(group, int(scales[i])).add(t.count, t.sum)
+		if head, scale := &d.heads.of[group], int(scales[i]); head.takes(scale) {
+			head.scale = scale
+			head.add(counts[i], int128{hi[i], lo[i]})
+		} else if counts[i]|hi[i]|lo[i] != 0 {
+			d.tallyAt(group, scale).add(counts[i], int128{hi[i], lo[i]})
 		}
 	}
 	d.spills.combine(groups, state[4], (*buckets).merge)

@@ -28,6 +28,11 @@ type distinctCounts struct {
 	sets    perGroup[valueSet]
 	counts  perGroup[int64] // for each group, one for each filter
 
+	// Where nearly every value is new, Add leaves the search to whoever combines the state or reads its result.
+	sampled, added int     // how many values have been searched for lately, and how many were new
+	trusted        int     // how many more go unchecked
+	unchecked      []int32 // the groups that may have such
+
 	marks, value []byte
 	entries      []byte
 	waiting      []waitingEntry
@@ -45,6 +50,9 @@ type waitingEntry struct {
 func (*distinctCounts) stateKinds() []vector.Kind { return oneEncoded }
 
 func (d *distinctCounts) Resize(groups int) {
+	if groups < len(d.sets.of) {
+		d.unchecked = slices.DeleteFunc(d.unchecked, func(group int32) bool { return int(group) >= groups })
+	}
 	d.sets.Resize(groups)
 	d.counts.Resize(groups * d.filters)
 }
@@ -61,6 +69,9 @@ func (d *distinctCounts) Clear(groups []int32) {
 }
 
 func (d *distinctCounts) Add(groups []int32, args []*vector.Vector, weights []int64) {
+	if d.trusted <= 0 {
+		d.check()
+	}
 	d.marks, d.entries = sized(d.marks, len(groups)), d.entries[:0]
 	clear(d.marks)
 	for bit, filter := range args[1:] {
@@ -85,7 +96,51 @@ func (d *distinctCounts) Add(groups []int32, args []*vector.Vector, weights []in
 		}
 		d.waiting = append(d.waiting, waitingEntry{start: start, end: len(d.entries) - 1, group: groups[row]})
 	}
-	d.admit(d.entries)
+	if d.trusted > 0 {
+		d.trust()
+	} else {
+		d.sample()
+	}
+}
+
+// sample admits the waiting entries, and judges whether that is worth it.
+func (d *distinctCounts) sample() {
+	const sampleSize = 16 * vector.BatchRows
+	d.sampled += len(d.waiting)
+	if d.admit(d.entries); d.sampled < sampleSize {
+		return
+	}
+	if 4*d.added > 3*d.sampled {
+		d.trusted = 16 * sampleSize
+	}
+	d.sampled, d.added = 0, 0
+}
+
+// trust adds the waiting entries unchecked.
+func (d *distinctCounts) trust() {
+	for _, e := range d.waiting {
+		set := &d.sets.of[e.group]
+		if set.unchecked == 0 {
+			d.unchecked = append(d.unchecked, e.group)
+		}
+		set.addUnchecked(d.entries[e.start : e.end+1])
+	}
+	d.trusted, d.waiting = d.trusted-len(d.waiting), d.waiting[:0]
+}
+
+// check admits all that was added unchecked.
+func (d *distinctCounts) check() {
+	if len(d.unchecked) == 0 {
+		return
+	}
+	var state vector.Vector
+	groups, added := d.unchecked, d.added
+	for _, group := range groups {
+		state.AppendBytes(d.sets.of[group].takeUnchecked())
+	}
+	d.unchecked = nil
+	d.Combine(groups, []*vector.Vector{&state})
+	d.added = added
 }
 
 // appendWordEntry leaves out the word's leading zeros.
@@ -95,6 +150,7 @@ func appendWordEntry(dst []byte, word uint64) []byte {
 }
 
 func (d *distinctCounts) Combine(groups []int32, state []*vector.Vector) {
+	d.check()
 	entries := state[0].Data
 	for i, group := range groups {
 		offset, length := vector.SpanOf(state[0].Words[i])
@@ -123,6 +179,7 @@ func (d *distinctCounts) admit(entries []byte) {
 			for added := entries[e.end] &^ *marks; added != 0; added &= added - 1 {
 				d.countsOf(e.group)[bits.TrailingZeros8(added)]++
 			}
+			d.added += int(vector.BoolWord(*marks == 0))
 			*marks |= entries[e.end]
 		}
 	}
@@ -156,6 +213,7 @@ func (d *distinctCounts) Export(groups []int32, state []*vector.Vector) {
 }
 
 func (d *distinctCounts) Result(groups []int32, out *vector.Vector) error {
+	d.check()
 	return fill(groups, out, func(group int32) (int64, bool, error) {
 		d.result = vector.Vector{Kind: vector.Int8, Words: d.countsOf(group)}
 		word, err := array.StoreAll(out, &d.result)

@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/streamsql/streamsql/vector"
 )
@@ -94,13 +95,20 @@ func (e *wordExtreme) Combine(groups []int32, state []*vector.Vector) {
 }
 
 func (e *wordExtreme) Result(groups []int32, out *vector.Vector) error {
-	words, isFloat := out.Resize(len(groups)), out.Kind.IsFloat()
-	for i, group := range groups {
-		s := e.of[group]
-		if words[i] = int64(s.rank) ^ e.mask; s.seen == 0 {
-			out.SetNull(i)
-		} else if isFloat {
-			words[i] = flipNegative(words[i])
+	words := out.Resize(len(groups))
+	for first := 0; first < len(groups); first += 64 {
+		var unseen uint64 // gathered with no branch, so that cache misses overlap
+		for i, group := range groups[first:min(first+64, len(groups))] {
+			s := e.of[group]
+			words[first+i], unseen = (int64(s.rank)^e.mask)&-s.seen, unseen|uint64(s.seen^1)<<(i&63)
+		}
+		for ; unseen != 0; unseen &= unseen - 1 {
+			out.Nulls.Add(first + bits.TrailingZeros64(unseen))
+		}
+	}
+	if out.Kind.IsFloat() {
+		for i, word := range words {
+			words[i] = flipNegative(word)
 		}
 	}
 	return nil

@@ -13,6 +13,8 @@ type valueSet struct {
 	// slots, once there are more than a few, has the top half of each hash | the offset of its entry + 1.
 	slots []uint64
 	size  int
+	// unchecked is how many bytes at the end of entries may repeat others, and are not yet in size or slots.
+	unchecked int
 }
 
 const (
@@ -67,13 +69,30 @@ func (s *valueSet) has(entry []byte, at int) bool {
 func (s *valueSet) home(hash uint64) int { return int(hash >> 32 * uint64(len(s.slots)) >> 32) }
 
 func (s *valueSet) add(entry []byte) *byte {
+	s.reserve(len(entry) + 1)
+	s.entries, s.size = append(append(s.entries, entry...), 0), s.size+1
+	return &s.entries[len(s.entries)-1]
+}
+
+// addUnchecked takes an entry with its marks.
+func (s *valueSet) addUnchecked(entry []byte) {
+	s.reserve(len(entry))
+	s.entries, s.unchecked = append(s.entries, entry...), s.unchecked+len(entry)
+}
+
+// takeUnchecked removes those entries, and returns them. They last until the next is added.
+func (s *valueSet) takeUnchecked() (entries []byte) {
+	checked := len(s.entries) - s.unchecked
+	s.entries, entries, s.unchecked = s.entries[:checked], s.entries[checked:], 0
+	return entries
+}
+
+func (s *valueSet) reserve(bytes int) {
 	const leastRoom = 32
-	if size := len(s.entries) + len(entry) + 1; size > cap(s.entries) {
+	if size := len(s.entries) + bytes; size > cap(s.entries) {
 		checkStateSize(size)
 		s.entries = append(make([]byte, 0, max(2*size, leastRoom)), s.entries...)
 	}
-	s.entries, s.size = append(append(s.entries, entry...), 0), s.size+1
-	return &s.entries[len(s.entries)-1]
 }
 
 func (s *valueSet) grow() {

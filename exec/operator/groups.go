@@ -188,6 +188,17 @@ func (s *groupSet) add(ids ...int32) {
 	}
 }
 
+// sortIfDense lists a set that is large and has many of the groups in their order, so that their state is read in that too.
+func (s *groupSet) sortIfDense() {
+	if len(s.list) <= max(vector.BatchRows, len(s.members)) {
+		return
+	}
+	s.list = s.list[:0]
+	for id := range s.members.All() {
+		s.list = append(s.list, int32(id))
+	}
+}
+
 func (s *groupSet) clear() {
 	for _, id := range s.list {
 		s.members.Remove(int(id))

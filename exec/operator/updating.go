@@ -19,7 +19,7 @@ type updatingAggregate struct {
 	held      vector.Bitmap // the groups that had rows when changes were last emitted
 	live      int           // how many those are
 	touched   groupSet      // in this epoch
-	before    *vector.Batch // what touched groups showed when the epoch began
+	before    *vector.Batch // the results that touched groups showed when the epoch began
 	beforeRow map32         // each one's row there
 
 	stored     vector.Bitmap // the groups that earlier saves hold
@@ -28,6 +28,7 @@ type updatingAggregate struct {
 
 	counts             vector.Vector
 	chosen, olds, news []int32
+	changed            []int32 // the groups of the olds, and then of the news
 	changes            *vector.Batch
 }
 
@@ -38,7 +39,7 @@ func newUpdatingAggregate(env *Env, op *plan.Aggregate, final finalAggregate) *u
 	}
 	a := &updatingAggregate{
 		finalAggregate: final, durable: env.Durable, keyless: op.Keys == 0,
-		before: vector.NewBatch(kinds), changes: vector.NewBatch(kinds),
+		before: vector.NewBatch(kinds[op.Keys:]), changes: vector.NewBatch(kinds),
 	}
 	a.touched.add(vector.Identity(a.groups.len())...)
 	return a
@@ -78,7 +79,7 @@ func (a *updatingAggregate) remember(ids []int32) error {
 	for i, id := range ids {
 		a.beforeRow.set(id, int32(a.before.Len+i))
 	}
-	a.before.AppendAll(a.rows(ids))
+	a.before.AppendAll(&vector.Batch{Columns: a.finisher.columns, Len: len(ids)})
 	return nil
 }
 
@@ -93,6 +94,7 @@ func (a *updatingAggregate) Advance(p exec.Progress, out exec.Emitter) error {
 func (a *updatingAggregate) isHidden(id int32) bool { return a.hidden != nil && a.hidden(id) }
 
 func (a *updatingAggregate) emitTouched(out exec.Emitter) error {
+	a.touched.sortIfDense()
 	for ids := range slices.Chunk(a.touched.list, vector.BatchRows) {
 		if err := a.emitChanges(ids, out); err != nil {
 			return err
@@ -114,10 +116,9 @@ func (a *updatingAggregate) emitChanges(touched []int32, out exec.Emitter) error
 	if live, err = a.finisher.finish(a.groups, live, 1); err != nil {
 		return err
 	}
-	after, keys := a.rows(live), a.groups.keys()
-	a.olds, a.news = a.olds[:0], a.news[:0]
+	a.olds, a.news, a.changed = a.olds[:0], a.news[:0], a.changed[:0]
 	for row, id := range live {
-		if old, had := a.beforeRow.get(id); had && identicalRows(a.before.Columns[keys:], int(old), after.Columns[keys:], row) {
+		if old, had := a.beforeRow.get(id); had && identicalRows(a.before.Columns, int(old), a.finisher.columns, row) {
 			a.beforeRow.remove(id)
 		} else {
 			a.news = append(a.news, int32(row))
@@ -125,16 +126,31 @@ func (a *updatingAggregate) emitChanges(touched []int32, out exec.Emitter) error
 	}
 	for _, id := range touched {
 		if old, had := a.beforeRow.get(id); had {
-			a.olds = append(a.olds, old)
+			a.olds, a.changed = append(a.olds, old), append(a.changed, id)
 			a.beforeRow.remove(id)
 		}
 	}
-	a.changes.Append(a.before, a.olds)
-	for range a.olds {
-		a.changes.Weights = append(a.changes.Weights, -1)
+	for _, row := range a.news {
+		a.changed = append(a.changed, live[row])
 	}
-	a.changes.Append(after, a.news)
-	return emitRest(a.changes, out)
+	return emitRest(a.gatherChanges(), out)
+}
+
+// gatherChanges retracts the olds, and adds the news.
+func (a *updatingAggregate) gatherChanges() *vector.Batch {
+	b, keys := a.changes, a.groups.keys()
+	for i, column := range b.Columns[:keys] {
+		column.Append(a.groups.key(i), a.changed)
+	}
+	for i, column := range b.Columns[keys:] {
+		column.Append(a.before.Columns[i], a.olds)
+		column.Append(a.finisher.columns[i], a.news)
+	}
+	for row := 0; len(a.olds) > 0 && row < len(a.changed); row++ {
+		b.Weights = append(b.Weights, 1-2*vector.BoolWord(row < len(a.olds)))
+	}
+	b.Len = len(a.changed)
+	return b
 }
 
 // show marks which of the groups have rows, and returns those of them that are not hidden.
