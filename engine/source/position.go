@@ -1,6 +1,7 @@
 package source
 
 import (
+	"math"
 	"slices"
 
 	"github.com/streamsql/streamsql/exec"
@@ -49,6 +50,17 @@ func (p Position) Unread() bool { return slices.ContainsFunc(p.Partitions, parti
 // final reports whether a new listing could say nothing new.
 func (p Position) final() bool {
 	return p.Listed && !p.Endless && !slices.ContainsFunc(p.Partitions, func(p partition) bool { return p.Open })
+}
+
+// remaining returns about how many strides come before the end, which may be never.
+func (p Position) remaining() (strides int64) {
+	if !p.final() {
+		return math.MaxInt64
+	}
+	for _, part := range p.Partitions {
+		strides += (part.End - part.Offset) / p.Stride
+	}
+	return strides
 }
 
 // Ended reports whether all records have been read, and none can come.

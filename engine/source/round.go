@@ -20,9 +20,10 @@ const roundMorsels = 32
 type lane struct {
 	cursor *Cursor
 	*partition
-	number  int // its place among the cursor's
-	tracker window.Tracker
-	limit   int64 // of what has been planned
+	number    int // its place among the cursor's
+	tracker   window.Tracker
+	limit     int64 // of what has been planned
+	remaining int64 // morsels, until its cursor ends
 }
 
 // expected guesses the partition's watermark once what has been planned is read.
@@ -41,7 +42,10 @@ func (l *lane) expected() float64 {
 	return math.Inf(1) // its first morsel will tell
 }
 
-func furthestBehind(a, b *lane) int { return cmp.Compare(a.expected(), b.expected()) }
+// furthestBehind takes the smaller input first where time says nothing. Once that has ended, a join need not store the other.
+func furthestBehind(a, b *lane) int {
+	return cmp.Or(cmp.Compare(a.expected(), b.expected()), cmp.Compare(a.remaining, b.remaining))
+}
 
 // ReadRound reads some of what is unread, furthest behind first so that little is open at once, and returns how many
 // morsels that was. run must call each morsel's Read, and begin them in order.
@@ -90,10 +94,11 @@ func chooseLanes(cursors []*Cursor, now time.Time) (lanes []*lane, morsels int, 
 				return nil, 0, err
 			}
 		}
+		remaining := c.remaining()
 		for i := range c.Partitions {
 			p := &c.Partitions[i]
 			if begun += (p.Offset - p.Start + c.Stride - 1) / c.Stride; p.unread() {
-				lanes = append(lanes, &lane{cursor: c, partition: p, number: i, tracker: tracker, limit: p.Offset})
+				lanes = append(lanes, &lane{cursor: c, partition: p, number: i, tracker: tracker, limit: p.Offset, remaining: remaining})
 			}
 		}
 	}
