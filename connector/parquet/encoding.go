@@ -80,7 +80,7 @@ func cutAt(data []byte, offsets []uint32, err error) (v values) {
 }
 
 // newWords leaves room for the word that NULLs pick.
-func newWords(count int) []int64 { return make([]int64, count, count+1) }
+func newWords(count int) []int64 { return wordBuffers.get(count, 1) }
 
 func widen(narrow []int32) []int64 {
 	words := newWords(len(narrow))

@@ -81,7 +81,8 @@ func (f *File) readNested(r *pageReader, group int, t target) *piece {
 	p.Data = a.out
 	p.convert(vector.JSON.Type(), t.t, t.spelling)
 	p.AppendWord(0)
-	p.spread(levels, 1, present)
+	p.markNulls(levels, 1)
+	p.spread(len(levels), present)
 	return p
 }
 

@@ -75,13 +75,14 @@ func (f *File) readHeader(r io.ReaderAt, at int64) *page {
 type pageReader struct {
 	file                     io.ReaderAt
 	stored, plain            []byte
+	text                     []byte  // the last page's, if its values point into that; the reader does not use it again
 	repetitions, definitions []int32 // empty if all are the greatest
 }
 
 // read decodes a page's levels, and returns its values as they are encoded.
 // Those last only until the next call, unless they are a leaf's that has bytes and no indexes.
 func (r *pageReader) read(p *page, leaf *node) (encoding format.Encoding, data []byte) {
-	r.stored = readAt(r.file, r.stored, p.offset, int(p.CompressedPageSize))
+	r.text, r.stored = nil, readAt(r.file, r.stored, p.offset, int(p.CompressedPageSize))
 	check(p.CRC == 0 || uint32(p.CRC) == crc32.ChecksumIEEE(r.stored), "a page's checksum is wrong")
 	var repetitions, definitions []byte
 	switch v1, v2 := &p.DataPageHeader.V, &p.DataPageHeaderV2.V; p.Type {
@@ -125,7 +126,8 @@ var zstdDecoder = sync.OnceValue(func() *zstd.Decoder {
 
 func (r *pageReader) decompress(codec format.CompressionCodec, stored []byte, size int, leaf *node, encoding format.Encoding) (data []byte) {
 	if kept := leaf.Type.V >= format.ByteArray || leaf.Type.V == format.Int96; kept && !isIndexes(encoding) {
-		data = resized(nil, size)
+		r.text = textBuffers.get(size, padding)
+		data = r.text
 	} else {
 		r.plain = resized(r.plain, size)
 		data = r.plain

@@ -1,7 +1,8 @@
 package parquet
 
 import (
-	"slices"
+	"math/bits"
+	"sync/atomic"
 
 	"github.com/parquet-go/parquet-go/format"
 
@@ -16,6 +17,10 @@ type piece struct {
 	nulls vector.Bitmap // of the rows; these pick a last word that is zero
 	// ascending says that the spans are in the order of the rows, so that a stretch needs only its part of Data.
 	ascending bool
+
+	holders  atomic.Int32 // its part, and the readers whose batches borrow from it
+	ownWords []int64      // not a dictionary's
+	ownText  []byte
 }
 
 // A target is what a leaf's values become.
@@ -45,13 +50,10 @@ func (r *pageReader) readDictionary(p *page, t target) values {
 // readPiece gives a row for each entry of a page. The reader is left with their levels.
 func (r *pageReader) readPiece(p *page, t target, dictionary values) *piece {
 	encoding, data := r.read(p, t.leaf)
-	present := p.count
-	for _, level := range r.definitions {
-		present -= int(vector.BoolWord(level != t.leaf.definition))
-	}
 	result := &piece{values: dictionary}
+	present := p.count - result.markNulls(r.definitions, t.leaf.definition)
 	if isIndexes(encoding) && present > 0 {
-		result.picks = decodeRuns(make([]int32, 0, p.count+8), data[1:], uint(data[0]), present)
+		result.picks = decodeRuns(pickBuffers.get(0, p.count+8), data[1:], uint(data[0]), present)
 		var greatest uint32
 		for _, pick := range result.picks {
 			greatest = max(greatest, uint32(pick))
@@ -60,27 +62,43 @@ func (r *pageReader) readPiece(p *page, t target, dictionary values) *piece {
 	} else {
 		result.values = t.decode(encoding, data, present)
 		result.ascending = result.Kind.IsText() && result.faults == nil
+		result.ownWords, result.ownText = result.Words, r.text
 	}
-	if present < p.count {
-		result.spread(r.definitions, t.leaf.definition, present)
-	}
+	result.spread(p.count, present)
 	return result
 }
 
-// spread makes room for the NULLs, which are the rows below a level.
-func (p *piece) spread(levels []int32, defined int32, present int) {
+// markNulls takes the rows below a level for NULL, and counts them.
+func (p *piece) markNulls(levels []int32, defined int32) (count int) {
+	nulls := make(vector.Bitmap, len(levels)/64+2)
+	for first := 0; first < len(levels); first += 64 {
+		var word uint64
+		for i, level := range levels[first:min(first+64, len(levels))] {
+			word |= uint64(vector.BoolWord(level != defined)) << (i & 63)
+		}
+		nulls[first>>6], count = word, count+bits.OnesCount64(word)
+	}
+	if count > 0 {
+		p.nulls = nulls
+	}
+	return count
+}
+
+// spread makes room among the picks for the NULLs.
+func (p *piece) spread(rows, present int) {
+	if p.nulls == nil {
+		return
+	}
 	if p.picks == nil {
-		p.picks = append(make([]int32, 0, len(levels)+1), vector.Identity(present)...)
+		p.picks = append(pickBuffers.get(0, rows+1), vector.Identity(present)...)
 	}
-	picks, null := slices.Grow(p.picks, len(levels)+1-present)[:len(levels)+1], int32(p.Len()-1)
-	p.nulls = make(vector.Bitmap, len(levels)/64+2)
-	for row := len(levels) - 1; row >= 0; row-- { // with no branch, as NULLs are hard to predict
-		isNull := vector.BoolWord(levels[row] != defined)
+	picks, null := p.picks[:rows+1], int32(p.Len()-1)
+	for row := rows - 1; row >= 0; row-- { // with no branch, as NULLs are hard to predict
+		isNull := int32(p.nulls[row>>6]>>(row&63)) & 1
 		present -= int(1 - isNull)
-		picks[row] = picks[present]&int32(isNull-1) | null&int32(-isNull)
-		p.nulls[row>>6] |= uint64(isNull) << (row & 63)
+		picks[row] = picks[present]&(isNull-1) | null&-isNull
 	}
-	p.picks = picks[:len(levels)]
+	p.picks = picks[:rows]
 }
 
 func (p *piece) pick(row int) int32 {

@@ -16,6 +16,7 @@ type Reader struct {
 	batch  *vector.Batch
 	spare  vector.Vector
 	zeros  []int32
+	held   []*piece // that the batch may borrow from
 }
 
 // NewReader returns one whose batches have the needed columns. No other is read.
@@ -29,6 +30,10 @@ func NewReader(columns []vector.Column, needed []int) *Reader {
 
 // Read returns the rows in [from, limit), which last until the next call. A fault's Start counts rows after from.
 func (r *Reader) Read(s *Scan, file io.ReaderAt, from, limit int64) (*vector.Batch, *record.Fault) {
+	for _, p := range r.held {
+		p.release()
+	}
+	r.held = slices.Delete(r.held, 0, len(r.held))
 	r.pages.file, r.batch.Len = file, int(limit-from)
 	_ = r.shareWork(s, from, limit) // whoever needs a damaged page meets it again
 	for i, position := range r.needed {
@@ -70,7 +75,8 @@ func (r *Reader) fill(dst *vector.Vector, f *File, c *column, from, limit int64)
 	}
 	for dst.Reset(); row < limit; {
 		part := c.partAt(f, r.pages.file, row, from)
-		p, start, end := part.load(&r.pages, true), int(row-part.first), int(min(limit, part.end)-part.first)
+		p, start, end := part.hold(&r.pages), int(row-part.first), int(min(limit, part.end)-part.first)
+		r.held = append(r.held, p)
 		if bad, err := p.firstFault(start, end); err != nil {
 			return part.first + int64(bad), err
 		}

@@ -116,7 +116,7 @@ func (c *column) partAt(f *File, r io.ReaderAt, row, front int64) *part {
 	if !slices.Contains(c.held, found) {
 		c.held = slices.DeleteFunc(append(c.held, found), func(p *part) bool {
 			if p.end < front-trail {
-				p.piece.Store(nil)
+				p.forget()
 			}
 			return p.end < front-trail
 		})
@@ -162,7 +162,23 @@ func (p *part) load(r *pageReader, wait bool) *piece {
 	loaded := p.piece.Load()
 	if loaded == nil {
 		loaded = p.decode(r)
+		loaded.holders.Store(1)
 		p.piece.Store(loaded)
 	}
 	return loaded
+}
+
+// hold returns the part's piece, which the caller must release.
+func (p *part) hold(r *pageReader) *piece {
+	for {
+		if loaded := p.load(r, true); loaded.hold() {
+			return loaded
+		}
+	}
+}
+
+func (p *part) forget() {
+	if loaded := p.piece.Swap(nil); loaded != nil {
+		loaded.release()
+	}
 }
