@@ -116,3 +116,30 @@ func TestJSONAllocatesNothing(t *testing.T) {
 		t.Errorf("%v allocations", allocations)
 	}
 }
+
+// A decoder that has seen the same keys again and again takes a shorter way, which must make no difference.
+func TestJSONIsReadAlikeAfterRecordsOfItsShape(t *testing.T) {
+	const damage = "{}[]\",:\\ \t\n\x1f019.e-xN"
+	values := []string{`120`, `0`, `-3`, `3.0`, `null`, `""`, `"7"`, `"a\"\u00e9"`, `[1,{"a":null}]`, `"` + strings.Repeat("long ", 15) + `"`}
+	shapes := []string{`{"id":%s,"name":%s,"note":%s}`, `{ "NAME": %s, "a key of over sixteen bytes": %s, "id": %s }`, `{"Name":%s,"name":%s,"x":%s}`}
+	random := rand.New(rand.NewPCG(1, 1))
+	value := func() string { return values[random.IntN(len(values))] }
+	lastRow := func(before string, line []byte) string {
+		b, fault := jsonl.NewDecoder(items, []int{0, 1}, datetime.UTC).Decode(append([]byte(before), line...))
+		if fault != nil {
+			return fmt.Sprint(fault.Err, fault.Column, fault.Start-len(before))
+		}
+		ids, names, row := b.Columns[0], b.Columns[1], b.Len-1
+		return fmt.Sprint(b.Len-strings.Count(before, "\n"), ids.IsNull(row), ids.Words[row], names.IsNull(row), names.Bytes(row))
+	}
+	for range 10_000 {
+		shape := shapes[random.IntN(len(shapes))] + "\n"
+		line := fmt.Appendf(nil, shape, value(), value(), value())
+		if random.IntN(2) == 0 {
+			line[random.IntN(len(line))] = damage[random.IntN(len(damage))]
+		}
+		if got, want := lastRow(strings.Repeat(fmt.Sprintf(shape, "1", "2", "3"), 3), line), lastRow("", line); got != want {
+			t.Fatalf("%s: got %s, want %s", line, got, want)
+		}
+	}
+}

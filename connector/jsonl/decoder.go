@@ -2,7 +2,8 @@
 //
 // The Decoder cuts a chunk into spans in one pass, which also checks the fields that nobody reads, and then
 // parses a column at a time. It seldom reads a key: it compares the bytes between two values with those
-// that came there in the previous record (key.go). The pass only notices a syntax error; diagnose words it.
+// that came there in the previous record (key.go), and while they all agree it does not match them to columns
+// either (shape.go). The pass only notices a syntax error; diagnose words it.
 package jsonl
 
 import (
@@ -49,6 +50,7 @@ type Decoder struct {
 	columns []column
 	needed  []*column
 	keys    keys
+	shape   shape
 	rows    record.Rows
 	text    record.Text
 
@@ -84,6 +86,10 @@ func (d *Decoder) Decode(data []byte) (*vector.Batch, *record.Fault) {
 			at++
 			continue
 		}
+		if next := d.cutAlike(data, at); next >= 0 {
+			at = next
+			continue
+		}
 		next, earlier := d.cutRecord(data, at)
 		if earlier != nil {
 			earlier.Start, fault = at, earlier
@@ -103,11 +109,11 @@ func (d *Decoder) Start(row int) int { return d.rows.Starts[row] }
 // cutRecord adds a row, and returns where its line ends.
 func (d *Decoder) cutRecord(data []byte, start int) (end int, fault *record.Fault) {
 	d.record++
-	at, matched := start, false
+	at, matched, expected := start, false, true
 	for previous := &d.keys.start; ; {
 		k := previous.next
-		if k == nil || !k.isAt(data, at) {
-			if k = d.keys.read(data, at, previous); k == nil {
+		if k == nil || !k.wordsAreAt(data, at) && !k.isAt(data, at) {
+			if k, expected = d.keys.read(data, at, previous), false; k == nil {
 				return 0, d.diagnose(data[start:], nil)
 			}
 		}
@@ -129,7 +135,10 @@ func (d *Decoder) cutRecord(data []byte, start int) (end int, fault *record.Faul
 	if at = skipBlanks(data, at); !matched || at < len(data) && data[at] != '\n' {
 		return 0, d.diagnose(data[start:], nil)
 	}
-	return at, d.appendRow(start)
+	if fault = d.appendRow(start); fault == nil && expected {
+		d.learnShape()
+	}
+	return at, fault
 }
 
 // claim reports whether a key is, so far, the record's best match for its column.
@@ -171,11 +180,18 @@ func (d *Decoder) appendRow(start int) *record.Fault {
 	}
 	d.rows.Starts = append(d.rows.Starts, start)
 	for _, c := range d.needed {
-		if c.record != d.record || c.span == nullSpan {
-			c.output.AppendNull()
-		} else {
-			c.output.AppendWord(c.span)
+		if c.record != d.record {
+			c.span = nullSpan
 		}
+		c.appendSpan()
 	}
 	return nil
+}
+
+func (c *column) appendSpan() {
+	if c.span == nullSpan {
+		c.output.AppendNull()
+	} else {
+		c.output.AppendWord(c.span)
+	}
 }

@@ -24,12 +24,15 @@ type key struct {
 
 const keyWordBytes = 16
 
-func (k *key) isAt(data []byte, at int) bool {
-	rest := data[at:]
-	if len(rest) < keyWordBytes || len(k.text) > keyWordBytes {
-		return bytes.HasPrefix(rest, k.text)
+func (k *key) isAt(data []byte, at int) bool { return bytes.HasPrefix(data[at:], k.text) }
+
+// wordsAreAt is a quick isAt that may miss: it is false for a long key, and near the end of data.
+func (k *key) wordsAreAt(data []byte, at int) bool {
+	if at+keyWordBytes > len(data) {
+		return false
 	}
-	return (binary.LittleEndian.Uint64(rest)^k.words[0])&k.mask[0]|(binary.LittleEndian.Uint64(rest[8:])^k.words[1])&k.mask[1] == 0
+	next := data[at : at+keyWordBytes]
+	return (binary.LittleEndian.Uint64(next)&k.mask[0]^k.words[0])|(binary.LittleEndian.Uint64(next[8:])&k.mask[1]^k.words[1]) == 0
 }
 
 // keys remembers those that a decoder has met.
@@ -68,6 +71,9 @@ func (ks *keys) remember(k key) *key {
 	for i, c := range k.text[:min(len(k.text), keyWordBytes)] {
 		k.words[i/8] |= uint64(c) << (i % 8 * 8)
 		k.mask[i/8] |= 0xff << (i % 8 * 8)
+	}
+	if len(k.text) > keyWordBytes {
+		k.mask = [2]uint64{} // so that words never match
 	}
 	ks.known[string(k.text)] = &k
 	return &k

@@ -12,7 +12,6 @@ import (
 	"github.com/jackc/pgerrcode"
 	"github.com/zeebo/xxh3"
 
-	"github.com/streamsql/streamsql/connector/jsonl"
 	"github.com/streamsql/streamsql/connector/option"
 	"github.com/streamsql/streamsql/connector/pgcopy"
 	"github.com/streamsql/streamsql/connector/record"
@@ -117,9 +116,9 @@ func (b *Batch) NewReader(table string, columns []vector.Column, zone *datetime.
 	case CSV:
 		return pgcopy.NewReader(b.body, b.csv, table, columns, zone)
 	case JSON:
-		return newJSONReader(jsonl.NewDocument(b.body).Next, "record", columns, b.spelling)
+		return &jsonReader{cut: cutDocument(b.body), unit: "record", columns: columns, spelling: b.spelling}
 	}
-	return newJSONReader((&lines{input: b.body}).next, "line", columns, b.spelling)
+	return &jsonReader{cut: cutLines(b.body), unit: "line", columns: columns, spelling: b.spelling}
 }
 
 // Digest reads what is left, and returns a hash of the whole batch with its format and options.
