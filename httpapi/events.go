@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
-	"sync"
-	"time"
 
 	"github.com/jackc/pgerrcode"
 
@@ -19,9 +17,6 @@ import (
 	"github.com/streamsql/streamsql/vector"
 )
 
-// keepAlive is well under the time after which proxies close a silent connection.
-var keepAlive = 15 * time.Second
-
 const (
 	// The first columns of a subscription.
 	epochColumn, opColumn = 0, 1
@@ -33,7 +28,7 @@ const (
 // events sends a subscription with one event for each epoch. A client drops an event that is cut short, and keeps
 // the ID of the one before, so it never has a part of an epoch.
 type events struct {
-	*exchange
+	trickle
 	rows *jsonl.Writer
 	// after is the ID that the client has come back with, if any.
 	after string
@@ -42,16 +37,13 @@ type events struct {
 	inEvent bool
 	text    []byte
 	encoded []byte
-
-	writing sync.Mutex // keep-alives come from another goroutine, and only between lines
-	timer   *time.Timer
 }
 
 func (x *exchange) follow() error {
 	if x.request.Method == http.MethodHead { // which would never end
 		return sqlerr.Unsupported("HEAD")
 	}
-	e := &events{exchange: x, kind: "changes"}
+	e := &events{trickle: trickle{exchange: x, filler: []byte(": keep-alive\n")}, kind: "changes"}
 	sql, snapshot, err := e.subscription()
 	if err != nil {
 		return err
@@ -60,9 +52,9 @@ func (x *exchange) follow() error {
 		e.kind = "snapshot"
 	}
 	_, err = x.run(question{SQL: sql}, e)
-	e.stopKeepingAlive()
+	e.stop()
 	switch {
-	case !x.started || e.inEvent:
+	case !x.started || e.inEvent || e.isCut:
 		return err
 	case err != nil:
 		e.add("failure", reportOf(x.explain(err), ""))
@@ -96,38 +88,11 @@ func (e *events) subscription() (sql string, snapshot bool, err error) {
 
 func (e *events) Columns(columns []vector.Column, _ bool) error {
 	e.rows = jsonl.NewWriter(columns[opColumn:], e.session.Zone())
-	e.writer.Header().Set("Content-Type", "text/event-stream")
-	e.writer.Header().Set("X-Accel-Buffering", "no")
-	e.started = true
-	e.writing.Lock()
-	defer e.writing.Unlock()
-	e.timer = time.AfterFunc(keepAlive, e.keepAlive)
 	var first []byte
 	if e.after != "" { // each stream starts with an empty ID, which a notice or failure would make the client's position
 		first = fmt.Appendf(nil, "id: %s\n\n", e.after)
 	}
-	return e.send(first, patience)
-}
-
-func (e *events) keepAlive() {
-	e.writing.Lock()
-	defer e.writing.Unlock()
-	if e.timer == nil {
-		return
-	}
-	if err := e.send([]byte(": keep-alive\n"), patience); err != nil {
-		e.cancel(err)
-	}
-	e.timer.Reset(keepAlive)
-}
-
-func (e *events) stopKeepingAlive() {
-	e.writing.Lock()
-	defer e.writing.Unlock()
-	if e.timer != nil {
-		e.timer.Stop()
-		e.timer = nil
-	}
+	return e.start("text/event-stream", first)
 }
 
 func (e *events) Rows(b *vector.Batch) error {
@@ -189,13 +154,7 @@ func (e *events) Notice(notice *sqlerr.Error) error {
 }
 
 func (e *events) Emitted() error {
-	e.writing.Lock()
-	defer e.writing.Unlock()
 	text := e.text
 	e.text = e.text[:0]
-	if err := e.write(text); err != nil {
-		e.inEvent = true // for all that is known
-		return err
-	}
-	return nil
+	return e.writeLines(text)
 }

@@ -10,7 +10,7 @@ import (
 type result struct {
 	*exchange
 	text    []byte
-	values  []*form.JSONWriter // nil until Columns
+	values  []form.Formatter // nil until Columns
 	hasRows bool
 }
 
@@ -19,35 +19,50 @@ type columnReport struct {
 	Type string `json:"type"`
 }
 
+func reportColumns(columns []vector.Column) []columnReport {
+	reports := make([]columnReport, len(columns))
+	for i, column := range columns {
+		reports[i] = columnReport{column.Name, column.Type.String()}
+	}
+	return reports
+}
+
+// appendRows appends them as arrays, with commas between.
+func appendRows(dst []byte, values []form.Formatter, b *vector.Batch) []byte {
+	for row := range b.Len {
+		if row > 0 {
+			dst = append(dst, ',')
+		}
+		dst = append(dst, '[')
+		for i, column := range b.Columns {
+			if i > 0 {
+				dst = append(dst, ',')
+			}
+			dst = values[i](dst, column, row)
+		}
+		dst = append(dst, ']')
+	}
+	return dst
+}
+
 func (r *result) Columns(columns []vector.Column, continuous bool) error {
 	if continuous {
-		return sqlerr.Unsupported("a continuous query over HTTP").WithHint("Create a materialized view of it, and follow that at /v1/changes/NAME.")
+		return sqlerr.Unsupported("a continuous query at /v1/query").WithHint("Post it to /v1/script, or follow a materialized view at /v1/changes/NAME.")
 	}
-	reports := make([]columnReport, len(columns))
-	r.values = make([]*form.JSONWriter, len(columns))
+	r.values = make([]form.Formatter, len(columns))
 	for i, column := range columns {
-		reports[i], r.values[i] = columnReport{column.Name, column.Type.String()}, form.NewJSONWriter(column.Type.Kind, r.session.Zone())
+		r.values[i] = form.NewJSONWriter(column.Type.Kind, r.session.Zone()).Append
 	}
-	r.text = append(appendJSON(append(r.text, `"columns":`...), reports), `,"rows":[`...)
+	r.text = append(appendJSON(append(r.text, `"columns":`...), reportColumns(columns)), `,"rows":[`...)
 	return nil
 }
 
 func (r *result) Rows(b *vector.Batch) error {
-	text := r.text
-	for row := range b.Len {
-		if r.hasRows {
-			text = append(text, ',')
-		}
-		text, r.hasRows = append(text, '['), true
-		for i, column := range b.Columns {
-			if i > 0 {
-				text = append(text, ',')
-			}
-			text = r.values[i].Append(text, column, row)
-		}
-		text = append(text, ']')
+	if r.hasRows {
+		r.text = append(r.text, ',')
 	}
-	if r.text = text; len(text) < heldBytes {
+	text := appendRows(r.text, r.values, b)
+	if r.text, r.hasRows = text, true; len(text) < heldBytes {
 		return nil
 	}
 	r.text = text[:0]

@@ -54,8 +54,10 @@ func New(config endpoint.Config, listener net.Listener, e *engine.Engine) (*Serv
 	}
 	s.route("POST /v1/rows/{name}", (*exchange).ingest)
 	s.route("POST /v1/query", (*exchange).query)
+	s.route("POST /v1/script", (*exchange).script)
 	s.route("GET /v1/changes/{name}", (*exchange).follow)
 	s.routeMonitoring()
+	s.routeConsole()
 	return s, nil
 }
 

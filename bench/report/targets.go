@@ -97,7 +97,15 @@ func (r Report) wireTargets() []target {
 		r.latencyTarget(),
 		{"Inserts with " + count(subscribers) + " subscribers", "1 subscriber", []string{wire.Subscribers},
 			r.series(result.Wire, subscribers, result.Streamsql), r.series(result.Wire, 1, result.Streamsql), atLeast(0.8)},
+		r.consoleTarget("Inserts with a console open", wire.ConsoleInsert, result.Polled),
+		r.consoleTarget("The same, with a live window query", wire.ConsoleInsert, result.Watched),
+		r.consoleTarget("`COPY` with a console open", wire.ConsoleCopy, result.Polled),
+		r.consoleTarget("The same, with a live window query", wire.ConsoleCopy, result.Watched),
 	}
+}
+
+func (r Report) consoleTarget(work, name, engine string) target {
+	return target{work, "no console", []string{name}, r.series(result.Wire, 0, engine), r.series(result.Wire, 0, result.Streamsql), atLeast(0.95)}
 }
 
 func (r Report) postTarget(work, name string) target {

@@ -19,6 +19,8 @@ const (
 	OneCore    = "streamsql on one core"
 	TwoCores   = "streamsql on two cores"
 	Budgeted   = "streamsql within a budget"
+	Polled     = "streamsql under a console"
+	Watched    = "streamsql under a console with a live query"
 	Flink      = "Flink"
 	DuckDB     = "DuckDB"
 	PostgreSQL = "PostgreSQL"

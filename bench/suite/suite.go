@@ -52,6 +52,7 @@ var sections = []section{
 	{"pgbench", (*suite).pgbench},
 	{"latency", (*suite).latency},
 	{"subscribers", (*suite).subscribers},
+	{"console", (*suite).console},
 	{"catalog", (*suite).catalog},
 	{"spill", (*suite).spill},
 	{"restart", (*suite).restart},

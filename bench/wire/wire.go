@@ -24,6 +24,8 @@ const (
 	ReadView       = "read-view"
 	Latency        = "latency"
 	Subscribers    = "subscribers"
+	ConsoleInsert  = "console-insert"
+	ConsoleCopy    = "console-copy"
 	ListRelations  = "list-relations"
 	DescribeTable  = "describe-table"
 	SchemaColumns  = "schema-columns"
@@ -31,7 +33,7 @@ const (
 )
 
 // Cases lists them.
-var Cases = append([]string{CopyIn, CopyOut, Select, PostCSV, PostJSON, Insert1, Insert32, Values, ValuesPrepared, ReadTable, ReadView, Latency, Subscribers}, CatalogCases...)
+var Cases = append([]string{CopyIn, CopyOut, Select, PostCSV, PostJSON, Insert1, Insert32, Values, ValuesPrepared, ReadTable, ReadView, Latency, Subscribers, ConsoleInsert, ConsoleCopy}, CatalogCases...)
 
 // A Target is a server, and how to load it.
 type Target struct {

@@ -46,7 +46,11 @@ Orders flow into the stream "orders", and the views "sales", "trend" and "visits
 are printed below as their windows close. Nothing is stored. Ctrl-C stops the demo.
 The stream "auction_bids" has the bids of the Nexmark benchmark, for queries of your own.
 
-To try it yourself, connect from another terminal:
+To try it yourself, open the console:
+
+  %s
+
+or connect from another terminal:
 
   psql -h %s -p %d
 

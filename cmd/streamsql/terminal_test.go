@@ -101,7 +101,8 @@ func TestPsqlShowsEachWindowAsItCloses(t *testing.T) {
 
 func TestDemo(t *testing.T) {
 	t.Parallel()
-	demo := startInTerminal(t, binary, "demo", "--listen", "127.0.0.1:0")
+	demo := startInTerminal(t, binary, "demo", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0")
+	demo.await(`open the console:\s+http://127.0.0.1:\d+`)
 	demo.await(`psql -h 127.0.0.1 -p `)
 	port := strings.TrimSpace(demo.await(`\d+\n`))
 	demo.await(`paste:`)

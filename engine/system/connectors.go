@@ -87,7 +87,7 @@ func (o Observer) addReport(rows *pgcatalog.Rows, r report, names ...any) {
 		r.LastError, r.FailedAt = err, time.Time{}
 	}
 	named, _ := option.Find(connector.OptionsOf(r.Object.Options), "connector")
-	rows.Add(append(names, named.Value, status, r.Lag, o.failure(r.Object, r.LastError), r.FailedAt)...)
+	rows.Add(append(names, named.Value, status, r.Lag, o.failure(r.Object, r.LastError), r.FailedAt, r.Object.Schema)...)
 }
 
 // listRejections is only for those who may act as the owner: a record has fields that no column shows.

@@ -32,11 +32,11 @@ type Relation struct {
 	List func(Observer, context.Context, *pgcatalog.Rows) error
 }
 
-const reportColumns = "connector text, status text, lag int8, last_error text, last_error_at timestamptz"
+const reportColumns = "connector text, status text, lag int8, last_error text, last_error_at timestamptz, schema text"
 
 // Relations are those of the schema streamsql.
 var Relations = []Relation{
-	{pgcatalog.Declare(1, "streamsql.views", "name text, kind text, watermark timestamp, late_rows int8, state_rows int8, error text"), Observer.listViews},
+	{pgcatalog.Declare(1, "streamsql.views", "name text, kind text, watermark timestamp, late_rows int8, state_rows int8, error text, schema text"), Observer.listViews},
 	{pgcatalog.Declare(3, "streamsql.sources", "name text, reader text, "+reportColumns), Observer.listSources},
 	{pgcatalog.Declare(4, "streamsql.sinks", "name text, "+reportColumns), Observer.listSinks},
 	{pgcatalog.Declare(5, "streamsql.rejected_rows", "name text, place text, code text, error text, record text, rejected_at timestamptz"), Observer.listRejections},

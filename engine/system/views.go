@@ -19,7 +19,8 @@ func (o Observer) listViews(ctx context.Context, rows *pgcatalog.Rows) error {
 			return err
 		}
 		status := stored.Flow.Status()
-		rows.Add(stored.Object.Name, stored.Object.Noun(), watermark(status.Watermark), status.LateRows, status.StateRows, o.failure(stored.Object, failure))
+		rows.Add(stored.Object.Name, stored.Object.Noun(), watermark(status.Watermark), status.LateRows, status.StateRows,
+			o.failure(stored.Object, failure), stored.Object.Schema)
 	}
 	return nil
 }
