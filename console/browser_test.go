@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -88,7 +89,7 @@ func startChromium(t *testing.T) *rod.Browser {
 		Set("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
 	address, err := chromium.Launch()
 	must(t, err)
-	browser := rod.New().NoDefaultDevice().ControlURL(address).WithPanic(func(err any) { t.Fatal(err) }).MustConnect()
+	browser := rod.New().NoDefaultDevice().ControlURL(address).WithPanic(func(err any) { t.Fatalf("%v\n%s", err, debug.Stack()) }).MustConnect()
 	t.Cleanup(func() {
 		if browser.Close() != nil {
 			chromium.Kill()
@@ -144,7 +145,8 @@ func (v *visit) run(sql string) {
 }
 
 func (v *visit) click(text string) {
-	v.page.MustElementR("a, button", "^"+regexp.QuoteMeta(text)).MustClick()
+	at := v.page.Timeout(patience).MustElementR("a, button", "/^"+regexp.QuoteMeta(text)+"/").MustWaitVisible().MustShape().OnePointInside()
+	v.page.Mouse.MustMoveTo(at.X, at.Y).MustClick(proto.InputMouseButtonLeft)
 }
 
 // await waits until a JavaScript expression gives what matches a pattern, and returns that.
@@ -182,6 +184,7 @@ func (v *visit) look(name string) {
 	v.await("document.documentElement.scrollWidth <= innerWidth", "true")
 	v.photograph(name + "-narrow")
 	v.resize(1280, 800, "light")
+	must(v, v.page.WaitRepaint())
 }
 
 func (v *visit) photograph(name string) {

@@ -76,6 +76,7 @@ func TestScriptsErrorsAndLargeResults(t *testing.T) {
 	v.run("SELECT n FROM generate_series(1, 20000) AS n ORDER BY n")
 	v.see("main", "20,000 rows, of which the first 5,000 are kept")
 	v.click("n")
+	v.see("[aria-sort=ascending]", "n")
 	v.click("n")
 	v.see(cells, "^5000 4999 .* 4901$")
 
@@ -134,7 +135,7 @@ func TestStatusAndAHiddenTab(t *testing.T) {
 	}, ";\n"))
 	v.see(".summary", "FLUSH")
 	v.click("Status")
-	v.see(".tiles", "Late rows 1 Rejected rows 1")
+	v.see(".tiles", "Late rows 1 Recently rejected rows 1")
 	v.see("main", "counts: The next window.* numbers drain file ended.* drain blackhole .*22P02.*"+regexp.QuoteMeta(markup))
 	v.await(injected, "^0$")
 	v.look("status")

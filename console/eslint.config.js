@@ -11,7 +11,7 @@ export default [
       eqeqeq: 'error',
       'prefer-const': 'error',
       'no-restricted-properties': ['error',
-        ...['innerHTML', 'outerHTML', 'insertAdjacentHTML'].map((property) => ({ property, message: 'Data stays text: use h() of dom.js.' }))],
+        ...['innerHTML', 'outerHTML', 'insertAdjacentHTML'].map((property) => ({ property, message: 'Data stays text: use h().' }))],
     },
   },
 ];

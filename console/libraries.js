@@ -1,5 +1,5 @@
 // All that the console takes from libraries. bundle.js makes static/lib of it.
-export { autocompletion, closeBrackets, closeBracketsKeymap } from '@codemirror/autocomplete';
+export { autocompletion, closeBrackets, closeBracketsKeymap, closeCompletion } from '@codemirror/autocomplete';
 export { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 export { PostgreSQL, SQLDialect, sql } from '@codemirror/lang-sql';
 export { HighlightStyle, bracketMatching, syntaxHighlighting } from '@codemirror/language';

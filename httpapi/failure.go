@@ -98,11 +98,18 @@ func (x *exchange) fail(err error) {
 func (x *exchange) reply(status int, value any) {
 	text := append(appendJSON(nil, value), '\n')
 	x.writer.Header().Set("Content-Length", strconv.Itoa(len(text)))
-	if status != http.StatusOK && x.request.ProtoMajor == 1 { // so net/http does not wait for the rest of the body
-		x.writer.Header().Set("Connection", "close")
+	if status != http.StatusOK { // so net/http does not wait for the rest of the body
+		x.closeAfterReply()
 	}
 	x.writer.WriteHeader(status)
 	_ = x.send(text, patience) // there is nobody left to tell
+}
+
+// closeAfterReply leaves HTTP/2 alone, where the connection is other requests' too.
+func (x *exchange) closeAfterReply() {
+	if x.request.ProtoMajor == 1 {
+		x.writer.Header().Set("Connection", "close")
+	}
 }
 
 // appendJSON is for values that cannot fail to be written.

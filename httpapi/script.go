@@ -22,6 +22,8 @@ type transcript struct {
 	trickle
 	values []form.Formatter
 	text   []byte
+	// hasRows says that some have come since the last emission ended.
+	hasRows bool
 }
 
 // script commits each statement by itself, as psql does, and stops at the first error.
@@ -74,7 +76,7 @@ func (t *transcript) runAll(statements []*session.Statement) error {
 }
 
 func (t *transcript) Columns(columns []vector.Column, continuous bool) error {
-	t.values = make([]form.Formatter, len(columns))
+	t.values, t.hasRows = make([]form.Formatter, len(columns)), false
 	for i, column := range columns {
 		t.values[i] = quotedText(column.Type.Kind, t.session.Zone())
 	}
@@ -100,6 +102,7 @@ func quotedText(kind vector.Kind, zone *datetime.Zone) form.Formatter {
 }
 
 func (t *transcript) Rows(b *vector.Batch) error {
+	t.hasRows = true
 	if t.text = append(appendRows(append(t.text, `{"rows":[`...), t.values, b), "]}\n"...); len(t.text) < flushSize {
 		return nil
 	}
@@ -107,7 +110,10 @@ func (t *transcript) Rows(b *vector.Batch) error {
 }
 
 func (t *transcript) Emitted() error {
-	t.text = append(t.text, `{"emitted":true}`+"\n"...)
+	if !t.hasRows {
+		return nil
+	}
+	t.text, t.hasRows = append(t.text, `{"emitted":true}`+"\n"...), false
 	return t.flush()
 }
 

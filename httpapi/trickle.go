@@ -23,6 +23,7 @@ type trickle struct {
 func (t *trickle) start(mediaType string, first []byte) error {
 	t.writer.Header().Set("Content-Type", mediaType)
 	t.writer.Header().Set("X-Accel-Buffering", "no")
+	t.closeAfterReply() // if it is cancelled, so is the next request on its connection
 	t.started = true
 	t.writing.Lock()
 	defer t.writing.Unlock()

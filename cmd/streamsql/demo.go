@@ -46,11 +46,7 @@ Orders flow into the stream "orders", and the views "sales", "trend" and "visits
 are printed below as their windows close. Nothing is stored. Ctrl-C stops the demo.
 The stream "auction_bids" has the bids of the Nexmark benchmark, for queries of your own.
 
-To try it yourself, open the console:
-
-  %s
-
-or connect from another terminal:
+To try it yourself, connect from another terminal:
 
   psql -h %s -p %d
 
@@ -64,11 +60,11 @@ and paste:
 `
 
 func demoCommand() *cobra.Command {
-	var options serverOptions
+	options := serverOptions{httpAddress: "127.0.0.1:7480"}
 	cmd := &cobra.Command{
 		Use:     "demo",
 		Short:   "Serve a built-in live stream, and print its windows as they close",
-		Example: "  streamsql demo\n  streamsql demo --listen 127.0.0.1:5433",
+		Example: "  streamsql demo\n  streamsql demo --listen 127.0.0.1:5433 --http 127.0.0.1:8080",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return options.open(func(s *servers) error { return demo(cmd.Context(), s) })
@@ -90,6 +86,9 @@ func demo(ctx context.Context, s *servers) error {
 	}
 	address := s.wire.Addr().(*net.TCPAddr)
 	fmt.Printf(demoWelcome, address.IP, address.Port)
+	if s.http != nil {
+		fmt.Printf("Or open the console in a browser:\n\n  %s\n\n", s.http.URL())
+	}
 
 	var tasks sync.WaitGroup
 	defer tasks.Wait()

@@ -42,7 +42,7 @@ type serverOptions struct {
 
 func (o *serverOptions) addFlags(cmd *cobra.Command, logLevel string) {
 	cmd.Flags().StringVar(&o.address, "listen", "127.0.0.1:7432", "an `address`, on loopback until a password is set; port 0 takes a free one")
-	cmd.Flags().StringVar(&o.httpAddress, "http", "", "an `address` for HTTP, such as 127.0.0.1:7480, under the same rules (default: no HTTP)")
+	cmd.Flags().StringVar(&o.httpAddress, "http", o.httpAddress, "an `address` for the console and HTTP, such as 127.0.0.1:7480, under the same rules; without one there is no HTTP")
 	suggest(cmd, "listen", "127.0.0.1:7432", "0.0.0.0:7432")
 	suggest(cmd, "http", "127.0.0.1:7480", "0.0.0.0:7480")
 	addDirectory(cmd, &o.config.Files.Dir, "files", "", "the one `directory` whose files SQL may reach (default: none)")

@@ -102,11 +102,11 @@ func TestPsqlShowsEachWindowAsItCloses(t *testing.T) {
 func TestDemo(t *testing.T) {
 	t.Parallel()
 	demo := startInTerminal(t, binary, "demo", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0")
-	demo.await(`open the console:\s+http://127.0.0.1:\d+`)
 	demo.await(`psql -h 127.0.0.1 -p `)
 	port := strings.TrimSpace(demo.await(`\d+\n`))
 	demo.await(`paste:`)
 	pasted := strings.Replace(demo.await(`;`), "EMIT", "LIMIT 1 EMIT", 1)
+	demo.await(`console in a browser:\s+http://127.0.0.1:\d+`)
 	if rows := query(t, connect(t, sqllogictest.Remote("host=127.0.0.1 user=test port="+port)), pasted); len(rows) != 1 {
 		t.Errorf("the query to paste gave %q", rows)
 	}

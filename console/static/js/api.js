@@ -1,4 +1,5 @@
 // The one way to the server: scripts posted to /v1/script, which docs/http.md describes.
+import { inOurDialect } from './quote.js';
 
 /**
  * @typedef {{code?: string, message: string, detail?: string, hint?: string, where?: string, position?: number}} Report
@@ -67,8 +68,7 @@ export async function readTables(sql, signal) {
   const tables = [];
   /** @type {Column[]} */
   let columns = [];
-  // A role's own dialect would take quoted names and strings for something else.
-  for await (const line of runScript(`SET sql_dialect = 'postgres';\n${sql}`, signal)) {
+  for await (const line of runScript(inOurDialect(sql), signal)) {
     if (line.error) return { tables, error: line.error };
     if (line.columns) {
       columns = line.columns;

@@ -11,6 +11,9 @@ const quoteText = (text) => `E'${text.replaceAll('\\', '\\\\').replaceAll("'", "
 /** @param {Name} object */
 export const quoteRelation = ({ schema, name }) => `${quoteName(schema)}.${quoteName(name)}`;
 
+/** A role's own dialect would take quoted names and strings for something else. @param {string} sql */
+export const inOurDialect = (sql) => `SET sql_dialect = 'postgres';\n${sql}`;
+
 /**
  * Fills in :schema and :name as strings, and :relation as a name. It makes one pass, so a name may hold those words too.
  * @param {string} sql

@@ -7,6 +7,7 @@ import { ObjectList } from './object-list.js';
 import { empty, failure, objectAddress } from './parts.js';
 import { SELDOM, usePoll } from './poll.js';
 import { QueryPage } from './query/query-page.js';
+import { inOurDialect } from './quote.js';
 
 /** @import { DatabaseObject } from './object-list.js' */
 
@@ -33,7 +34,7 @@ export function Workspace({ onRefused, onSignOut }) {
 
   /** @param {string} sql */
   const onQuery = (sql) => {
-    setRequest({ sql });
+    setRequest({ sql: users[0].dialect === 'postgres' ? sql : inOurDialect(sql) });
     location.hash = '#query';
   };
   /** @param {string} href @param {string} title */

@@ -1,4 +1,4 @@
-SELECT current_user AS name;
+SELECT current_user AS name, reset_val AS dialect FROM pg_catalog.pg_settings WHERE name = 'sql_dialect';
 
 SELECT n.nspname AS schema, c.relname AS name,
   CASE WHEN a.amname = 'stream' THEN 'stream' WHEN c.relkind = 'm' THEN 'materialized view' WHEN c.relkind = 'v' THEN 'view' ELSE 'table' END AS kind

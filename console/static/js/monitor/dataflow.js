@@ -9,13 +9,13 @@ import { useRates } from './rates.js';
  * @typedef {import('@dagrejs/dagre').Graph<any, Point & {width: number, height: number}, {points: Point[]}>} Layout
  */
 
-const WIDTH = 310, HEIGHT = 68, LINE = 18;
+const WIDTH = 296, BARE_HEIGHT = 50, LINE = 18, LINE_CHARACTERS = 42;
 
 /** @param {NamedRow} node */
 const inputsOf = (node) => node.inputs?.match(/\d+/g) ?? [];
 
-/** @param {NamedRow} node */
-const heightOf = (node) => HEIGHT - (node.detail ? 0 : LINE);
+/** A box has room for two lines of detail. @param {NamedRow} node */
+const heightOf = (node) => BARE_HEIGHT + LINE * Math.min(2, Math.ceil((node.detail?.length ?? 0) / LINE_CHARACTERS));
 
 /** @param {NamedRow[]} nodes @returns {Layout} */
 function arrange(nodes) {
@@ -40,13 +40,13 @@ function box(node, rate, { x, y }) {
   const kept = Number(node.state_rows), size = Number(node.state_bytes), height = heightOf(node), inputs = inputsOf(node);
   const totals = `${counted(Number(node.rows_in), 'row')} in, ${counted(Number(node.rows_out), 'row')} out`;
   const title = [node.detail, totals, node.watermark && `Watermark: ${node.watermark}`].filter(Boolean).join('\n');
-  return h('li', { class: kept ? 'stateful' : undefined, title, style: { left: x - WIDTH / 2, top: y - height / 2, width: WIDTH, height } },
+  return h('li', { class: kept || size ? 'stateful' : undefined, title, style: { left: x - WIDTH / 2, top: y - height / 2, width: WIDTH, height } },
     h('p', null,
       h('strong', null, h('span', { class: 'muted' }, `${node.node} `), node.kind, inputs.length > 0 && h('span', { class: 'unseen' }, ` from ${inputs.join(' and ')}`)),
       h('span', { class: rate ? 'rate' : 'muted' }, `${rate === undefined ? '…' : roughly(rate)} rows/s`)),
-    node.detail && h('p', null, h('span', { class: 'detail' }, node.detail)),
+    node.detail && h('div', { class: 'detail' }, node.detail),
     h('p', { class: 'muted' },
-      h('span', null, kept ? `${roughly(kept)} kept · ${bytes(size)}` : 'no state'),
+      h('span', null, kept || size ? `${roughly(kept)} kept · ${bytes(size)}` : 'no state'),
       h('span', null, node.watermark ? `watermark ${moment(node.watermark).split(' ').at(-1)}` : 'no watermark')));
 }
 

@@ -66,7 +66,7 @@ export function StatusPage() {
       tile('Views with errors', views?.filter((row) => row.error).length, 'bad'),
       tile('Failing connectors', failing?.length, 'bad'),
       tile('Late rows', views?.reduce((sum, row) => sum + Number(row.late_rows), 0), 'warning'),
-      tile('Rejected rows', rejected && Number(rejected[0]?.total ?? 0), 'warning')),
+      tile('Recently rejected rows', rejected && Number(rejected[0]?.total ?? 0), 'warning')),
     section('Dataflows', VIEWS, views, 'There is no materialized view or sink.'),
     h(Waiting, { watermarks, namesViews: true }),
     section('Sources', SOURCES, sources, 'No connector is being read.'),

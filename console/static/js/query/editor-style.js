@@ -5,10 +5,10 @@ const selection = { background: 'var(--selection) !important' };
 
 export const editorStyle = [
   EditorView.theme({
-    '&': { height: '100%', fontSize: '13px' },
+    '&': { maxHeight: '40dvh', fontSize: '13px' },
     '&.cm-focused': { outline: 'none' },
-    '.cm-scroller': { fontFamily: 'var(--mono)', lineHeight: '1.6' },
-    '.cm-content': { padding: '10px 0' },
+    '.cm-scroller': { fontFamily: 'var(--mono)', lineHeight: '1.6', overflow: 'auto' },
+    '.cm-content': { padding: '10px 0', minHeight: '104px' },
     '.cm-gutters': { background: 'var(--surface)', color: 'var(--faint)', border: 'none' },
     '.cm-lineNumbers .cm-gutterElement': { padding: '0 8px 0 14px' },
     '.cm-cursor': { borderColor: 'var(--text)' },

@@ -1,6 +1,6 @@
 import {
   Compartment, Decoration, EditorView, PostgreSQL, SQLDialect, StateEffect, StateField, autocompletion, bracketMatching, closeBrackets,
-  closeBracketsKeymap, defaultKeymap, drawSelection, history, historyKeymap, keymap, lineNumbers, placeholder, sql,
+  closeBracketsKeymap, closeCompletion, defaultKeymap, drawSelection, history, historyKeymap, keymap, lineNumbers, placeholder, sql,
 } from '../../lib/libraries.js';
 import { editorStyle } from './editor-style.js';
 
@@ -21,6 +21,7 @@ const dialect = SQLDialect.define({
     left like limit match_recognize materialized measures not offset on or order outer over partition pattern primary replace reset
     returning revoke right rollback schema select set show sink stream subscribe table then to truncate union unique update using values
     view watermark when where window with within`.replace(/\s+/g, ' '),
+  types: 'bigint boolean bytea date double float8 int integer interval json jsonb numeric precision real serial smallint text time timestamp timestamptz uuid varchar',
   builtin: 'tumble hop cumulate session count_window proctime',
 });
 
@@ -54,16 +55,17 @@ export class Editor {
         ]),
         this.#language.of(sql({ dialect })), fault, editorStyle, placeholder('Type SQL, or pick an example.'),
         lineNumbers(), history(), drawSelection(), bracketMatching(), closeBrackets(), autocompletion({ icons: false, selectOnOpen: false }),
-        EditorView.contentAttributes.of({ 'aria-label': 'SQL' }),
+        EditorView.lineWrapping, EditorView.contentAttributes.of({ 'aria-label': 'SQL' }),
         EditorView.updateListener.of(({ docChanged, state }) => docChanged && sessionStorage.setItem(DRAFT_KEY, state.doc.toString())),
       ],
     });
   }
 
-  /** Returns the selection or, if there is none, everything. @returns {Excerpt} */
+  /** Readies it for a run, and returns the selection or, if there is none, everything. @returns {Excerpt} */
   excerpt() {
     const { doc, selection: { main } } = this.view.state;
     const [from, to] = main.empty ? [0, doc.length] : [main.from, main.to];
+    closeCompletion(this.view);
     this.view.dispatch({ effects: setFault.of(null) });
     return { sql: doc.sliceString(from, to), from, doc };
   }

@@ -2,7 +2,7 @@ import { h, uPlot, useEffect, useLayoutEffect, useRef } from '../../lib/librarie
 
 /** @import { Series } from './series.js' */
 
-const HEIGHT = 200;
+const HEIGHT = 190;
 const DAY = 86400;
 const darkness = matchMedia('(prefers-color-scheme: dark)');
 const ticks = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 6 });
@@ -25,7 +25,7 @@ function optionsFor(labels, width) {
   return {
     width,
     height: HEIGHT,
-    padding: [10, 24, 0, 0],
+    padding: [10, 36, 0, 0],
     tzDate: (seconds) => uPlot.tzDate(new Date(seconds * 1000), 'UTC'),
     cursor: { y: false, drag: { x: false } },
     legend: { markers: { width: 0, fill: (_, i) => `var(--series-${i})` } },
@@ -60,13 +60,14 @@ export function Plot({ series, title }) {
 
   useEffect(() => {
     const element = /** @type {HTMLDivElement} */ (host.current);
-    const fit = () => plot.current?.setSize({ width: element.clientWidth, height: HEIGHT });
+    const fit = () => element.clientWidth && plot.current?.setSize({ width: element.clientWidth, height: HEIGHT });
     const observer = new ResizeObserver(fit);
+    const recolour = () => plot.current?.redraw();
     observer.observe(element);
-    darkness.addEventListener('change', fit);
+    darkness.addEventListener('change', recolour);
     return () => {
       observer.disconnect();
-      darkness.removeEventListener('change', fit);
+      darkness.removeEventListener('change', recolour);
     };
   }, []);
 

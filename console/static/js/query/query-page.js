@@ -49,7 +49,7 @@ function examplePicker(onPick) {
   /** @param {Event} event */
   const onChange = (event) => onPick(EXAMPLES[/** @type {HTMLSelectElement} */ (event.target).value]);
   return h('select', { 'aria-label': 'Examples', onChange },
-    h('option', { disabled: true, selected: true }, 'Examples'), Object.keys(EXAMPLES).map((title) => h('option', null, title)));
+    h('option', { disabled: true, defaultSelected: true }, 'Examples'), Object.keys(EXAMPLES).map((title) => h('option', null, title)));
 }
 
 /** @param {{hidden: boolean, request?: {sql: string}, revision: number, onDefined: () => void}} props */
