@@ -54,6 +54,7 @@ var outgrownSnapshots = []string{
 	"SELECT name FROM item a WHERE NOT EXISTS (SELECT FROM item b WHERE b.name = md5((a.id * 2)::text))",
 	"SELECT name, sum(price) OVER (PARTITION BY kind ORDER BY id) FROM item",
 	"SELECT DISTINCT ON (kind) kind, name FROM item ORDER BY kind, name",
+	"SELECT count(DISTINCT name || n) FROM item, generate_series(1, 30) n",
 }
 
 func TestBudgetChangesNoAnswer(t *testing.T) {

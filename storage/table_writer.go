@@ -36,6 +36,13 @@ func (s *Store) ingest(t *tableWriter) (*table, error) {
 // abandon follows an error, which is the one to report.
 func (s *Store) abandon(t *tableWriter) { _ = errors.Join(t.Close(), s.files.Remove(t.path)) }
 
+// wholeSeparators indexes a block by its last key. Pebble's shorter one would send most searches to the block before, first.
+var wholeSeparators = func() *pebble.Comparer {
+	c := *pebble.DefaultComparer
+	c.Separator = func(dst, last, _ []byte) []byte { return append(dst, last...) }
+	return &c
+}()
+
 func (s *Store) newTableWriter() (*tableWriter, error) {
 	id := s.lastBlock.Add(1)
 	path := s.files.PathJoin(s.incoming, strconv.FormatUint(id, 10))
@@ -44,7 +51,7 @@ func (s *Store) newTableWriter() (*tableWriter, error) {
 		return nil, err
 	}
 	// A block has one value. The newer, columnar formats would allocate it afresh, and take longer to open it.
-	options := sstable.WriterOptions{TableFormat: sstable.TableFormatPebblev2, BlockSize: pageBytes / 2, Compression: sstable.NoCompression}
+	options := sstable.WriterOptions{TableFormat: sstable.TableFormatPebblev2, Comparer: wholeSeparators, BlockSize: pageBytes / 2, Compression: sstable.NoCompression}
 	w := sstable.NewWriter(newWritable(file), options)
 	return &tableWriter{Writer: w, id: id, path: path, filter: filterPolicy.NewWriter(pebble.TableFilter)}, nil
 }

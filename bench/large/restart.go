@@ -13,8 +13,11 @@ import (
 // WriteRate is the rows a second that a Load sends, in commits of a hundredth as many.
 const WriteRate = 100_000
 
-// A Load is a view with a row for each key, and a steady stream of changes to any of them.
+// A Load is a view with a row for each key, and a steady stream of changes to them.
 type Load struct {
+	// Even spreads the changes over all keys. Otherwise 99% go to 1% of them.
+	Even bool
+
 	sums   []int64 // of acknowledged rows, by key
 	last   int64   // the key of the last
 	random *rand.Rand
@@ -40,7 +43,7 @@ func (l *Load) Write(ctx context.Context, conn *pgx.Conn, length time.Duration) 
 		time.Sleep(time.Until(began.Add(time.Duration(len(waits)) * time.Second / 100)))
 		sent := time.Now()
 		err := copyRows(ctx, conn, "s", WriteRate/100, false, func(int) (k, v int64) {
-			l.last = l.random.Int64N(int64(len(l.sums)))
+			l.last = drawKey(l.random, len(l.sums), l.Even)
 			l.sums[l.last]++
 			return l.last, 1
 		})

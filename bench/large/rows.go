@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"strconv"
 	"strings"
 
@@ -23,6 +24,8 @@ const (
 	OneCopy   = "one-copy"
 	Commit    = "commit"
 	FirstRead = "first-read"
+	// Even ends the name of one whose rows fall on all keys alike.
+	Even = "-even"
 )
 
 const (
@@ -33,6 +36,15 @@ const (
 )
 
 var filler = strings.Repeat("the quick brown fox ", noteBytes/20+1)
+
+// drawKey draws one of so many keys: evenly, or 99% of the time from 1% of them.
+func drawKey(random *rand.Rand, keys int, even bool) int64 {
+	k := random.Int64N(int64(keys))
+	if !even && random.IntN(100) > 0 {
+		k -= k % 100
+	}
+	return k
+}
 
 // copyRows sends n rows in one COPY. One that is noted has a note that begins with its key.
 func copyRows(ctx context.Context, conn *pgx.Conn, target string, n int, noted bool, row func(i int) (k, v int64)) error {

@@ -57,9 +57,7 @@ func (j Job) Skewed(ctx context.Context, conn *pgx.Conn, stateBytes int, seed ui
 	send := func(rows int) {
 		for ; err == nil && rows > 0; rows -= rowsAtOnce {
 			err = copyRows(ctx, conn, "s", min(rows, rowsAtOnce), false, func(int) (k, v int64) {
-				if k, v = random.Int64N(int64(len(keys))), random.Int64N(1e6); random.IntN(100) > 0 {
-					k -= k % 100
-				}
+				k, v = drawKey(random, len(keys), false), random.Int64N(1e6)
 				keys[k].add(v)
 				return k, v
 			})

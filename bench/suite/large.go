@@ -97,19 +97,30 @@ func (s *suite) restart(ctx context.Context) error {
 			return []result.Figure{milliseconds(wait)}, err
 		})
 	})
-	keys := []result.Key{largeKey(large.Commit, s.Sizes.ViewMB, result.Streamsql), largeKey(large.FirstRead, s.Sizes.ViewMB, result.Streamsql)}
+	var keys []result.Key
+	for _, name := range []string{large.Commit, large.FirstRead, large.Commit + large.Even, large.FirstRead + large.Even} {
+		keys = append(keys, largeKey(name, s.Sizes.ViewMB, result.Streamsql))
+	}
 	s.repeatAll(ctx, keys, 1, func() ([]result.Figure, error) {
-		return s.withServer(ctx, nil, func(server *ownServer) ([]result.Figure, error) { return s.killUnderLoad(ctx, server) })
+		return s.withServer(ctx, nil, func(server *ownServer) ([]result.Figure, error) {
+			load, err := large.NewLoad(ctx, server.conn, s.Sizes.ViewMB*1e6, s.Seed)
+			if err != nil {
+				return nil, err
+			}
+			skewed, err := s.killUnderLoad(ctx, server, load)
+			if err != nil {
+				return nil, err
+			}
+			load.Even = true
+			even, err := s.killUnderLoad(ctx, server, load)
+			return append(skewed, even...), err
+		})
 	})
 	return nil
 }
 
-func (s *suite) killUnderLoad(ctx context.Context, server *ownServer) ([]result.Figure, error) {
-	load, err := large.NewLoad(ctx, server.conn, s.Sizes.ViewMB*1e6, s.Seed)
-	if err != nil {
-		return nil, err
-	}
-	// The load's own checkpoint is over once a later write shows.
+func (s *suite) killUnderLoad(ctx context.Context, server *ownServer, load *large.Load) ([]result.Figure, error) {
+	// The checkpoint of earlier work is over once a later write shows.
 	if _, err := load.Write(ctx, server.conn, time.Second); err != nil {
 		return nil, err
 	}

@@ -120,6 +120,11 @@ type Call struct {
 	Filter Column
 }
 
+// CountsDistinct reports whether it is count(DISTINCT) of one column.
+func (c Call) CountsDistinct() bool {
+	return c.Spec.Name == "count" && c.Spec.Distinct && len(c.Args) == 1
+}
+
 // Window adds the bounds of the windows that each row is in. It has one of Hop, Calendar and Session.
 type Window struct {
 	Hop       *window.Hop

@@ -11,14 +11,10 @@ import (
 	"github.com/streamsql/streamsql/vector"
 )
 
-func countsDistinct(call logical.Call) bool {
-	return call.Spec.Name == "count" && call.Spec.Distinct && len(call.Args) == 1
-}
-
 // aggregate computes each count(DISTINCT) of one column from one set, if no row can be retracted.
 func (b *Builder) aggregate(n *logical.Node, op *logical.Aggregate) Rows {
 	r := b.Lower(n.Inputs[0])
-	if b.mode(n.Inputs[0]) == plan.Retracting || !slices.ContainsFunc(op.Calls, countsDistinct) {
+	if b.mode(n.Inputs[0]) == plan.Retracting || !slices.ContainsFunc(op.Calls, logical.Call.CountsDistinct) {
 		return b.group(n, op, r)
 	}
 	always := b.NewColumn("always", vector.Bool.Type())
@@ -32,7 +28,7 @@ func (b *Builder) aggregate(n *logical.Node, op *logical.Aggregate) Rows {
 func (b *Builder) mergeDistinct(calls []logical.Call, always logical.Column, counts map[logical.Column]*expr.Expr) []logical.Call {
 	var others, sets []logical.Call
 	for _, call := range calls {
-		if !countsDistinct(call) {
+		if !call.CountsDistinct() {
 			others = append(others, call)
 			continue
 		}

@@ -16,6 +16,7 @@ func Optimize(q *logical.Query) error {
 		shared.Node = r.push(shared.Node, nil)
 	}
 	q.Root = r.push(q.Root, nil)
+	r.groupDistinctCounts()
 	r.chooseClocks()
 	err := r.markResets()
 	q.Root.Walk(func(n *logical.Node) {
