@@ -66,7 +66,7 @@ func (r report) status() (string, error) {
 func (o Observer) listSources(_ context.Context, rows *pgcatalog.Rows) error {
 	for _, r := range o.sources() {
 		var reader any
-		if r.reader != nil {
+		if r.reader != nil && o.sees(r.reader) {
 			reader = r.reader.Name
 		}
 		o.addReport(rows, r, r.Object.Name, reader)
