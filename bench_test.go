@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -19,49 +20,69 @@ type sale struct {
 	TS                     time.Time
 }
 
-// BenchmarkIngest times the same rows from the same declaration to the last window of the same view, each in a new
-// data directory. Only a file's rows are not stored again.
+const (
+	salesCount  = 4_000_000
+	salesStream = `CREATE STREAM sales (auction bigint, bidder bigint, price bigint, channel text, ts timestamp,
+		WATERMARK FOR ts AS ts - INTERVAL '4 seconds')`
+	salesView = `; CREATE MATERIALIZED VIEW v AS SELECT window_start, auction, count(*) AS sales, max(price)
+		FROM TUMBLE(sales, ts, INTERVAL '10 seconds') GROUP BY window_start, auction`
+)
+
+// BenchmarkIngest times the same rows from a new engine to the last window of the same view. The plain file source,
+// which reads CSV from the page cache, is the only way in that stores no rows. On a disk the others write and sync all.
 func BenchmarkIngest(b *testing.B) {
-	const (
-		count   = 4_000_000
-		columns = `CREATE STREAM sales (auction bigint, bidder bigint, price bigint, channel text, ts timestamp,
-			WATERMARK FOR ts AS ts - INTERVAL '4 seconds')`
-		view = `; CREATE MATERIALIZED VIEW v AS SELECT window_start, auction, count(*) AS sales, max(price)
-			FROM TUMBLE(sales, ts, INTERVAL '10 seconds') GROUP BY window_start, auction`
-	)
-	files, sales := b.TempDir(), randomSales(count)
+	files, sales := b.TempDir(), randomSales(salesCount)
 	writeCSV(b, filepath.Join(files, "sales.csv"), sales)
-	measure := func(name string, ingest func(rig)) {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				b.StopTimer()
-				dir := b.TempDir()
-				db := open(b, dir, streamsql.Files(files), streamsql.Source("sales", slices.Values(sales)))
-				b.StartTimer()
-				ingest(db)
-				db.expect(`SELECT sum(sales) FROM v`, fmt.Sprint(count))
-				b.StopTimer()
-				must(b, db.Close())
-				must(b, os.RemoveAll(dir))
-				b.StartTimer()
-			}
-			b.ReportMetric(float64(b.N)*count/b.Elapsed().Seconds(), "rows/s")
-		})
+	reading := func(options string) func(rig) {
+		return func(db rig) {
+			db.exec(salesStream + " WITH (" + options + ")" + salesView)
+			must(db.t, db.Wait(db.t.Context()))
+		}
 	}
-	measure("file", func(db rig) { db.exec(columns + ` WITH (connector = 'file', path = 'sales.csv')` + view) })
-	for _, size := range []int{10_000, 100_000, 1_000_000} {
-		measure(fmt.Sprint("append-", size), func(db rig) {
-			db.exec(columns + view)
+	appending := func(size int) func(rig) {
+		return func(db rig) {
+			db.exec(salesStream + salesView)
 			for batch := range slices.Chunk(sales, size) {
 				must(db.t, streamsql.Append(db.t.Context(), db.DB, "sales", batch))
 			}
 			db.exec(`FLUSH STREAM sales`)
-		})
+		}
 	}
-	measure("sequence", func(db rig) {
-		db.exec(columns + ` WITH (connector = 'go', name = 'sales')` + view)
-		must(db.t, db.Wait(db.t.Context()))
-	})
+	for _, place := range []string{"memory", "disk"} {
+		measure := func(name string, ingest func(rig)) {
+			b.Run(place+"/"+name, func(b *testing.B) {
+				for b.Loop() {
+					ingestOnce(b, place == "disk", ingest, streamsql.Files(files), streamsql.Source("sales", slices.Values(sales)))
+				}
+				b.ReportMetric(float64(b.N)*salesCount/b.Elapsed().Seconds(), "rows/s")
+			})
+		}
+		measure("file", reading(`connector = 'file', path = 'sales.csv'`))
+		measure("stored-file", reading(`connector = 'file', path = 'sales.csv', retention = '1 day'`))
+		for _, size := range []int{10_000, 100_000, 1_000_000} {
+			measure(fmt.Sprint("append-", size), appending(size))
+		}
+		measure("sequence", reading(`connector = 'go', name = 'sales'`))
+	}
+}
+
+func ingestOnce(b *testing.B, onDisk bool, ingest func(rig), options ...streamsql.Option) {
+	b.StopTimer()
+	defer b.StartTimer()
+	var db *streamsql.DB
+	var err error
+	if onDisk {
+		db, err = streamsql.Open(b.TempDir(), options...)
+	} else {
+		db, err = streamsql.OpenInMemory(options...)
+	}
+	must(b, err)
+	runtime.GC() // of the run before
+	b.StartTimer()
+	ingest(rig{db, b})
+	rig{db, b}.expect(`SELECT sum(sales) FROM v`, fmt.Sprint(salesCount))
+	b.StopTimer()
+	must(b, db.Close())
 }
 
 // randomSales come 10,000 a second, a little out of order, for auctions that come and go.
