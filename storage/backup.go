@@ -22,6 +22,9 @@ const BackupMark = 2
 // Backup makes a data directory at a path that is not taken, with all that had been journaled at the call.
 // It is built under another name, so it is whole or absent. Nothing that writes waits for it.
 func (s *Store) Backup(ctx context.Context, path string) error {
+	if s.inMemory {
+		return sqlerr.Unsupported("BACKUP of an engine in memory")
+	}
 	if _, err := s.files.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 		return sqlerr.New(pgerrcode.DuplicateFile, "cannot back up to %q, which already exists", path)
 	}

@@ -42,6 +42,9 @@ func (h *additionHeader) append(dst []byte) []byte {
 
 // Journal makes the entry of the next epoch durable, and returns its size. One goroutine at a time may call it.
 func (s *Store) Journal(entry Entry) (int, error) {
+	if s.inMemory {
+		return 0, nil
+	}
 	value := binary.LittleEndian.AppendUint64(slices.Grow(s.record[:0], wal.HeaderSize)[:wal.HeaderSize], uint64(entry.Clock))
 	value = binary.LittleEndian.AppendUint64(value, uint64(len(entry.Additions)))
 	var staged []*Segment
@@ -75,7 +78,7 @@ func (s *Store) Stage(segments []*Segment) error {
 	for _, segment := range segments {
 		bytes += segment.Bytes
 	}
-	if bytes < segmentBytes && !slices.ContainsFunc(segments, func(s *Segment) bool { return s.blockID() != 0 }) {
+	if s.inMemory || bytes < segmentBytes && !slices.ContainsFunc(segments, func(s *Segment) bool { return s.blockID() != 0 }) {
 		return nil
 	}
 	if err := s.sealAll(segments); err != nil {

@@ -54,7 +54,7 @@ func (s *Store) sealAll(segments []*Segment) (err error) {
 			bytes += segments[n].Bytes
 		}
 		seal := s.pack
-		if bytes < s.packBytes()/4 {
+		if bytes < s.packBytes()/4 || s.inMemory {
 			seal = s.sealEach
 		}
 		if err := seal(segments[:n]); err != nil {

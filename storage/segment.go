@@ -110,7 +110,7 @@ func (s *Store) seal(segment *Segment) error {
 	b := segment.body
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.block != nil {
+	if b.block != nil || s.inMemory {
 		return nil
 	}
 	written, err := s.writeBlock(b.resident.encode(make([]byte, 0, segment.Bytes+1024)))

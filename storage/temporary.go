@@ -23,7 +23,8 @@ func openTemporary(budget memory.Budget) (*Store, error) {
 	return s, nil
 }
 
-// OpenInMemory returns a temporary store that has no files.
+// OpenInMemory returns a temporary store that has no files. Nothing is ever recovered from it, so it keeps no journal,
+// and its segments stay as they are and are never sealed.
 func OpenInMemory(budget memory.Budget) (*Store, error) {
 	const dir = "/streamsql"
 	files := vfs.NewMem()
