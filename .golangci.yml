@@ -76,9 +76,9 @@ linters:
           <<: *layer
           allow: [github.com/streamsql/streamsql/httpapi, github.com/streamsql/streamsql/console, *endpoint, *engine, *planner, *catalog, *connector, *exec, *parser, *storage, *window, *memory, *vector, *sqlerr]
         library:
-          files: ["${base-path}/*.go", "!$test"]
+          files: ["${base-path}/*.go", "${base-path}/internal/**", "!$test"]
           <<: *layer
-          allow: [*endpoint, *engine, *planner, *catalog, *connector, *exec, *parser, *storage, *window, *memory, *vector, *sqlerr]
+          allow: [github.com/streamsql/streamsql/internal, *endpoint, *engine, *planner, *catalog, *connector, *exec, *parser, *storage, *window, *memory, *vector, *sqlerr]
   exclusions:
     presets:
       - std-error-handling

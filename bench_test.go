@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -51,10 +52,12 @@ func BenchmarkIngest(b *testing.B) {
 	for _, place := range []string{"memory", "disk"} {
 		measure := func(name string, ingest func(rig)) {
 			b.Run(place+"/"+name, func(b *testing.B) {
+				var cpu time.Duration
 				for b.Loop() {
-					ingestOnce(b, place == "disk", ingest, streamsql.Files(files), streamsql.Source("sales", slices.Values(sales)))
+					cpu += ingestOnce(b, place == "disk", ingest, streamsql.Files(files), streamsql.Source("sales", slices.Values(sales)))
 				}
 				b.ReportMetric(float64(b.N)*salesCount/b.Elapsed().Seconds(), "rows/s")
+				b.ReportMetric(float64(cpu)/float64(b.N)/salesCount, "cpu-ns/row")
 			})
 		}
 		measure("file", reading(`connector = 'file', path = 'sales.csv'`))
@@ -66,7 +69,8 @@ func BenchmarkIngest(b *testing.B) {
 	}
 }
 
-func ingestOnce(b *testing.B, onDisk bool, ingest func(rig), options ...streamsql.Option) {
+// ingestOnce returns the CPU time that it has timed.
+func ingestOnce(b *testing.B, onDisk bool, ingest func(rig), options ...streamsql.Option) time.Duration {
 	b.StopTimer()
 	defer b.StartTimer()
 	var db *streamsql.DB
@@ -78,11 +82,20 @@ func ingestOnce(b *testing.B, onDisk bool, ingest func(rig), options ...streamsq
 	}
 	must(b, err)
 	runtime.GC() // of the run before
+	before := cpuTime(b)
 	b.StartTimer()
 	ingest(rig{db, b})
 	rig{db, b}.expect(`SELECT sum(sales) FROM v`, fmt.Sprint(salesCount))
 	b.StopTimer()
+	spent := cpuTime(b) - before
 	must(b, db.Close())
+	return spent
+}
+
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 // randomSales come 10,000 a second, a little out of order, for auctions that come and go.

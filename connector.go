@@ -66,6 +66,8 @@ type Delivery[T any] struct {
 // it holds up nothing but FLUSH and the CREATE. After an error or a panic the delivery comes again, with pauses that
 // grow to five seconds. After a restart, the last few may come again: to act exactly once, store the Origin and Number
 // with the effect, and skip any that is no higher. ctx ends when the sink is dropped or the DB closes.
+//
+// A sink that the directory has already may be called before [Open] returns.
 func Sink[T any](name string, receive func(context.Context, Delivery[T]) error) Option {
 	return Option{func(c *config) error {
 		return register(c.engine.Program.Sinks, "sink", name, usercode.Sink(name, func(ctx context.Context, d usercode.Delivery[T]) error {

@@ -39,6 +39,24 @@ func TestSourceAcrossRestarts(t *testing.T) {
 	}
 }
 
+func TestTimeMovesWhileASourceIsSilent(t *testing.T) {
+	bids := make(chan Bid, 1)
+	defer close(bids)
+	db := open(t, "", streamsql.Source("bids", func(yield func(Bid) bool) {
+		for bid := range bids {
+			if !yield(bid) {
+				return
+			}
+		}
+	}))
+	db.exec(`CREATE STREAM bids ` + bidColumns + ` WITH (connector = 'go', name = 'bids', idle_timeout = '200 ms'); ` +
+		perWindow + ` EMIT ON WINDOW CLOSE ALLOWED LATENESS INTERVAL '36500 days'`) // so that a slow start changes nothing
+	db.exec(`FLUSH STREAM bids TO $1`, at(5))
+	bids <- Bid{1, 1, at(1)}
+	db.expect(`SELECT _late FROM bids LIMIT 1 EMIT FINAL`, "true")
+	db.expect(`TABLE v LIMIT 1 EMIT CHANGES`, "+ 1")
+}
+
 func TestCloseStoresWhatASourceHasGiven(t *testing.T) {
 	dir, given, stopped := t.TempDir(), 0, make(chan struct{})
 	db := open(t, dir, streamsql.Source("bids", func(yield func(int) bool) {

@@ -43,7 +43,7 @@ func Open(dir string, options ...Option) (*DB, error) {
 }
 
 // OpenInMemory starts an empty engine that keeps nothing on disk, and nothing after [DB.Close].
-// What it stores, or spills, is in memory beyond the budget.
+// What it stores, or spills, is in memory beyond the budget. It refuses BACKUP.
 func OpenInMemory(options ...Option) (*DB, error) { return open(options, storage.OpenInMemory) }
 
 func open(options []Option, openStore func(memory.Budget) (*storage.Store, error)) (*DB, error) {

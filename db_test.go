@@ -15,6 +15,7 @@ func TestSessions(t *testing.T) {
 	fails(t, db.try(`BEGIN; INSERT INTO t VALUES (0)`), "25001")
 	fails(t, db.try(`SET TimeZone = 'UTC'`), "55000")
 	fails(t, db.try(`SUBSCRIBE t`), "0A000")
+	fails(t, open(t, "", streamsql.Files(t.TempDir())).try(`BACKUP TO 'copy'`), "0A000")
 
 	s, err := db.Session()
 	must(t, err)
