@@ -72,7 +72,7 @@ linters:
           <<: *layer
           allow: [github.com/streamsql/streamsql/pgwire, *endpoint, *engine, *planner, *catalog, *connector, *exec, *parser, *storage, *window, *memory, *vector, *sqlerr]
         httpapi:
-          files: ["${base-path}/httpapi/**", "!$test"]
+          files: ["${base-path}/httpapi/**", "${base-path}/console/**", "!$test"]
           <<: *layer
           allow: [github.com/streamsql/streamsql/httpapi, github.com/streamsql/streamsql/console, *endpoint, *engine, *planner, *catalog, *connector, *exec, *parser, *storage, *window, *memory, *vector, *sqlerr]
         library:
