@@ -11,10 +11,10 @@ import (
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/connector"
+	"github.com/streamsql/streamsql/engine/define"
 	"github.com/streamsql/streamsql/engine/flow"
 	"github.com/streamsql/streamsql/engine/password"
 	"github.com/streamsql/streamsql/engine/runtime"
-	"github.com/streamsql/streamsql/engine/session"
 	"github.com/streamsql/streamsql/exec/udf"
 	"github.com/streamsql/streamsql/memory"
 	"github.com/streamsql/streamsql/storage"
@@ -78,7 +78,7 @@ func OpenStore(store *storage.Store, config Config) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := session.DropOrphans(r); err != nil {
+	if err := define.DropOrphans(r); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
 	return &Engine{runtime: r, opened: r.Epoch(), seats: seats{limit: cmp.Or(config.MaxConnections, DefaultMaxConnections), byRole: map[catalog.ID]int{}}}, nil

@@ -11,6 +11,7 @@ import (
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/catalog/pgcatalog"
 	"github.com/streamsql/streamsql/engine/activity"
+	"github.com/streamsql/streamsql/engine/permit"
 	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/exec/expr/kernel"
 	"github.com/streamsql/streamsql/parser/ast"
@@ -73,7 +74,7 @@ func (x *execution) decline(warning *sqlerr.Error) (int64, error) {
 
 func (x *execution) sendWarnings() (err error) {
 	for ; err == nil && len(x.warnings) > 0; x.warnings = x.warnings[1:] {
-		err = x.notice(x.warnings[0])
+		err = x.Notice(x.warnings[0])
 	}
 	return err
 }
@@ -120,7 +121,7 @@ func interrupt(verb string, signal func(activity.Connection)) action {
 			return x.decline(sqlerr.New(pgerrcode.Warning, "PID %d is not a PostgreSQL backend process", c.Int(0)))
 		}
 		if !x.maySignal(target.Role) {
-			return 0, errDenied("permission denied to %s", verb).
+			return 0, permit.ErrDenied("permission denied to %s", verb).
 				WithDetail("That takes the privileges of its role or of pg_signal_backend, and for a superuser's, a superuser.")
 		}
 		signal(target.Connection)
@@ -129,6 +130,6 @@ func interrupt(verb string, signal func(activity.Connection)) action {
 }
 
 func (x *execution) maySignal(role catalog.ID) bool {
-	rights := x.began.rights
+	rights := x.began.Rights
 	return rights.Superuser || !x.authority().RightsOf(role).Superuser && (rights.Inherits(role) || rights.Inherits(catalog.SignalBackendID))
 }

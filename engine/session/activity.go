@@ -118,7 +118,7 @@ func init() {
 
 func (x *execution) listActivity(rows *pgcatalog.Rows) error {
 	for _, s := range x.runtime.Activity.List() {
-		if rights := x.began.rights; !rights.Inherits(s.Role) && !rights.Inherits(catalog.ReadAllStatsID) {
+		if rights := x.began.Rights; !rights.Inherits(s.Role) && !rights.Inherits(catalog.ReadAllStatsID) {
 			rows.Add(s.Database, s.ID, s.Role, s.User, s.Application, nil, nil, nil, nil, nil, nil, nil, "<insufficient privilege>")
 			continue
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/flow"
+	"github.com/streamsql/streamsql/engine/permit"
 	"github.com/streamsql/streamsql/engine/runtime"
 	"github.com/streamsql/streamsql/engine/system"
 	"github.com/streamsql/streamsql/sqlerr"
@@ -21,7 +22,7 @@ const progressEvery = 5 * time.Second
 // If one cannot, or the client cancels, a CREATE that was alone in its transaction is undone and fails.
 // With other changes the commit must stand, so the error is a notice.
 func (s *Session) awaitCreated(ctx context.Context, client Client, txn *transaction) error {
-	for _, change := range txn.changes {
+	for _, change := range txn.Changes {
 		if change.Old != nil || change.New.Plan == nil && !change.New.Fed {
 			continue
 		}
@@ -46,13 +47,13 @@ func (s *Session) awaitCreated(ctx context.Context, client Client, txn *transact
 // undoCreate drops an object and its keys, if they are all that a transaction made.
 func (s *Session) undoCreate(txn *transaction, o *catalog.Object) bool {
 	drop := new(runtime.Commit)
-	for _, change := range slices.Backward(txn.changes) {
+	for _, change := range slices.Backward(txn.Changes) {
 		if change.Old != nil || change.New.ID != o.ID && change.New.Owner != o.ID {
 			return false
 		}
 		drop.Changes = append(drop.Changes, catalog.Change{Old: change.New})
 	}
-	return len(txn.writes) == 0 && s.runtime.Commit(drop) == nil
+	return len(txn.Writes) == 0 && s.runtime.Commit(drop) == nil
 }
 
 func (s *Session) awaitBackfill(ctx context.Context, client Client, stored flow.Stored) error {
@@ -64,7 +65,7 @@ func (s *Session) awaitBackfill(ctx context.Context, client Client, stored flow.
 			return err
 		}
 		if !errors.Is(err, context.DeadlineExceeded) {
-			return system.FailureSeenBy(newPermits(s.identity(), s.runtime.State().Catalog).rights, stored.Object, err)
+			return system.FailureSeenBy(permit.New(s.identity(), s.runtime.State().Catalog).Rights, stored.Object, err)
 		}
 		notice := sqlerr.Notice("%s %q is still reading its history, after %s",
 			stored.Object.Noun(), stored.Object.Name, time.Since(began).Round(time.Second))
@@ -72,4 +73,19 @@ func (s *Session) awaitBackfill(ctx context.Context, client Client, stored flow.
 			return err
 		}
 	}
+}
+
+// AwaitStandIns returns when they have caught up.
+func (x *execution) AwaitStandIns(standIns []*catalog.Object) error {
+	x.release()
+	for _, standIn := range standIns {
+		stored := x.runtime.State().Stored(standIn.ID)
+		if stored.Flow == nil {
+			return catalog.ErrChanged
+		}
+		if err := x.awaitBackfill(x.ctx, x.client, stored); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -13,7 +13,7 @@ func (x *execution) bindBackup(backup *ast.Backup) (*vector.Vector, error) {
 }
 
 func (x *execution) backup(backup *ast.Backup) error {
-	if err := x.requireSuperuser("take a backup"); err != nil {
+	if err := x.guard.RequireSuperuser("take a backup"); err != nil {
 		return err
 	}
 	if x.txn.explicit {
@@ -30,7 +30,7 @@ func (x *execution) backup(backup *ast.Backup) error {
 	if err != nil {
 		return err
 	}
-	if err := x.commitImplicit(); err != nil {
+	if err := x.CommitImplicit(); err != nil {
 		return err
 	}
 	x.release()

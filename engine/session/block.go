@@ -36,7 +36,7 @@ func (x *execution) warnOutsideBlock(command string) error {
 	if x.inBlock() {
 		return nil
 	}
-	return x.notice(errOutsideBlock(command))
+	return x.Notice(errOutsideBlock(command))
 }
 
 func (x *execution) control(control *ast.Transaction) (tag string, err error) {
@@ -47,7 +47,7 @@ func (x *execution) control(control *ast.Transaction) (tag string, err error) {
 		return "", errOutsideBlock(control.Action + " AND CHAIN")
 	}
 	if !x.txn.explicit {
-		if err := x.notice(sqlerr.New(pgerrcode.NoActiveSQLTransaction, "there is no transaction in progress")); err != nil {
+		if err := x.Notice(sqlerr.New(pgerrcode.NoActiveSQLTransaction, "there is no transaction in progress")); err != nil {
 			return "", err
 		}
 	}
@@ -71,13 +71,13 @@ func (x *execution) control(control *ast.Transaction) (tag string, err error) {
 func (x *execution) beginBlock(modes []ast.Mode) error {
 	txn := x.transaction()
 	if txn.explicit {
-		if err := x.notice(sqlerr.New(pgerrcode.ActiveSQLTransaction, "there is already a transaction in progress")); err != nil {
+		if err := x.Notice(sqlerr.New(pgerrcode.ActiveSQLTransaction, "there is already a transaction in progress")); err != nil {
 			return err
 		}
 	}
-	x.runtime.Claims.ReleaseAll(&txn.owner) // a block may stay open for long
-	for _, w := range txn.writes {
-		w.unclaimed = w.unclaimed || !txn.explicit
+	x.runtime.Claims.ReleaseAll(&txn.Owner) // a block may stay open for long
+	for _, w := range txn.Writes {
+		w.Unclaimed = w.Unclaimed || !txn.explicit
 	}
 	txn.explicit = true
 	return x.setModes("", modes)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/connector/secret"
+	"github.com/streamsql/streamsql/engine/permit"
 	"github.com/streamsql/streamsql/engine/system"
 	"github.com/streamsql/streamsql/sqlerr"
 )
@@ -19,7 +20,7 @@ func (x *execution) censor(err error) error {
 	}
 	cause := sqlerr.From(err)
 	byData := pgerrcode.IsDataException(cause.Code) || pgerrcode.IsIntegrityConstraintViolation(cause.Code) || pgerrcode.IsCardinalityViolation(cause.Code)
-	if !byData || !slices.ContainsFunc(x.uses, func(u use) bool { return !x.began.rights.ReadsAllBehind(u.object) }) {
+	if !byData || !slices.ContainsFunc(x.guard.Uses, func(u permit.Use) bool { return !x.began.Rights.ReadsAllBehind(u.Object) }) {
 		return err
 	}
 	return cause.WithDetail("")
@@ -27,7 +28,7 @@ func (x *execution) censor(err error) error {
 
 // censoredNotice sends one that may tell of an error.
 func (x *execution) censoredNotice(notice *sqlerr.Error) error {
-	return x.notice(sqlerr.From(x.censor(notice)))
+	return x.Notice(sqlerr.From(x.censor(notice)))
 }
 
 // concealIn is deferred to keep the secrets of some SQL out of its error.
@@ -43,7 +44,7 @@ func concealIn(sql string, err *error) {
 
 // censorFlush hides the error of a view or sink, which may be anyone's, from those who may not read everything.
 func (x *execution) censorFlush(err error) error {
-	if err == nil || sqlerr.From(err).Where == "" || x.began.rights.Inherits(catalog.ReadAllDataID) {
+	if err == nil || sqlerr.From(err).Where == "" || x.began.Rights.Inherits(catalog.ReadAllDataID) {
 		return err
 	}
 	return system.ErrOthers(err).WithHint("streamsql.views has the errors of those that you may read.")

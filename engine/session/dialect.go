@@ -14,7 +14,7 @@ func (x *execution) sequence(sequence *ast.Sequence) error {
 		if _, err := x.execute(part); err != nil {
 			return err
 		}
-		if err := x.refresh(); err != nil {
+		if err := x.Refresh(); err != nil {
 			return err
 		}
 	}
@@ -26,7 +26,7 @@ func (x *execution) noteSkipped(names []string) error {
 	if len(names) == 0 {
 		return nil
 	}
-	return x.notice(sqlerr.Notice("skipping %s", strings.Join(names, ", ")))
+	return x.Notice(sqlerr.Notice("skipping %s", strings.Join(names, ", ")))
 }
 
 // listedSchema names the schema that new tables go into, or nothing if there is none.
@@ -49,7 +49,7 @@ func (x *execution) showTables(show *ast.ShowTables) error {
 	columns, schema := x.tablesColumns(show), x.listedSchema()
 	var rows [][]string
 	for _, o := range x.binder.Catalog.Objects() {
-		if o.Schema != schema || !x.rights().Sees(o) || !slices.Contains([]ast.ObjectKind{ast.Table, ast.Stream, ast.View, ast.MaterializedView}, o.Kind) {
+		if o.Schema != schema || !x.guard.Rights().Sees(o) || !slices.Contains([]ast.ObjectKind{ast.Table, ast.Stream, ast.View, ast.MaterializedView}, o.Kind) {
 			continue
 		}
 		kind := string(o.Kind)

@@ -12,7 +12,7 @@ import (
 func (x *execution) discard(discard *ast.Discard) error {
 	switch {
 	case discard.What == "TEMP":
-		return x.dropTemporary()
+		return x.editor().DropTemporary()
 	case discard.What != "ALL":
 		return nil
 	case x.inBlock():
@@ -25,7 +25,7 @@ func (x *execution) discard(discard *ast.Discard) error {
 	x.deallocateAll()
 	x.unlockSession()
 	x.values.ResetAll()
-	if err := x.dropTemporary(); err != nil {
+	if err := x.editor().DropTemporary(); err != nil {
 		return err
 	}
 	x.release()

@@ -5,6 +5,9 @@ import (
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/catalog/pgcatalog"
+	"github.com/streamsql/streamsql/engine/pending"
+	"github.com/streamsql/streamsql/engine/permit"
+	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/engine/runtime"
 	"github.com/streamsql/streamsql/engine/setting"
 	"github.com/streamsql/streamsql/parser/ast"
@@ -13,7 +16,7 @@ import (
 	"github.com/streamsql/streamsql/vector/datetime"
 )
 
-// An execution is one statement while it runs.
+// An execution is one statement while it runs. Its exported methods serve packages permit, write and define.
 type execution struct {
 	*Session
 	statement *Statement
@@ -26,9 +29,9 @@ type execution struct {
 	state   *runtime.State
 	pinned  bool
 	isQuery bool
-	// began has its rights as of the last refresh, and uses the objects that it has been permitted.
-	began *permits
-	uses  []use
+	// began has its rights as of the last refresh.
+	began *permit.Permits
+	guard permit.Guard
 	actions
 }
 
@@ -37,27 +40,35 @@ func (s *Session) begin(ctx context.Context, st *Statement, client Client) (*exe
 		return nil, ErrAborted
 	}
 	x := &execution{Session: s, statement: st, ctx: ctx, client: client, binder: new(bind.Binder), isQuery: isQuery(st.tree)}
+	x.guard.Session = x
 	x.binder.Zone, x.binder.Rows, x.binder.Session = s.zone, x.estimateRows, s
-	x.binder.Draw, x.binder.Permit, x.binder.Infer = x.draw, x.permit, x.infer
+	x.binder.Draw, x.binder.Permit, x.binder.Infer = x.draw, x.guard.Permit, x.infer
 	x.binder.GoFunctions = s.runtime.GoFunctions
-	if err := x.refresh(); err != nil && !recovers(st.tree) {
+	if err := x.Refresh(); err != nil && !recovers(st.tree) {
 		x.release()
 		return nil, err
 	}
 	return x, nil
 }
 
-// refresh has the statement read the latest state that it may, in a new transaction if there is none.
-func (x *execution) refresh() error {
+func (x *execution) Context() context.Context  { return x.ctx }
+func (x *execution) Work() *pending.Work       { return &x.txn.Work }
+func (x *execution) Catalog() *catalog.Catalog { return x.txn.Catalog }
+func (x *execution) State() *runtime.State     { return x.state }
+
+func (x *execution) layers(o *catalog.Object) []relation.Layer { return x.txn.Layers(x.state, o) }
+
+// Refresh has the statement read the latest state that it may, in a new transaction if there is none.
+func (x *execution) Refresh() error {
 	x.release()
 	txn := x.transaction()
 	x.state, x.pinned = x.pin(txn), true
 	x.binder.Now = datetime.FromTime(txn.began)
-	own, err := txn.catalogOver(x.state.Catalog)
+	own, err := txn.Rebase(x.state.Catalog)
 	if err == nil {
 		_, resets := x.statement.tree.(*ast.Discard)
-		if x.began = x.permits(); x.isQuery && !resets {
-			err = x.began.lapsed
+		if x.began = x.Permits(); x.isQuery && !resets {
+			err = x.began.Lapsed
 		}
 		x.binder.Catalog = x.searching(own)
 		x.scope = pgcatalog.Scope{Catalog: x.binder.Catalog, User: x.User(), Database: x.Database(), Storage: x, Statement: x}
@@ -74,7 +85,7 @@ type searched struct {
 
 func (x *execution) searching(own *catalog.Catalog) *catalog.Catalog {
 	if x.searched.basis != x.basis() {
-		x.searched = searched{x.basis(), own.Searching(x.usable(x.path))}
+		x.searched = searched{x.basis(), own.Searching(x.Permits().Usable(x.path))}
 	}
 	return x.searched.withPath
 }
@@ -104,7 +115,7 @@ func (x *execution) estimateRows(o *catalog.Object) float64 {
 	return float64(live)
 }
 
-func (x *execution) notice(notice *sqlerr.Error) error { return x.notify(x.client, notice) }
+func (x *execution) Notice(notice *sqlerr.Error) error { return x.notify(x.client, notice) }
 
 // notify sends a notice, unless the client has asked for none.
 func (s *Session) notify(client Client, notice *sqlerr.Error) error {

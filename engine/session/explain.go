@@ -3,7 +3,9 @@ package session
 import (
 	"time"
 
+	"github.com/streamsql/streamsql/engine/define"
 	"github.com/streamsql/streamsql/engine/flow"
+	"github.com/streamsql/streamsql/engine/pending"
 	"github.com/streamsql/streamsql/engine/system"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/planner"
@@ -57,28 +59,28 @@ func (x *execution) explainCreate(explain *ast.Explain, create *ast.CreateQuery)
 		return nil, sqlerr.Unsupported("EXPLAIN ANALYZE CREATE %s", create.Kind).
 			WithHint("Analyze its query. Once a materialized view or sink exists, EXPLAIN ANALYZE takes its kind and name.")
 	}
-	d, err := x.defineQuery(create)
+	p, err := x.editor().Plan(create)
 	if err != nil {
 		return nil, err
 	}
-	if d.plan == nil {
+	if p == nil {
 		return nil, sqlerr.Unsupported("EXPLAIN CREATE %s", create.Kind).WithHint("Explain its query.")
 	}
-	return d.plan.Explain(), nil
+	return p.Explain(), nil
 }
 
 func (x *execution) explainRunning(explain *ast.Explain) ([]string, error) {
 	if explain.Analyze { // or else a view that the same text created would not be running
-		if err := x.commitImplicit(); err != nil {
+		if err := x.CommitImplicit(); err != nil {
 			return nil, err
 		}
 	}
-	o, err := x.findObject(explain.Kind, explain.Name, nil)
+	o, err := define.Find(x.binder.Catalog, explain.Kind, explain.Name, nil)
 	if err == nil {
-		err = checkKind(o, explain.Kind, "EXPLAIN")
+		err = define.CheckKind(o, explain.Kind, "EXPLAIN")
 	}
 	if err == nil {
-		err = x.requireSight(o)
+		err = x.guard.RequireSight(o)
 	}
 	switch {
 	case err != nil:
@@ -86,7 +88,7 @@ func (x *execution) explainRunning(explain *ast.Explain) ([]string, error) {
 	case !explain.Analyze:
 		return planner.ExplainStored(o.Plan, x.binder.Catalog), nil
 	case x.state.Stored(o.ID).Flow == nil:
-		return nil, errUncommitted(o)
+		return nil, pending.ErrUncommitted(o)
 	}
 	return x.observer().Explain(x.ctx, x.state.Stored(o.ID)), x.ctx.Err()
 }

@@ -4,7 +4,7 @@ import "github.com/streamsql/streamsql/exec/plan"
 
 // infer asks for the right first, so that even its errors say nothing of the files.
 func (x *execution) infer(path string) (*plan.File, error) {
-	if err := x.requireSuperuser("read a file"); err != nil {
+	if err := x.guard.RequireSuperuser("read a file"); err != nil {
 		return nil, err
 	}
 	inferred, err := x.runtime.Connectors().Files.Infer(x.ctx, path)
@@ -16,7 +16,7 @@ func (x *execution) infer(path string) (*plan.File, error) {
 		file.Options[o.Name] = o.Value
 	}
 	for i := 0; err == nil && i < len(inferred.Notices) && !x.binder.Describing; i++ {
-		err = x.notice(inferred.Notices[i])
+		err = x.Notice(inferred.Notices[i])
 	}
 	return file, err
 }

@@ -36,7 +36,7 @@ func (x *execution) bindFlush(flush *ast.Flush) (stream *catalog.Object, to *vec
 func (x *execution) flush(flush *ast.Flush) error {
 	stream, to, err := x.bindFlush(flush)
 	if err == nil && stream != nil {
-		err = x.permit(stream, catalog.Maintain)
+		err = x.guard.Permit(stream, catalog.Maintain)
 	}
 	if err != nil {
 		return err
@@ -47,7 +47,7 @@ func (x *execution) flush(flush *ast.Flush) error {
 	if err := x.checkWritable(flush); stream != nil && err != nil {
 		return err
 	}
-	if err := x.commitImplicit(); err != nil {
+	if err := x.CommitImplicit(); err != nil {
 		return err
 	}
 	x.release()
@@ -64,8 +64,8 @@ func (x *execution) flush(flush *ast.Flush) error {
 		return err
 	}
 	if watermark == window.Start {
-		return x.notice(sqlerr.Notice("stream %q has no watermark yet", stream.Name))
+		return x.Notice(sqlerr.Notice("stream %q has no watermark yet", stream.Name))
 	}
 	time := &vector.Vector{Kind: stream.Columns[stream.Watermark.Column].Type.Kind, Words: []int64{watermark}}
-	return x.notice(sqlerr.Notice("the watermark of stream %q is %s", stream.Name, form.Format(time, 0, x.zone)))
+	return x.Notice(sqlerr.Notice("the watermark of stream %q is %s", stream.Name, form.Format(time, 0, x.zone)))
 }

@@ -6,6 +6,8 @@ import (
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/catalog/pgcatalog"
 	"github.com/streamsql/streamsql/engine/flow"
+	"github.com/streamsql/streamsql/engine/permit"
+	"github.com/streamsql/streamsql/engine/write"
 	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/parser/ast"
@@ -21,18 +23,18 @@ const mostScanned = 4 * vector.BatchRows
 // A basis is all that planning reads of a session. Privileges are checked in planning, so a plan is tied to its permits too.
 type basis struct {
 	catalog  *catalog.Catalog
-	permits  *permits
+	permits  *permit.Permits
 	settings string
 }
 
-func (x *execution) basis() basis { return basis{x.txn.catalog, x.began, x.planning} }
+func (x *execution) basis() basis { return basis{x.txn.Catalog, x.began, x.planning} }
 
 // A keptPlan serves the executions of one statement, whatever their arguments, for as long as its basis holds.
 type keptPlan struct {
 	basis
 	sizes     map[*catalog.Object]float64 // as estimated for it
 	variables *expr.Variables
-	uses      []use
+	uses      []permit.Use
 	// usable is false if the statement is better planned each time, and while an execution is paused in the plan.
 	usable bool
 
@@ -41,7 +43,7 @@ type keptPlan struct {
 
 	change *bind.Change
 	graphs map[*logical.Query]*plan.Graph
-	rules  map[bool]rowRules // by whether the rows are updated
+	rules  map[bool]write.Rules // by whether the rows are updated
 
 	spares map[*plan.Graph]*flow.Spare
 }
@@ -68,7 +70,7 @@ func (x *execution) borrowPlan(st *Statement) bool {
 	if !st.kept.usable || !st.kept.variables.Assign(x.binder.Args, x.binder.Now, x.zone) {
 		return false
 	}
-	x.kept, x.uses, st.kept.usable = st.kept, st.kept.uses, false
+	x.kept, x.guard.Uses, st.kept.usable = st.kept, st.kept.uses, false
 	return true
 }
 
@@ -107,7 +109,7 @@ func (x *execution) keep(tree ast.Statement) *keptPlan {
 	} else {
 		err = k.planChange(&b, tree)
 	}
-	k.uses = slices.Clip(x.uses)
+	k.uses = slices.Clip(x.guard.Uses)
 	k.usable = err == nil && !k.variables.Missed() && (k.variables.IsEmpty() || !k.scansMuch())
 	return k
 }
@@ -125,7 +127,7 @@ func (k *keptPlan) planChange(b *bind.Binder, tree ast.Statement) (err error) {
 	if k.change, err = b.Change(tree); err != nil {
 		return err
 	}
-	k.graphs, k.rules = map[*logical.Query]*plan.Graph{}, map[bool]rowRules{}
+	k.graphs, k.rules = map[*logical.Query]*plan.Graph{}, map[bool]write.Rules{}
 	for _, q := range k.change.Queries() {
 		if q.Constants() != nil {
 			continue
@@ -136,9 +138,9 @@ func (k *keptPlan) planChange(b *bind.Binder, tree ast.Statement) (err error) {
 		}
 		k.graphs[q] = p.Graph
 	}
-	k.rules[k.change.Updated], err = compileRules(b, k.change.Target)
+	k.rules[k.change.Updated], err = write.Compile(b, k.change.Target)
 	if conflict := k.change.Conflict; err == nil && conflict != nil && conflict.Update != nil {
-		k.rules[true], err = compileRules(b, conflict.Target)
+		k.rules[true], err = write.Compile(b, conflict.Target)
 	}
 	return err
 }
@@ -164,8 +166,8 @@ func (k *keptPlan) scansMuch() bool {
 	return false
 }
 
-// bindChange returns the kept change, unless a wait for other statements has outlasted its definitions.
-func (x *execution) bindChange(tree ast.Statement) (*bind.Change, error) {
+// BindChange returns the kept change, unless a wait for other statements has outlasted its definitions.
+func (x *execution) BindChange(tree ast.Statement) (*bind.Change, error) {
 	if x.kept != nil && x.kept.basis == x.basis() {
 		x.kept.change.ForgetRows()
 		return x.kept.change, nil
@@ -185,11 +187,11 @@ func (x *execution) graphOf(q *logical.Query) (*plan.Graph, error) {
 	return p.Graph, nil
 }
 
-func (x *execution) rulesFor(target bind.Target) (rowRules, error) {
+func (x *execution) RulesFor(target bind.Target) (write.Rules, error) {
 	if x.kept != nil {
 		return x.kept.rules[target.Updated], nil
 	}
-	return compileRules(x.binder, target)
+	return write.Compile(x.binder, target)
 }
 
 func (x *execution) spareFor(graph *plan.Graph) *flow.Spare {

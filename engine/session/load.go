@@ -68,7 +68,7 @@ func (l *loader) loadOnce(key string) (Loaded, error) {
 	if key == "" {
 		return l.load(nil)
 	}
-	scoped := sha256.Sum256(fmt.Appendf(nil, "%d %d %s", l.creator(), l.target.Object.ID, key))
+	scoped := sha256.Sum256(fmt.Appendf(nil, "%d %d %s", l.guard.Creator(), l.target.Object.ID, key))
 	receipt := &storage.Receipt{Key: scoped[:]}
 	earlier, err := l.runtime.Receipt(receipt.Key)
 	if err != nil {
@@ -95,7 +95,7 @@ func (l *loader) loadOnce(key string) (Loaded, error) {
 // load fills in the receipt, if there is one, and commits it with the rows.
 func (l *loader) load(receipt *storage.Receipt) (loaded Loaded, err error) {
 	if loaded.Rows, err = l.copySupplied(l.table, l.target.Object, l.batch); err == nil && receipt != nil {
-		receipt.Rows, l.txn.receipt = loaded.Rows, receipt
+		receipt.Rows, l.txn.Receipt = loaded.Rows, receipt
 		receipt.Digest, err = l.batch.Digest()
 	}
 	if l.release(); err == nil {

@@ -4,17 +4,15 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/jackc/pgerrcode"
-
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/flow"
+	"github.com/streamsql/streamsql/engine/pending"
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/engine/runtime"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/planner"
 	"github.com/streamsql/streamsql/planner/bind"
-	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 )
 
@@ -59,12 +57,12 @@ func (x *execution) read(read *ast.Read) (tag string, err error) {
 }
 
 func (x *execution) follow(graph *plan.Graph, send func(*vector.Batch) error) error {
-	if err := x.commitImplicit(); err != nil {
+	if err := x.CommitImplicit(); err != nil {
 		return err
 	}
 	for _, o := range x.scanned(graph) {
 		if x.state.Catalog.ByID(o.ID) == nil {
-			return errUncommitted(o)
+			return pending.ErrUncommitted(o)
 		}
 	}
 	x.release()
@@ -86,10 +84,6 @@ func (x *execution) scanned(graph *plan.Graph) (objects []*catalog.Object) {
 	return objects
 }
 
-func errUncommitted(o *catalog.Object) error {
-	return sqlerr.New(pgerrcode.ObjectNotInPrerequisiteState, "%s %q cannot be read like this until the transaction that creates it commits", o.Noun(), o.Name)
-}
-
 // snapshot runs a graph over the rows that the statement sees. output borrows each batch.
 func (x *execution) snapshot(graph *plan.Graph, output func(*vector.Batch) error) error {
 	return x.runSnapshot(flow.Snapshot{Graph: graph, Output: output, Spare: x.spareFor(graph)})
@@ -98,8 +92,8 @@ func (x *execution) snapshot(graph *plan.Graph, output func(*vector.Batch) error
 func (x *execution) runSnapshot(s flow.Snapshot) error {
 	planned, ids := x.binder.Catalog, s.Graph.Relations()
 	isDerived := func(id catalog.ID) bool { return planned.ByID(id).Plan != nil || planned.ByID(id).IsBuiltIn() }
-	if !x.txn.isEmpty() && slices.ContainsFunc(ids, isDerived) {
-		if err := x.commitImplicit(); err != nil {
+	if !x.txn.IsEmpty() && slices.ContainsFunc(ids, isDerived) {
+		if err := x.CommitImplicit(); err != nil {
 			return err
 		}
 	}
@@ -117,7 +111,7 @@ func (x *execution) scan(o *catalog.Object, scan *plan.Scan) ([]relation.Chunk, 
 	if o.Plan != nil {
 		f := x.state.Stored(o.ID).Flow
 		if f == nil {
-			return nil, errUncommitted(o)
+			return nil, pending.ErrUncommitted(o)
 		}
 		if err := f.Reach(x.ctx, x.state.Epoch); err != nil {
 			return nil, runtime.Blame(err, o)
@@ -141,18 +135,6 @@ func (x *execution) scanStamped(o *catalog.Object, scan *plan.Scan) ([]relation.
 	return relation.ScanStamped(scan, committed, own, max(x.state.Clock, x.binder.Now))
 }
 
-// layers returns a relation's committed rows and the transaction's own changes to it, where it has them.
-func (x *execution) layers(o *catalog.Object) (layers []relation.Layer) {
-	if rows := x.state.Stored(o.ID).Rows; rows != nil {
-		layers = append(layers, relation.Layer{Relation: rows.As(o), Epoch: x.state.Epoch})
-	}
-	if w := x.txn.writeTo(o); w != nil {
-		w.Own = w.Own.As(o) // another session may have added a column since the transaction wrote
-		layers = append(layers, w.Own)
-	}
-	return layers
-}
-
 func textColumns(names ...string) []vector.Column {
 	columns := make([]vector.Column, len(names))
 	for i, name := range names {
@@ -173,4 +155,13 @@ func (x *execution) sendText(columns []vector.Column, rows [][]string) error {
 		return err
 	}
 	return unlessEnough(x.client.Rows(b))
+}
+
+// age has the statement see which rows of some relations the clock has expired. It keeps the definitions that it has.
+func (x *execution) age(ids ...catalog.ID) error {
+	aged, err := x.runtime.Age(ids)
+	if aged && err == nil && x.runtime.State().Catalog == x.state.Catalog {
+		return x.Refresh()
+	}
+	return err
 }

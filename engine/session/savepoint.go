@@ -1,31 +1,22 @@
 package session
 
 import (
-	"log/slog"
 	"slices"
 
 	"github.com/jackc/pgerrcode"
 
-	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/pending"
 	"github.com/streamsql/streamsql/engine/setting"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/sqlerr"
-	"github.com/streamsql/streamsql/storage"
 )
 
 // A savepoint is how far a transaction had come.
 type savepoint struct {
-	name                                        string
-	changes, examined, standIns, portals, locks int // how many there were
-	base, catalog                               *catalog.Catalog
-	writes                                      []savedWrite
-	settings                                    setting.Mark
-}
-
-// A savedWrite has the log's segments too, because appending merges them.
-type savedWrite struct {
-	pendingWrite
-	segments []*storage.Segment
+	name           string
+	work           pending.Mark
+	settings       setting.Mark
+	portals, locks int // how many there were
 }
 
 func (x *execution) savepoint(statement *ast.Savepoint) error {
@@ -59,29 +50,11 @@ func (x *execution) savepoint(statement *ast.Savepoint) error {
 }
 
 func (s *Session) save(name string) *savepoint {
-	txn := s.txn
-	point := &savepoint{
-		name: name, changes: len(txn.changes), examined: len(txn.examined), standIns: len(txn.standIns), portals: s.portals.opened,
-		base: txn.base, catalog: txn.catalog, settings: s.values.Mark(), locks: s.transactionLocks,
-	}
-	for _, w := range txn.writes {
-		point.writes = append(point.writes, savedWrite{*w, w.Own.Log.Segments()})
-	}
-	return point
+	return &savepoint{name: name, work: s.txn.Mark(), settings: s.values.Mark(), portals: s.portals.opened, locks: s.transactionLocks}
 }
 
-// rewind undoes what the transaction has done since a savepoint. As in PostgreSQL, serial numbers stay drawn.
 func (s *Session) rewind(point *savepoint) {
-	txn := s.txn
-	if err := s.runtime.DropStandIns(txn.standIns[point.standIns:]); err != nil {
-		slog.Error("cannot drop views that have replaced nothing", "cause", err)
-	}
-	txn.changes, txn.examined, txn.standIns = txn.changes[:point.changes], txn.examined[:point.examined], txn.standIns[:point.standIns]
-	txn.base, txn.catalog, txn.writes = point.base, point.catalog, txn.writes[:len(point.writes)]
-	for i, saved := range point.writes {
-		*txn.writes[i] = saved.pendingWrite
-		saved.Own.Rewind(saved.segments)
-	}
+	s.txn.Rewind(point.work)
 	s.values.Rewind(point.settings)
 	s.unlockTransaction(point.locks)
 }

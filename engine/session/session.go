@@ -1,16 +1,20 @@
 // Package session runs one client's statements, in transactions.
+//
+// A Session has the state that SQL and the protocols see: settings, the transaction block, prepared statements, portals
+// and kept plans. Each statement runs as an execution, which pins an epoch and reads by itself. It leaves rows to package
+// write, definitions to define and access, and rights to permit. Results go to a Client, and nothing here knows a protocol.
 package session
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"slices"
-	"strconv"
 
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/engine/define"
+	"github.com/streamsql/streamsql/engine/permit"
 	"github.com/streamsql/streamsql/engine/runtime"
 	"github.com/streamsql/streamsql/parser"
 	"github.com/streamsql/streamsql/parser/ast"
@@ -26,13 +30,13 @@ type Session struct {
 
 	runtime   *runtime.Runtime
 	login     *catalog.Object // its role, as that was at the start
-	permitted *permits        // nil until needed, and when its identity changes
+	permitted *permit.Permits // nil until needed, and when its identity changes
 	settings
 	presence
 	txn              *transaction // nil between transactions
 	prepared         map[string]*Prepared
 	portals          portals
-	temporary        temporary
+	temporary        *define.Temporary
 	transactionLocks int // how many advisory locks have been taken for the transaction
 	shapes           shapes
 	searched         searched
@@ -54,12 +58,10 @@ type Statement struct {
 
 // New starts a session as a role, with the parameters of a start-up message.
 func New(r *runtime.Runtime, login *catalog.Object, startup map[string]string) (*Session, error) {
-	s := &Session{
-		runtime: r, login: login, prepared: map[string]*Prepared{},
-		portals: portals{byName: map[string]*Portal{}}, temporary: temporary{onCommit: map[catalog.ID]ast.OnCommit{}},
-	}
+	s := &Session{runtime: r, login: login, prepared: map[string]*Prepared{}, portals: portals{byName: map[string]*Portal{}}}
 	s.backend = r.Activity.Add(r.Clock.Now())
 	s.id = s.backend.Status().ID
+	s.temporary = define.NewTemporary(s.id, s.settingsChanged)
 	if err := s.start(startup); err != nil {
 		s.Close()
 		return nil, err
@@ -77,7 +79,7 @@ func (s *Session) Close() {
 	s.closePortals(anyPortal)
 	s.rollback()
 	s.unlockSession()
-	if err := dropSchemas(s.runtime, s.runtime.State().Catalog.Schema(s.temporary.schema)); err != nil {
+	if err := s.temporary.Close(s.runtime); err != nil {
 		slog.Error("cannot drop temporary objects before the next start", "cause", err)
 	}
 }
@@ -185,151 +187,4 @@ func (s *Session) run(ctx context.Context, st *Statement, args []*vector.Vector,
 		return "", x.censor(err)
 	}
 	return tag, x.sendWarnings()
-}
-
-func (x *execution) describe(tree ast.Statement) (columns []vector.Column, returnsRows bool, err error) {
-	switch tree := tree.(type) {
-	case *ast.Read:
-		q, err := x.binder.Reading(tree)
-		if err != nil {
-			return nil, false, err
-		}
-		return q.Shape(), true, nil
-	case *ast.Subscribe:
-		return x.describeSubscribe(tree)
-	case *ast.CopyTo:
-		_, _, err = x.describe(tree.Source)
-	case *ast.Declare:
-		_, _, err = x.describe(tree.Source)
-	case *ast.Fetch, *ast.Execute:
-		if other := x.referredTo(tree); other != nil {
-			return other.Columns, other.ReturnsRows, nil
-		}
-	case *ast.Insert, *ast.Update, *ast.Delete:
-		c, err := x.binder.Change(tree)
-		if err != nil || c.Returning == nil {
-			return nil, false, err
-		}
-		return c.Returning.Query.Shape(), true, nil
-	case *ast.CreateQuery:
-		if tree.Kind == ast.Table { // other definitions are stored as text, and so take no parameters
-			_, err = x.binder.Emitting(tree.Query, tree.Emit)
-		}
-	case *ast.Flush:
-		_, _, err = x.bindFlush(tree)
-	case *ast.Backup:
-		_, err = x.bindBackup(tree)
-	case *ast.Show:
-		return showColumns(tree), true, nil
-	case *ast.ShowTables:
-		return x.tablesColumns(tree), true, nil
-	case *ast.ShowCreate:
-		return x.createColumns(), true, nil
-	case *ast.Explain:
-		if read, ok := tree.Statement.(*ast.Read); ok {
-			_, _, err = x.describe(read)
-		}
-		return explainColumns, true, err
-	}
-	return nil, false, err
-}
-
-func (x *execution) execute(tree ast.Statement) (tag string, err error) {
-	switch tree := tree.(type) {
-	case *ast.Read:
-		return x.read(tree)
-	case *ast.Subscribe:
-		return x.subscribe(tree)
-	case *ast.CopyTo:
-		return x.copyTo(tree)
-	case *ast.Declare:
-		return "DECLARE CURSOR", x.declare(tree)
-	case *ast.Fetch:
-		return x.fetch(tree)
-	case *ast.Close:
-		return x.closeCursor(tree)
-	case *ast.Explain:
-		return "EXPLAIN", x.explain(tree)
-	case *ast.Flush:
-		return "FLUSH", x.censorFlush(x.flush(tree))
-	case *ast.Backup:
-		return "BACKUP", x.backup(tree)
-	case *ast.Set:
-		return x.set(tree)
-	case *ast.Show:
-		return "SHOW", x.show(tree)
-	case *ast.ShowTables:
-		return "SHOW", x.showTables(tree)
-	case *ast.ShowCreate:
-		return "SHOW", x.showCreate(tree)
-	case *ast.CopySetting:
-		return "SET", x.assign(tree.To, x.Setting(tree.From), false)
-	case *ast.Sequence:
-		return tree.Tag, x.sequence(tree)
-	case *ast.Transaction:
-		return x.control(tree)
-	case *ast.SetTransaction:
-		return "SET", x.setTransaction(tree)
-	case *ast.Savepoint:
-		return tree.Action, x.savepoint(tree)
-	case *ast.Prepare:
-		return "PREPARE", x.prepare(tree)
-	case *ast.Execute:
-		return x.executePrepared(tree)
-	case *ast.Deallocate:
-		return x.deallocate(tree)
-	case *ast.Discard:
-		return "DISCARD " + tree.What, x.discard(tree)
-	case *ast.Unlisten: // there is no LISTEN
-		return "UNLISTEN", nil
-	}
-	if err := x.checkWritable(tree); err != nil {
-		return "", err
-	}
-	tree, hints := withoutHints(tree)
-	if err := x.noteSkipped(hints); err != nil {
-		return "", err
-	}
-	return x.change(tree)
-}
-
-func (x *execution) change(tree ast.Statement) (tag string, err error) {
-	switch tree := tree.(type) {
-	case *ast.Insert:
-		rows, err := x.changeRows(tree)
-		return "INSERT 0 " + strconv.Itoa(rows), err
-	case *ast.Update:
-		rows, err := x.changeRows(tree)
-		return fmt.Sprintf("UPDATE %d", rows), err
-	case *ast.Delete:
-		rows, err := x.changeRows(tree)
-		return fmt.Sprintf("DELETE %d", rows), err
-	case *ast.Truncate:
-		return "TRUNCATE TABLE", x.truncateIfPermitted(tree)
-	case *ast.CopyFrom:
-		rows, err := x.copyFrom(tree)
-		return fmt.Sprintf("COPY %d", rows), err
-	case *ast.CreateRelation:
-		return "CREATE " + string(tree.Kind), x.createRelation(tree)
-	case *ast.CreateSchema:
-		return "CREATE SCHEMA", x.createSchema(tree)
-	case *ast.CreateFunction:
-		return "CREATE FUNCTION", x.createFunction(tree)
-	case *ast.CreateQuery:
-		if tree.Kind == ast.Table {
-			return x.createTableAs(tree)
-		}
-		return "CREATE " + string(tree.Kind), x.createQuery(tree)
-	case *ast.CreateIndex:
-		return "CREATE INDEX", x.createIndex(tree)
-	case *ast.Alter:
-		return "ALTER " + string(tree.Kind), x.alterObject(tree)
-	case *ast.Comment:
-		return "COMMENT", x.comment(tree)
-	case *ast.Access:
-		return tree.Tag, x.changeAccess(tree)
-	case *ast.Drop:
-		return "DROP " + string(tree.Kind), x.drop(tree)
-	}
-	return "", sqlerr.Unsupported("this statement")
 }

@@ -38,7 +38,7 @@ func (s *Session) start(startup map[string]string) error {
 
 func (s *Session) settingsChanged() {
 	s.zone, _ = datetime.LoadZone(s.Setting(setting.TimeZone)) // it has been accepted
-	if s.permitted != nil && s.permitted.identity != s.identity() {
+	if s.permitted != nil && s.permitted.Identity != s.identity() {
 		s.permitted = nil
 	}
 	s.path = s.searchPath()
@@ -65,8 +65,8 @@ func (s *Session) searchPath() []string {
 		if name == "$user" && s.User() != catalog.SystemSchema { // a user of that name does not mean the engine's own schema
 			name = s.User()
 		}
-		if name == ast.TemporarySchema && s.temporary.schema != "" {
-			path = append(path, s.temporary.schema)
+		if name == ast.TemporarySchema && s.temporary.Schema != "" {
+			path = append(path, s.temporary.Schema)
 		} else if !catalog.IsTemporary(name) {
 			path = append(path, name)
 		}

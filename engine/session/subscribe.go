@@ -8,6 +8,7 @@ import (
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/connector"
 	"github.com/streamsql/streamsql/connector/option"
+	"github.com/streamsql/streamsql/engine/pending"
 	"github.com/streamsql/streamsql/engine/runtime"
 	"github.com/streamsql/streamsql/engine/subscription"
 	"github.com/streamsql/streamsql/parser/ast"
@@ -44,12 +45,12 @@ func (x *execution) describeSubscribe(subscribe *ast.Subscribe) (columns []vecto
 }
 
 func (x *execution) subscribe(subscribe *ast.Subscribe) (tag string, err error) {
-	if err := x.commitImplicit(); err != nil {
+	if err := x.CommitImplicit(); err != nil {
 		return "", err
 	}
 	o, after, err := x.bindSubscribe(subscribe)
 	if err == nil {
-		err = x.permit(o, catalog.Select)
+		err = x.guard.Permit(o, catalog.Select)
 	}
 	if err != nil {
 		return "", err
@@ -84,7 +85,7 @@ func (x *execution) subscribe(subscribe *ast.Subscribe) (tag string, err error) 
 func (x *execution) openSubscription(o *catalog.Object, request subscription.Request) (*subscription.Subscription, error) {
 	stored := x.state.Stored(o.ID)
 	if stored.Rows == nil || len(stored.Object.Columns) != len(o.Columns) {
-		return nil, errUncommitted(o)
+		return nil, pending.ErrUncommitted(o)
 	}
 	if stored.Flow != nil {
 		if err := stored.Flow.Reach(x.ctx, x.state.Epoch); err != nil {

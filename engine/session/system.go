@@ -7,6 +7,7 @@ import (
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/catalog/pgcatalog"
+	"github.com/streamsql/streamsql/engine/permit"
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/engine/setting"
 	"github.com/streamsql/streamsql/engine/system"
@@ -66,7 +67,7 @@ func init() {
 }
 
 func (x *execution) observer() system.Observer {
-	return system.Observer{Runtime: x.runtime, State: x.state, Rights: x.began.rights}
+	return system.Observer{Runtime: x.runtime, State: x.state, Rights: x.began.Rights}
 }
 
 // Metrics returns those that the session's role may see.
@@ -74,5 +75,5 @@ func (s *Session) Metrics(ctx context.Context) (_ []*model.MetricFamily, err err
 	defer sqlerr.Recover(&err)
 	state := s.runtime.Pin()
 	defer s.runtime.Unpin(state)
-	return system.Observer{Runtime: s.runtime, State: state, Rights: newPermits(s.identity(), state.Catalog).rights}.Metrics(ctx)
+	return system.Observer{Runtime: s.runtime, State: state, Rights: permit.New(s.identity(), state.Catalog).Rights}.Metrics(ctx)
 }
