@@ -28,8 +28,6 @@ func (b Budget) Enforce() {
 	debug.SetMemoryLimit(int64(b) / 4 * 3)
 	if b < 1<<30 {
 		go trimRegularly()
-	} else {
-		preferHugePages()
 	}
 }
 
