@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -43,8 +42,12 @@ func BenchmarkIngest(b *testing.B) {
 	appending := func(size int) func(rig) {
 		return func(db rig) {
 			db.exec(salesStream + salesView)
-			for batch := range slices.Chunk(sales, size) {
-				must(db.t, streamsql.Append(db.t.Context(), db.DB, "sales", batch))
+			batch := make([]sale, 0, size)
+			for s := range sales.all {
+				if batch = append(batch, s); len(batch) == size {
+					must(db.t, streamsql.Append(db.t.Context(), db.DB, "sales", batch))
+					batch = batch[:0]
+				}
 			}
 			db.exec(`FLUSH STREAM sales`)
 		}
@@ -54,7 +57,7 @@ func BenchmarkIngest(b *testing.B) {
 			b.Run(place+"/"+name, func(b *testing.B) {
 				var cpu time.Duration
 				for b.Loop() {
-					cpu += ingestOnce(b, place == "disk", ingest, streamsql.Files(files), streamsql.Source("sales", slices.Values(sales)))
+					cpu += ingestOnce(b, place == "disk", ingest, streamsql.Files(files), streamsql.Source("sales", sales.all))
 				}
 				b.ReportMetric(float64(b.N)*salesCount/b.Elapsed().Seconds(), "rows/s")
 				b.ReportMetric(float64(cpu)/float64(b.N)/salesCount, "cpu-ns/row")
@@ -98,21 +101,33 @@ func cpuTime(b *testing.B) time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
+// packedSales have no pointers, so that the collector does not scan the input, as it does not a file.
+type packedSales []struct{ auction, bidder, price, channel, millis int32 }
+
 // randomSales come 10,000 a second, a little out of order, for auctions that come and go.
-func randomSales(count int) []sale {
-	random, channels := rand.New(rand.NewPCG(1, 1)), []string{"web", "phone", "partner", "in person"}
-	sales := make([]sale, count)
-	for i := range sales {
-		ts := at(0).Add(time.Duration(i/10-random.IntN(1000)) * time.Millisecond)
-		sales[i] = sale{int64(i/1000 + random.IntN(1000)), random.Int64N(1e6), random.Int64N(1e6), channels[random.IntN(len(channels))], ts}
+func randomSales(count int32) packedSales {
+	random, sales := rand.New(rand.NewPCG(1, 1)), make(packedSales, count)
+	for i := range count {
+		s := &sales[i]
+		s.auction, s.bidder, s.price = i/1000+random.Int32N(1000), random.Int32N(1e6), random.Int32N(1e6)
+		s.channel, s.millis = random.Int32N(4), i/10-random.Int32N(1000)
 	}
 	return sales
 }
 
-func writeCSV(b *testing.B, path string, sales []sale) {
-	var text bytes.Buffer
+func (sales packedSales) all(yield func(sale) bool) {
+	start, channels := at(0).UnixMilli(), [4]string{"web", "phone", "partner", "in person"}
 	for _, s := range sales {
-		fmt.Fprintf(&text, "%d,%d,%d,%s,%s\n", s.Auction, s.Bidder, s.Price, s.Channel, s.TS.Format("2006-01-02 15:04:05.000"))
+		if !yield(sale{int64(s.auction), int64(s.bidder), int64(s.price), channels[s.channel], time.UnixMilli(start + int64(s.millis))}) {
+			return
+		}
+	}
+}
+
+func writeCSV(b *testing.B, path string, sales packedSales) {
+	var text bytes.Buffer
+	for s := range sales.all {
+		fmt.Fprintf(&text, "%d,%d,%d,%s,%s\n", s.Auction, s.Bidder, s.Price, s.Channel, s.TS.UTC().Format("2006-01-02 15:04:05.000"))
 	}
 	must(b, os.WriteFile(path, text.Bytes(), 0o600))
 }
