@@ -96,7 +96,7 @@ func (w *Writer) Take() []*Segment {
 	if w.rows != nil {
 		w.finish()
 	}
-	if len(w.finished) > 1 {
+	if len(w.sealing) > 0 || w.fullBytes >= segmentBytes { // less can travel in the journal, and be packed at a checkpoint
 		// What fails to be sealed stays in memory. The commit or checkpoint that needs it on disk reports the error.
 		_ = errors.Join(w.store.sealAll(w.full), w.await(0))
 	}
