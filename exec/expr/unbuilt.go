@@ -1,17 +1,18 @@
 package expr
 
 import (
+	_ "embed"
 	"slices"
 	"strings"
 
 	"github.com/streamsql/streamsql/sqlerr"
 )
 
-// unbuilt are functions of PostgreSQL's that users may well reach for. They are refused as unsupported, not as unknown.
-var unbuilt = strings.Fields(`
-	current_time daterange int4range int8range numrange tsrange tstzrange
-	phraseto_tsquery plainto_tsquery to_tsquery to_tsvector ts_rank websearch_to_tsquery
-	currval lastval nextval setval hashtext jsonb_set_lax setseed timeofday unistr`)
+// unbuilt names the functions and operators that PostgreSQL 18 lets SQL call, and of which we have no form.
+// They are refused as unsupported, not as unknown.
+//
+//go:embed unbuilt.txt
+var unbuilt string
 
 // errUnbuilt returns nil unless PostgreSQL has a function or operator of this name, and we do not.
 func errUnbuilt(name string) *sqlerr.Error {
@@ -21,7 +22,7 @@ func errUnbuilt(name string) *sqlerr.Error {
 		return sqlerr.Unsupported("%s", name).WithHint("To reach into JSON, use ->, #>, @> or jsonb_array_elements.")
 	case isJSON && slices.Contains([]string{"to_record", "to_recordset", "populate_record", "populate_recordset"}, use):
 		return sqlerr.Unsupported("%s anywhere but by itself in FROM", name)
-	case slices.Contains(unbuilt, name):
+	case slices.Contains(strings.Fields(unbuilt), name):
 		return sqlerr.Unsupported("%s", name)
 	}
 	return nil

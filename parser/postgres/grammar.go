@@ -88,7 +88,7 @@ func (l *lowerer) grammarError(err error, text string) error {
 	if strings.HasPrefix(cause.Message, "memory exhausted") { // the grammar's own stack
 		return lexer.ErrTooDeep.At(pos)
 	}
-	return sqlerr.New(grammarErrorCode(cause.Message), "%s", cause.Message).At(pos)
+	return refuseNewerSyntax(l.source.Span, sqlerr.New(grammarErrorCode(cause.Message), "%s", cause.Message).At(pos))
 }
 
 func grammarErrorCode(message string) string {

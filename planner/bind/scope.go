@@ -2,6 +2,7 @@ package bind
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/jackc/pgerrcode"
 
@@ -160,6 +161,8 @@ func (b *block) errNoColumn(ref *ast.ColumnRef) *sqlerr.Error {
 	switch {
 	case ref.Table == "":
 		return errorAt(ref.Pos, pgerrcode.UndefinedColumn, "column %q does not exist", ref.Name).Suggest(ref.Name, names)
+	case b.clause == "RETURNING" && (ref.Table == "old" || ref.Table == "new") && !slices.Contains(tables, ref.Table):
+		return sqlerr.Unsupported("%s in RETURNING", strings.ToUpper(ref.Table)).At(ref.Pos)
 	case !slices.Contains(tables, ref.Table) || slices.Contains(names, ref.Name):
 		return errNoTable(ref.Table, ref.Pos)
 	}

@@ -2,6 +2,7 @@ package bind
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/jackc/pgerrcode"
 
@@ -12,9 +13,12 @@ import (
 
 // missingTypes are PostgreSQL's that there is no kind for. They are refused as unsupported, not as unknown.
 var missingTypes = []string{
-	"bit", "box", "circle", "daterange", "int4range", "int8range", "jsonpath", "line", "lseg",
-	"macaddr", "money", "numrange", "path", "point", "polygon",
-	"timetz", "tsquery", "tsrange", "tstzrange", "tsvector", "varbit", "xml",
+	"box", "circle", "line", "lseg", "path", "point", "polygon",
+	"daterange", "int4range", "int8range", "numrange", "tsrange", "tstzrange",
+	"datemultirange", "int4multirange", "int8multirange", "nummultirange", "tsmultirange", "tstzmultirange",
+	"bit", "varbit", "jsonpath", "macaddr", "macaddr8", "money", "timetz", "tsquery", "tsvector", "gtsvector", "xml",
+	"cid", "tid", "xid8", "pg_lsn", "pg_snapshot", "txid_snapshot", "refcursor", "cstring",
+	"regcollation", "regdictionary", "regoper", "regoperator",
 }
 
 func typeNamed(name ast.TypeName) vector.Type {
@@ -22,7 +26,7 @@ func typeNamed(name ast.TypeName) vector.Type {
 		name.Name = name.Schema + "." + name.Name // which no type is called
 	}
 	kind, ok := vector.KindNamed(name.Name)
-	if slices.Contains(missingTypes, name.Name) {
+	if !ok && slices.Contains(missingTypes, strings.TrimPrefix(name.Name, "_")) {
 		panic(sqlerr.Unsupported("the type %s", name.Name).At(name.Pos))
 	}
 	if !ok || kind == vector.Unknown {
