@@ -112,3 +112,12 @@ func (c Calendar) steps(whole Span, zone *datetime.Zone, visit func(Span)) (err 
 func times(i datetime.Interval, n int64) datetime.Interval {
 	return datetime.Interval{Micros: i.Micros * n, Days: i.Days * int32(n), Months: i.Months * int32(n)}
 }
+
+// MonthsEndAfter returns the first time after t that is a multiple of so many months from 1970.
+func MonthsEndAfter(t int64, months int32) int64 {
+	_, next, err := Calendar{Slide: datetime.Interval{Months: months}}.latestStart(t, nil)
+	if err != nil { // it is beyond the last timestamp
+		return datetime.EndTimestamp
+	}
+	return next
+}

@@ -72,9 +72,12 @@ func (f *Flow) firesAfter(t plan.Trigger, clock int64) int64 {
 	if t.Every == 0 || clock == window.Start {
 		return window.End
 	}
-	zone, periods := f.driver.env.Zone, window.NewHop(t.Every, t.Every, 0)
+	zone := f.driver.env.Zone
 	local := zone.ToLocal(clock)
-	end := periods.EndAfter(local)
+	end := window.NewHop(t.Every, t.Every, 0).EndAfter(local)
+	if t.Months != 0 {
+		end = window.MonthsEndAfter(local, t.Months)
+	}
 	next := clock + end - local
 	if t.Every > time.Hour.Microseconds() { // a long period keeps to the clock on the wall when that is put forward or back
 		next = max(zone.ToInstant(end), clock+1)

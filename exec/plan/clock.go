@@ -47,6 +47,8 @@ type Triggers struct {
 type Trigger struct {
 	Every  int64  `json:",omitempty"`
 	Signal uint64 `json:",omitempty"`
+	// Months, unless zero, has it fire every so many by the calendar. Every is then their average length.
+	Months int32 `json:",omitempty"`
 }
 
 // Signals returns the streams that fire the triggers.

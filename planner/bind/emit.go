@@ -8,6 +8,7 @@ import (
 	"github.com/streamsql/streamsql/planner/logical"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
+	"github.com/streamsql/streamsql/window"
 )
 
 // Reading binds a query whose rows go to a client.
@@ -40,15 +41,23 @@ func (b *Binder) trigger(trigger *ast.Trigger, clause string) plan.Trigger {
 		return plan.Trigger{}
 	}
 	if trigger.Every != nil {
-		return plan.Trigger{Every: b.length(trigger.Every, "the interval of "+clause+" EVERY", 1)}
+		return b.timedTrigger(trigger.Every, "the interval of "+clause+" EVERY")
 	}
 	signal, _ := b.lookup(trigger.Signal)
 	if signal.Kind != ast.Stream {
 		panic(errorAt(trigger.Signal.Pos, pgerrcode.WrongObjectType, "%s ON needs a stream, and %q is not one", clause, signal.Name))
 	}
-	if signal.IsConnected() {
-		panic(sqlerr.Unsupported("a stream with a connector as a signal").At(trigger.Signal.Pos).
-			WithDetail("Its rows have no place among the writes to other relations."))
+	if signal.IsExternal() {
+		panic(sqlerr.Unsupported("a signal with a connector and no retention").At(trigger.Signal.Pos).
+			WithDetail("Its rows have no place among the writes to other relations.").WithHint("Give it a retention, so that they are stored."))
 	}
 	return plan.Trigger{Signal: signal.ID}
+}
+
+func (b *Binder) timedTrigger(every ast.Expr, what string) plan.Trigger {
+	period := b.interval(every, what)
+	if checkLength(period, what, 1, every.Position()); period.Months != 0 && (period.Days != 0 || period.Micros != 0) {
+		panic(sqlerr.Unsupported("%s with both months and shorter parts", what).At(every.Position()))
+	}
+	return plan.Trigger{Every: window.Length(period), Months: period.Months}
 }
