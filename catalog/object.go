@@ -70,6 +70,8 @@ type Object struct {
 
 	// Retention is how long, in microseconds, a stream or materialized view keeps its rows. Zero is for ever.
 	Retention int64 `json:",omitempty"`
+	// Aging is set if a materialized view with a Retention revises its windows until they close.
+	Aging *Aging `json:",omitempty"`
 	// StateTTL is how long, in microseconds, a materialized view or sink keeps untouched state. Zero is for ever.
 	StateTTL int64 `json:",omitempty"`
 	// SendsFrom is the first epoch that a sink sends, if it has replaced another.

@@ -121,6 +121,61 @@ func TestRetention(t *testing.T) {
 	}
 }
 
+func TestRetentionOfRevisedWindows(t *testing.T) {
+	const windows = ` AS SELECT window_end, n, count(*) FROM TUMBLE(s, ts, INTERVAL '10 seconds') GROUP BY 1, 2 `
+	for seed, emit := range []string{"EMIT CHANGES", "EMIT ON WINDOW CLOSE ALLOWED LATENESS INTERVAL '40 seconds'"} {
+		r := newRig(t, uint64(seed))
+		r.run("CREATE STREAM s (n int, ts timestamp, WATERMARK FOR ts AS ts)")
+		r.run("CREATE MATERIALIZED VIEW v WITH (retention = '50 seconds')" + windows + emit + "; CREATE MATERIALIZED VIEW twin" + windows + emit)
+		r.run("CREATE MATERIALIZED VIEW total AS SELECT sum(count) FROM v")
+		for step := range 60 {
+			r.run(fmt.Sprintf("INSERT INTO s SELECT n %% 5, TIMESTAMP '2024-01-01' + (%d - n) * INTERVAL '1 second' FROM generate_series(%d, 0, -1) n",
+				step*30+r.rand.IntN(30), r.rand.IntN(150)))
+			if r.rand.IntN(6) == 0 {
+				r.restart()
+			}
+			r.expect("SELECT * FROM v ORDER BY 1, 2",
+				r.transcript("SELECT * FROM twin WHERE window_end > (SELECT max(ts) FROM s) - INTERVAL '50 seconds' ORDER BY 1, 2"))
+			r.expect("SELECT count(*) FROM v", r.transcript("SELECT count(*) FROM twin WHERE window_end > (SELECT max(ts) FROM s) - INTERVAL '50 seconds'"))
+			r.expect("TABLE total", r.transcript("SELECT sum(count) FROM twin"))
+		}
+		for _, to := range []string{"2025", "2026"} { // the first checkpoint may wait for that of total
+			r.run("FLUSH STREAM s TO TIMESTAMP '" + to + "-01-01'")
+			r.stop()
+			r.start()
+		}
+		r.expect("CREATE OR REPLACE MATERIALIZED VIEW total AS SELECT sum(count) FROM v", "ERROR 55000")
+		state := r.engine.runtime.State()
+		if rows, _ := state.Stored(state.Catalog.Named("", "v").ID).Rows.Log.Size(); rows > 100 {
+			t.Errorf("%s: %d rows are still stored", emit, rows)
+		}
+	}
+}
+
+func TestStateTTLOfAStreamJoinedToATable(t *testing.T) {
+	r := newRig(t, 0)
+	r.run("CREATE STREAM s (k int); CREATE TABLE t (k int); INSERT INTO t VALUES (1), (2); INSERT INTO s VALUES (1)")
+	r.run("CREATE MATERIALIZED VIEW v WITH (state_ttl = '1 minute') AS SELECT k FROM s JOIN t USING (k)")
+	r.restartAfter(time.Hour)
+	r.expect("INSERT INTO s VALUES (2); SELECT sum(k) FROM v", "2\n")
+}
+
+func TestResetEveryMonth(t *testing.T) {
+	const day = 24 * time.Hour
+	r := newRig(t, 0) // on 1 January
+	r.run("SET TimeZone = 'Asia/Tokyo'; CREATE STREAM s (n int)")
+	const monthly = " AS SELECT sum(n) FROM s EMIT CHANGES RESET EVERY INTERVAL '1 month'"
+	r.run("CREATE MATERIALIZED VIEW v" + monthly)
+	for _, step := range []struct {
+		wait time.Duration
+		want string
+	}{{0, "1"}, {31*day - 9*time.Hour - time.Second, "2"}, {time.Second, "1"}, {28*day - time.Second, "2"}, {time.Second, "1"}} {
+		r.restartAfter(step.wait)
+		r.expect("INSERT INTO s VALUES (1); TABLE v", step.want+"\n")
+	}
+	r.expect("SET TimeZone = 'Asia/Tokyo'; CREATE MATERIALIZED VIEW later"+monthly+"; TABLE later", "1\n")
+}
+
 // TestStateTTL compares a view with a model of its groups, with enough of them for the dead ones to be compacted.
 func TestStateTTL(t *testing.T) {
 	type group struct{ count, touched int }

@@ -90,7 +90,7 @@ func Lasting(q *logical.Query, create *ast.CreateQuery, o *catalog.Object) (*Pla
 	}
 	p := finish(b, rows)
 	if o.Endless = b.Growing()[len(b.Graph.Nodes)-1]; o.Updating {
-		o.Key = physical.KeyOf(b.Graph, len(o.Columns))
+		o.Key, o.Aging = physical.KeyOf(b.Graph, len(o.Columns)), agingOf(q, o.Retention)
 	}
 	return p, checkService(o)
 }

@@ -68,8 +68,8 @@ func cureFor(op plan.Op) string {
 // checkService refuses the options of a view or sink that its plan cannot honour.
 func checkService(o *catalog.Object) error {
 	if column, _ := o.AgingColumn(); o.Retention > 0 && column < 0 {
-		return sqlerr.Unsupported("retention on a view whose rows can change, or have no window bound or event time,").
-			WithHint("Select window_end, and let the windows appear as they close.")
+		return sqlerr.Unsupported("retention on a view whose rows have no window bound or event time, or can change after their window has closed,").
+			WithHint("Group by a window last, and select window_end. Emit at its close, or at every change.")
 	}
 	if o.StateTTL > 0 && !o.Plan.Forgets() {
 		return sqlerr.Unsupported("state_ttl where no GROUP BY, DISTINCT or join keeps the rows of an endless stream").

@@ -53,7 +53,7 @@ func NewView(host Host, space *spill.Space, o *catalog.Object, created storage.E
 		Flow: newFlow(host, o, o.Plan, created, find), object: o,
 		Rows:         relation.New(vector.Kinds(o.Shape())).Retain(o).Within(space),
 		unsavedLimit: int64(space.Portion()),
-		timed:        slices.ContainsFunc(o.Columns, func(c catalog.Column) bool { return c.Role != catalog.TimeRole{} }),
+		timed:        o.Aging != nil || slices.ContainsFunc(o.Columns, func(c catalog.Column) bool { return c.Role != catalog.TimeRole{} }),
 	}
 	v.store = store.Patient(v.outwait)
 	v.writer = v.store.NewWriter(0, window.Start)

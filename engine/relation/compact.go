@@ -16,10 +16,10 @@ func (r *Relation) IsWasteful() bool {
 	return retractions >= max(rows/4, vector.BatchRows)
 }
 
-// Compact replaces the history up to horizon by the rows that it adds up to, if the log is wasteful.
+// Compact replaces the history up to horizon by the rows that it adds up to, if the log is wasteful or overdue.
 // The changes stay readable by Net until the log is told to Forget them.
 func (r *Relation) Compact(ctx context.Context, store *storage.Store, horizon func() storage.Epoch) error {
-	if !r.IsWasteful() {
+	if !r.IsWasteful() && !r.isOverdue(horizon) {
 		return nil
 	}
 	through := r.Log.Boundary(horizon())
@@ -28,6 +28,9 @@ func (r *Relation) Compact(ctx context.Context, store *storage.Store, horizon fu
 		return err
 	}
 	chunks, err := r.sumThrough(pieces, through)
+	if err == nil && r.retention.revised {
+		chunks, err = r.shed(chunks, through)
+	}
 	w := store.NewWriter(through, pieces[len(pieces)-1].Watermark)
 	for i := 0; err == nil && i < len(chunks); i++ {
 		var b *vector.Batch
@@ -43,7 +46,10 @@ func (r *Relation) Compact(ctx context.Context, store *storage.Store, horizon fu
 	if horizon() < through {
 		return nil // a flow has begun meanwhile, and may have read a part of this history
 	}
-	if !r.fitsInMemory() {
+	if r.retention.revised { // what follows the log would hold on to expired rows
+		r.filings = nil
+	}
+	if r.retention.revised || !r.fitsInMemory() {
 		r.dropTallies()
 	}
 	for _, t := range slices.Clone(r.tallies) {

@@ -7,17 +7,19 @@ import (
 	"github.com/streamsql/streamsql/window"
 )
 
-// A retention says which rows of an append-only log have expired. That depends only on the log's own watermark or
+// A retention says which rows of a log have expired. That depends only on the log's own watermark or
 // clock at the epoch that is read, so it makes no difference to a reader whether they have been freed yet.
 type retention struct {
 	length int64 // zero keeps all rows
 	column int   // negative if rows age by the clock
 	toEnd  int64
+	// revised says that the log retracts rows, though none that has expired.
+	revised bool
 }
 
 // Retain gives the log an object's retention, before anyone reads it.
 func (r *Relation) Retain(o *catalog.Object) *Relation {
-	r.retention.length = o.Retention
+	r.retention.length, r.retention.revised = o.Retention, o.Aging != nil
 	r.retention.column, r.retention.toEnd = o.AgingColumn()
 	return r
 }
@@ -74,19 +76,23 @@ func (c Cut) apply(piece storage.Piece, b *vector.Batch) (*vector.Batch, error) 
 	if err != nil {
 		return nil, err
 	}
-	times := rows.Columns[c.column]
-	kept := make([]int32, 0, rows.Len)
+	return c.keep(rows.Columns[c.column], b), nil
+}
+
+// keep returns those rows of b whose times have not expired.
+func (c Cut) keep(times *vector.Vector, b *vector.Batch) *vector.Batch {
+	kept := make([]int32, 0, b.Len)
 	for row, t := range times.Words {
 		if t >= c.from && !times.IsNull(row) {
 			kept = append(kept, int32(row))
 		}
 	}
-	if len(kept) == rows.Len {
-		return b, nil
+	if len(kept) == b.Len {
+		return b
 	}
 	retained := new(vector.Batch)
 	retained.Gather(b, kept)
-	return retained, nil
+	return retained
 }
 
 // Chunk returns the rows that read makes of a piece, but for those that have expired.
@@ -115,7 +121,7 @@ func (l Layer) IsCut() (bool, error) {
 	if l.retention.length == 0 {
 		return false, nil
 	}
-	if l.Log.Earliest() > 0 {
+	if l.Log.Earliest() > 0 && !l.retention.revised {
 		return true, nil
 	}
 	cut, err := l.CutAt(l.Epoch)
@@ -183,7 +189,7 @@ func (r *Relation) NeedsClock(now int64) (bool, error) {
 
 // Expire frees the segments whose rows have all expired as of horizon, and reports whether there were any.
 func (r *Relation) Expire(horizon storage.Epoch) (bool, error) {
-	if r.retention.length == 0 {
+	if r.retention.length == 0 || r.retention.revised { // Compact frees those
 		return false, nil
 	}
 	cut, err := r.CutAt(horizon)

@@ -49,6 +49,9 @@ func (r *Relation) Retrace(after, through storage.Epoch) ([]storage.Piece, error
 func (r *Relation) rowsBefore(epoch storage.Epoch) ([]storage.Piece, error) {
 	compacted := r.Log.Compacted()
 	retracted, added, err := r.Net(epoch, compacted)
+	if err == nil {
+		added, err = r.unexpired(added, compacted) // the others are not there to be undone
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -24,6 +24,13 @@ type Layer struct {
 // Scan returns some columns of the rows that layers add up to, with no weights.
 // With a lookup, it may leave out the rows that are not in its ranges.
 func Scan(columns []int, lookup *plan.Lookup, layers ...Layer) ([]Chunk, error) {
+	if len(layers) > 0 && layers[0].retention.revised {
+		return scanRevised(columns, lookup, layers)
+	}
+	return scanLayers(columns, lookup, layers)
+}
+
+func scanLayers(columns []int, lookup *plan.Lookup, layers []Layer) ([]Chunk, error) {
 	if lookup == nil || len(layers) == 0 || layers[0].retention.length > 0 { // an index would hold on to expired rows
 		if chunks, plain, err := scanLogs(columns, layers); plain || err != nil {
 			return chunks, err
