@@ -46,6 +46,9 @@ func formatNamed(path string) format {
 	return extensions[filepath.Ext(name)]
 }
 
+// IsNamedJSON reports whether a path's extension names that format.
+func IsNamedJSON(path string) bool { return formatNamed(path) == asJSON }
+
 // foreignFormats are known by their first bytes.
 var foreignFormats = []struct{ magic, name, cure string }{
 	{"\xfd7zXZ\x00", "compressed with xz", "Decompress it with unxz."},

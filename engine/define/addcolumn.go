@@ -6,6 +6,7 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/connector"
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/engine/runtime"
 	"github.com/streamsql/streamsql/engine/write"
@@ -14,10 +15,11 @@ import (
 )
 
 func (e *Editor) addColumns(o *catalog.Object, adds []ast.AddColumn) error {
-	if err := checkOwnsColumns(o); err != nil {
+	takesFields := o.Kind == ast.Stream && !o.Sequential
+	if err := checkOwnsColumns(o); err != nil && !takesFields {
 		return err
 	}
-	if !o.IsWritable() {
+	if !o.IsWritable() && !takesFields {
 		return sqlerr.New(pgerrcode.WrongObjectType, "ALTER action ADD COLUMN cannot be performed on relation %q", o.Name)
 	}
 	for _, add := range adds {
@@ -42,6 +44,11 @@ func (e *Editor) addColumn(old *catalog.Object, add ast.AddColumn) error {
 	if err != nil {
 		return err
 	}
+	if o.IsConnected() {
+		if err := checkAddedField(o, add); err != nil {
+			return err
+		}
+	}
 	indexes, err := keyIndexes(o, add.Keys)
 	if err != nil {
 		return err
@@ -52,7 +59,7 @@ func (e *Editor) addColumn(old *catalog.Object, add ast.AddColumn) error {
 	if w := e.Work().WriteTo(o); w != nil {
 		w.Object, w.Own = o, w.Own.As(o)
 	}
-	if !o.TakesRowsOf(old) {
+	if !o.TakesRowsOf(old) && !o.IsExternal() {
 		e.Work().Examined = append(e.Work().Examined, runtime.Examined{ID: o.ID, Epoch: e.State().Epoch})
 		err = e.completeRows(o, computed || len(add.Checks) > 0)
 	}
@@ -60,6 +67,22 @@ func (e *Editor) addColumn(old *catalog.Object, add ast.AddColumn) error {
 		err = e.addCheckedIndex(o, indexes[i], add.Keys[i].Name)
 	}
 	return err
+}
+
+// checkAddedField refuses a connector's stream a last column that the records from before it could not give.
+func checkAddedField(o *catalog.Object, add ast.AddColumn) error {
+	switch column := o.Columns[len(o.Columns)-1]; {
+	case len(add.Checks)+len(add.Keys) > 0 || column.Identity != "" || column.NotNull:
+		return sqlerr.Unsupported("adding a constraint, or a serial or identity column, to a stream with a connector")
+	case column.Generated != "":
+	case !connector.FieldsAreOptional(connector.OptionsOf(o.Options)):
+		return sqlerr.Unsupported("adding a column that is not generated to a stream whose records are not JSON").
+			WithDetail("The records that lack it would be malformed.")
+	case column.Default != "" && o.IsExternal():
+		return sqlerr.Unsupported("adding a column with a default to a stream with a connector and no retention").
+			WithDetail("Its old rows are read from the source, where a missing field is NULL.")
+	}
+	return nil
 }
 
 // completeRows makes the rows that a relation has fit its new last column, whose values may have to be computed or checked.

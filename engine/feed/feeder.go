@@ -24,6 +24,8 @@ import (
 type Host interface {
 	// Committed returns the relation's rows and position. The rows are readable until release.
 	Committed() (rows relation.Layer, position []byte, release func())
+	// Definition returns the relation's latest, or nil if it has been dropped.
+	Definition() *catalog.Object
 	// Commit makes updates durable in one epoch. They may be of other relations too.
 	Commit([]Update) error
 }
@@ -83,6 +85,10 @@ func (f *Feeder) Run(ctx context.Context) {
 	defer f.Update(func(p *Progress) { p.Ended = true })
 	for {
 		err := f.follow(ctx)
+		if o := f.Host.Definition(); o != nil && len(o.Columns) > len(f.Object.Columns) && ctx.Err() == nil {
+			f.Object = o
+			continue
+		}
 		if f.cohort != nil && ctx.Err() == nil && !f.isWorthWaitingFor(err) {
 			f.cohort.goOnWithout(f)
 		}

@@ -21,6 +21,21 @@ type Query struct {
 	gauge    memory.Gauge // of the emission
 	// Notify is given a notice for the client.
 	Notify func(*sqlerr.Error) error
+	labels Labeller      // nil unless the client is told of epochs
+	epoch  storage.Epoch // the one that is being worked on
+}
+
+// A Labeller makes a query's rows those of a subscription.
+type Labeller interface {
+	// Label returns what to send for some rows of an epoch.
+	Label(epoch storage.Epoch, first bool, emission []*vector.Batch) []*vector.Batch
+	// Whole returns what to send once an epoch has no more rows.
+	Whole(epoch storage.Epoch) []*vector.Batch
+}
+
+// LabelWith comes before Run. Each reading of sources then takes a tick, so that it has an epoch of its own.
+func (q *Query) LabelWith(labels Labeller) {
+	q.labels, q.readsClock = labels, q.readsClock || len(q.sources) > 0
 }
 
 // NewQuery returns a query that begins at an epoch. deliver is given the rows of each step that has any.
@@ -47,7 +62,17 @@ func (q *Query) publish(exec.Progress) error {
 	}
 	defer q.gauge.Close()
 	defer func() { q.emission = nil }()
-	return q.deliver(q.emission)
+	if q.labels == nil {
+		return q.deliver(q.emission)
+	}
+	return q.deliverAny(q.labels.Label(q.epoch, q.epoch == q.began, q.emission))
+}
+
+func (q *Query) deliverAny(emission []*vector.Batch) error {
+	if len(emission) == 0 {
+		return nil
+	}
+	return q.deliver(emission)
 }
 
 // Run returns when the query is cancelled, has sent its LIMIT, or its inputs have ended.
@@ -68,10 +93,21 @@ func (q *Query) Run(ctx context.Context, config Config) (err error) {
 		if err != nil {
 			return err
 		}
-		if err := q.runEpoch(ctx, epoch, t); err != nil || q.finishEpoch(epoch) {
+		if ended, err := q.take(ctx, epoch, t); err != nil || ended {
 			return err
 		}
 	}
+}
+
+func (q *Query) take(ctx context.Context, epoch storage.Epoch, t *ticket) (ended bool, err error) {
+	q.epoch = epoch
+	if err := q.runEpoch(ctx, epoch, t); err != nil {
+		return false, err
+	}
+	if ended = q.finishEpoch(epoch); q.labels == nil {
+		return ended, nil
+	}
+	return ended, q.deliverAny(q.labels.Whole(epoch))
 }
 
 // nextQueryEpoch waits for work, and fails if a view behind the query does.

@@ -180,7 +180,8 @@ func (r *Runtime) admit(g *group, c *Commit) (err error) {
 
 func (g *group) check(w *Write, now *catalog.Catalog) error {
 	o := now.ByID(w.Object.ID)
-	if o == nil || !o.TakesRowsOf(w.Object) {
+	// A feeder reads its records again for a column that has been added, since they may have that field.
+	if o == nil || !o.TakesRowsOf(w.Object) || o.Fed && len(o.Columns) != len(w.Object.Columns) {
 		return catalog.ErrChanged
 	}
 	if o.Plan != nil {

@@ -145,6 +145,8 @@ func (h feedHost) Committed() (relation.Layer, []byte, func()) {
 	return relation.Layer{Relation: rows, Epoch: s.Epoch}, s.positions[h.object.ID], func() { h.runtime.Unpin(s) }
 }
 
+func (h feedHost) Definition() *catalog.Object { return h.runtime.State().Catalog.ByID(h.object.ID) }
+
 // Commit leaves out the relations that have been dropped, so that their siblings go on.
 func (h feedHost) Commit(updates []feed.Update) error {
 	s, c := h.runtime.State(), new(Commit)

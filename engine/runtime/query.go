@@ -13,8 +13,8 @@ import (
 )
 
 // Follow runs a continuous query from now on, on the caller's goroutine. deliver is given each emission,
-// and first an empty one to say that the query has begun.
-func (r *Runtime) Follow(ctx context.Context, graph *plan.Graph, deliver func([]*vector.Batch) error, notify func(*sqlerr.Error) error) error {
+// and first an empty one to say that the query has begun. labels may be nil.
+func (r *Runtime) Follow(ctx context.Context, graph *plan.Graph, labels flow.Labeller, deliver func([]*vector.Batch) error, notify func(*sqlerr.Error) error) error {
 	defer r.listen(graph)()
 	if _, err := r.Age(graph.Relations()); err != nil {
 		return err
@@ -44,7 +44,9 @@ func (r *Runtime) Follow(ctx context.Context, graph *plan.Graph, deliver func([]
 	if err := deliver(nil); err != nil {
 		return err
 	}
-	q.Notify = notify
+	if q.Notify = notify; labels != nil {
+		q.LabelWith(labels)
+	}
 	return q.Run(ctx, r.Config.Config)
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/streamsql/streamsql/engine/flow"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
@@ -14,9 +15,9 @@ const aheadBytes = 1 << 20
 
 // runContinuous runs a continuous query. A cursor's goes on between fetches, on a goroutine of its own, so that FLUSH STREAM
 // finds its windows and a fetch takes all the emissions that are ready, as one.
-func (x *execution) runContinuous(graph *plan.Graph, deliver func([]*vector.Batch) error) error {
+func (x *execution) runContinuous(graph *plan.Graph, labels flow.Labeller, deliver func([]*vector.Batch) error) error {
 	if _, pauses := x.client.(*relay); !pauses {
-		return x.runtime.Follow(x.ctx, graph, deliver, x.censoredNotice)
+		return x.runtime.Follow(x.ctx, graph, labels, deliver, x.censoredNotice)
 	}
 	ctx, cancel := context.WithCancel(x.ctx)
 	defer cancel()
@@ -29,7 +30,7 @@ func (x *execution) runContinuous(graph *plan.Graph, deliver func([]*vector.Batc
 	var queryErr, deliveryErr error
 	go func() {
 		defer close(box.ready)
-		queryErr = x.runtime.Follow(ctx, graph, func(emission []*vector.Batch) error { return box.put(ctx, emission) }, notify)
+		queryErr = x.runtime.Follow(ctx, graph, labels, func(emission []*vector.Batch) error { return box.put(ctx, emission) }, notify)
 	}()
 	for open := true; open; {
 		var emission []*vector.Batch

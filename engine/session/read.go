@@ -49,14 +49,14 @@ func (x *execution) read(read *ast.Read) (tag string, err error) {
 		return x.client.Rows(b)
 	}
 	if continuous {
-		err = x.follow(p.Graph, send)
+		err = x.follow(p.Graph, nil, send)
 	} else {
 		err = x.snapshot(p.Graph, send)
 	}
 	return "SELECT " + strconv.Itoa(rows), unlessEnough(err)
 }
 
-func (x *execution) follow(graph *plan.Graph, send func(*vector.Batch) error) error {
+func (x *execution) follow(graph *plan.Graph, labels flow.Labeller, send func(*vector.Batch) error) error {
 	if err := x.CommitImplicit(); err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (x *execution) follow(graph *plan.Graph, send func(*vector.Batch) error) er
 		}
 		return x.client.Emitted()
 	}
-	return x.whilePermitted(func() error { return x.runContinuous(graph, deliver) })
+	return x.whilePermitted(func() error { return x.runContinuous(graph, labels, deliver) })
 }
 
 func (x *execution) scanned(graph *plan.Graph) (objects []*catalog.Object) {

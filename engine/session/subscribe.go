@@ -23,12 +23,8 @@ func (x *execution) bindSubscribe(subscribe *ast.Subscribe) (o *catalog.Object, 
 	if o, err = x.binder.Catalog.Relation(name); err != nil {
 		return nil, nil, err
 	}
-	if o.Kind != ast.MaterializedView && !o.IsJournaled() {
-		refusal := sqlerr.New(pgerrcode.WrongObjectType, "cannot subscribe to %s %q, which stores no changes", o.Noun(), o.Name).At(name.Pos)
-		if o.Kind == ast.View || o.IsExternal() {
-			refusal = refusal.WithHint("Subscribe to a materialized view of it, or read it with EMIT CHANGES.")
-		}
-		return nil, nil, refusal
+	if o.Kind != ast.MaterializedView && !o.IsJournaled() && !isComputed(o) {
+		return nil, nil, sqlerr.New(pgerrcode.WrongObjectType, "cannot subscribe to %s %q, which stores no changes", o.Noun(), o.Name).At(name.Pos)
 	}
 	if subscribe.After != nil {
 		after, err = x.binder.Constant(subscribe.After, vector.Int8.Type(), "AFTER")
@@ -61,6 +57,9 @@ func (x *execution) subscribe(subscribe *ast.Subscribe) (tag string, err error) 
 	request, err := subscriptionRequest(subscribe, after, x.state.Epoch)
 	if err != nil {
 		return "", err
+	}
+	if isComputed(o) {
+		return x.subscribeByQuery(subscribe, o, request)
 	}
 	sub, err := x.openSubscription(o, request)
 	if err != nil {

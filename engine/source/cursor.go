@@ -60,6 +60,10 @@ type News struct {
 
 // NewCursor returns one at the start of a node's scan.
 func NewCursor(node int, o *catalog.Object, scan *plan.Scan) *Cursor {
+	if 0 < scan.Width && scan.Width < len(o.Columns) {
+		o = o.Draft()
+		o.Columns = o.Columns[:scan.Width]
+	}
 	c := &Cursor{Position: Position{Floor: window.Start}, Node: node, Object: o, Scan: scan, time: plan.None}
 	if o.Watermark != nil {
 		c.time = slices.Index(scan.Columns, o.Watermark.Column)

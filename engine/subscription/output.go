@@ -31,12 +31,16 @@ type output struct {
 }
 
 func newOutput(ctx context.Context, client Client, kinds []vector.Kind) output {
+	return output{ctx: ctx, client: client, nulls: nullRow(kinds)}
+}
+
+func nullRow(kinds []vector.Kind) *vector.Batch {
 	nulls := vector.NewBatch(kinds)
 	for _, column := range nulls.Columns {
 		column.AppendNull()
 	}
 	nulls.Len = 1
-	return output{ctx: ctx, client: client, nulls: nulls}
+	return nulls
 }
 
 func eachLabelled(epoch storage.Epoch, op string, chunks []relation.Chunk, visit func(*vector.Batch) error) error {
@@ -53,9 +57,14 @@ func eachLabelled(epoch storage.Epoch, op string, chunks []relation.Chunk, visit
 }
 
 func labelled(epoch storage.Epoch, op string, b *vector.Batch) *vector.Batch {
-	epochs := &vector.Vector{Kind: vector.Int8, Words: slices.Repeat([]int64{int64(epoch)}, b.Len)}
 	ops := &vector.Vector{Kind: vector.Text, Words: slices.Repeat([]int64{vector.Span(0, len(op))}, b.Len), Data: []byte(op)}
-	return &vector.Batch{Columns: append([]*vector.Vector{epochs, ops}, b.Columns...), Len: b.Len}
+	return numbered(epoch, &vector.Batch{Columns: append([]*vector.Vector{ops}, b.Columns...), Len: b.Len})
+}
+
+// numbered puts _epoch before rows that have their _op.
+func numbered(epoch storage.Epoch, b *vector.Batch) *vector.Batch {
+	epochs := &vector.Vector{Kind: vector.Int8, Words: slices.Repeat([]int64{int64(epoch)}, b.Len)}
+	return &vector.Batch{Columns: append([]*vector.Vector{epochs}, b.Columns...), Len: b.Len}
 }
 
 func (o *output) sendProgress(epoch storage.Epoch) error {

@@ -31,6 +31,8 @@ type Scan struct {
 	// File is set if the relation is not in the catalog.
 	File    *File `json:",omitempty"`
 	Columns []int
+	// Width, unless zero, is how many columns a connector's relation had. Those added since are not decoded.
+	Width int `json:",omitempty"`
 	Stamps
 	// First has its changes of each epoch pass through the graph before those of other scans.
 	First bool `json:",omitempty"`

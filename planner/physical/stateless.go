@@ -14,7 +14,11 @@ func (b *Builder) scan(op *logical.Scan, lookup *plan.Lookup) Rows {
 	if stamps != (plan.Stamps{}) {
 		lookup = nil // an index does not know when rows came
 	}
-	r := b.add(&plan.Scan{Relation: op.Object.ID, File: op.Object.File, Columns: op.Positions, Stamps: stamps, First: op.First, Lookup: lookup}, layout)
+	scan := &plan.Scan{Relation: op.Object.ID, File: op.Object.File, Columns: op.Positions, Stamps: stamps, First: op.First, Lookup: lookup}
+	if op.Object.IsExternal() {
+		scan.Width = len(op.Object.Columns)
+	}
+	r := b.add(scan, layout)
 	if op.Late != 0 {
 		time := slices.Index(op.Positions, op.Object.Watermark.Column)
 		r = b.add(&plan.MarkLate{Time: time}, append(slices.Clone(layout), op.Late), r.forward())
