@@ -75,6 +75,10 @@ linters:
           files: ["${base-path}/httpapi/**", "${base-path}/console/**", "!$test"]
           <<: *layer
           allow: [github.com/streamsql/streamsql/httpapi, github.com/streamsql/streamsql/console, *endpoint, *engine, *planner, *catalog, *connector, *exec, *parser, *storage, *window, *memory, *vector, *sqlerr]
+        script:
+          files: ["${base-path}/script/**", "${base-path}/demo/**", "!$test"]
+          <<: *layer
+          allow: [github.com/streamsql/streamsql/script, *engine, *planner, *catalog, *connector, *exec, *parser, *storage, *window, *memory, *vector, *sqlerr]
         library:
           files: ["${base-path}/*.go", "${base-path}/internal/**", "!$test"]
           <<: *layer

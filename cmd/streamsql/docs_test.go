@@ -19,6 +19,8 @@ import (
 	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/exec/expr/kernel"
 	"github.com/streamsql/streamsql/exec/ranking"
+	"github.com/streamsql/streamsql/script"
+	"github.com/streamsql/streamsql/script/layout"
 )
 
 var regenerate = flag.Bool("regenerate", false, "write docs/functions.md from the registries")
@@ -37,21 +39,22 @@ func TestManualExamples(t *testing.T) {
 			must(t, err)
 			files, text := t.TempDir(), withPeers(t, text)
 			var out strings.Builder
-			must(t, withEngine(engine.Config{Files: connector.Files{Dir: files}}, func(e *engine.Engine) error {
-				return withConsole(e, newTableLayout, &out, func(c *console) error {
-					for _, block := range fence.FindAllStringSubmatch(string(text), -1) {
-						out.Reset()
-						runBlock(t, c, files, block[1], block[2], block[3])
-						isCurl := block[1] == "sh" && strings.Contains(block[3], exampleHTTP)
-						if isCurl {
-							out.WriteString(runCurl(t, e, block[3], len(block[4])))
-						}
-						if got, want := trimLines(out.String()), trimLines(block[4]); (block[1] == "sql" || isCurl) && want != "" && got != want {
-							t.Errorf("%s\nprinted:\n%s\nbut the page says:\n%s", block[3], got, want)
-						}
+			e, err := engine.Open(engine.Config{Files: connector.Files{Dir: files}})
+			must(t, err)
+			defer func() { must(t, e.Close()) }()
+			must(t, script.Config{Layout: layout.Table, Out: &out}.With(e, func(c *script.Client) error {
+				for _, block := range fence.FindAllStringSubmatch(string(text), -1) {
+					out.Reset()
+					runBlock(t, c, files, block[1], block[2], block[3])
+					isCurl := block[1] == "sh" && strings.Contains(block[3], exampleHTTP)
+					if isCurl {
+						out.WriteString(runCurl(t, e, block[3], len(block[4])))
 					}
-					return nil
-				})
+					if got, want := trimLines(out.String()), trimLines(block[4]); (block[1] == "sql" || isCurl) && want != "" && got != want {
+						t.Errorf("%s\nprinted:\n%s\nbut the page says:\n%s", block[3], got, want)
+					}
+				}
+				return nil
 			}))
 		})
 	}
@@ -86,13 +89,13 @@ func withPeers(t *testing.T, page []byte) []byte {
 	return page
 }
 
-func runBlock(t *testing.T, c *console, files, language, name, text string) {
+func runBlock(t *testing.T, c *script.Client, files, language, name, text string) {
 	if name != "" {
 		path := filepath.Join(files, name)
 		must(t, os.MkdirAll(filepath.Dir(path), 0o700))
 		must(t, os.WriteFile(path, []byte(text), 0o600))
 	} else if language == "sql" {
-		must(t, c.run(testContext(t), script{"example", text}))
+		must(t, c.Run(testContext(t), script.Script{Name: "example", SQL: text}))
 	}
 }
 

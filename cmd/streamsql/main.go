@@ -15,6 +15,7 @@ import (
 
 	"github.com/streamsql/streamsql/engine"
 	"github.com/streamsql/streamsql/memory"
+	"github.com/streamsql/streamsql/script"
 )
 
 func main() {
@@ -22,7 +23,7 @@ func main() {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
 	if err := rootCommand().ExecuteContext(ctx); err != nil {
-		if failed, ok := errors.AsType[*scriptError](err); ok {
+		if failed, ok := errors.AsType[*script.Error](err); ok {
 			fmt.Fprintln(os.Stderr, failed)
 		} else if _, asJSON := slog.Default().Handler().(*slog.JSONHandler); asJSON {
 			slog.Error("exiting", "cause", err)

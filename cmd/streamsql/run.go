@@ -1,22 +1,20 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"maps"
 	"os"
 	"slices"
 	"strings"
 
-	"github.com/jackc/pgerrcode"
 	"github.com/spf13/cobra"
 
 	"github.com/streamsql/streamsql/connector"
 	"github.com/streamsql/streamsql/connector/file"
 	"github.com/streamsql/streamsql/connector/record"
 	"github.com/streamsql/streamsql/engine"
-	"github.com/streamsql/streamsql/engine/session"
-	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/script"
+	"github.com/streamsql/streamsql/script/layout"
 )
 
 var errScriptOrCommand = errors.New("run takes either a script file or -c SQL")
@@ -44,38 +42,23 @@ Standard output holds only results. The script reaches any file that you can.`,
 			if len(args) == 0 && !cmd.Flags().Changed("command") {
 				return errScriptOrCommand
 			}
-			s := script{name: "-c", sql: command}
+			s := script.Script{Name: "-c", SQL: command}
 			if len(args) == 1 {
 				text, err := os.ReadFile(args[0])
 				if err != nil {
 					return err
 				}
-				s = script{name: args[0], sql: strings.TrimPrefix(string(text), record.ByteOrderMark)}
+				s = script.Script{Name: args[0], SQL: strings.TrimPrefix(string(text), record.ByteOrderMark)}
 			}
+			output := script.Config{Layout: layout.ByName[format], Out: os.Stdout, Stdin: config.Files.Stdin, Meter: config.Files.Meter}
 			return withEngine(config, func(e *engine.Engine) error {
-				return withConsole(e, layouts[format], os.Stdout, func(c *console) error {
-					c.stdin, c.bar = config.Files.Stdin, startProgressBar(config.Files.Meter, os.Stderr)
-					defer c.bar.stop()
-					return c.runToEnd(cmd.Context(), s)
-				})
+				return output.With(e, func(c *script.Client) error { return c.RunToEnd(cmd.Context(), s) })
 			})
 		},
 	}
 	cmd.Flags().StringVarP(&command, "command", "c", "", "the `SQL` to run, in place of a script file")
-	addChoice(cmd, &format, "format", "how results are printed", slices.Sorted(maps.Keys(layouts))...)
+	addChoice(cmd, &format, "format", "how results are printed", slices.Sorted(maps.Keys(layout.ByName))...)
 	addDirectory(cmd, &config.DataDir, "data-dir", "", "the `directory` in which all state is kept (default: a temporary one)")
 	addCommonFlags(cmd, &config, "warn")
 	return cmd
-}
-
-// runToEnd runs a script, and then waits for its views and sinks.
-func (c *console) runToEnd(ctx context.Context, s script) error {
-	if err := c.run(ctx, s); err != nil {
-		return err
-	}
-	if c.session.Status() != session.Idle {
-		return &scriptError{s, sqlerr.New(pgerrcode.ActiveSQLTransaction, "the script ended inside a transaction, which was rolled back").
-			WithHint("End it with COMMIT.")}
-	}
-	return c.run(ctx, script{name: s.name, sql: "FLUSH"})
 }

@@ -1,4 +1,4 @@
-package main
+package layout
 
 import (
 	"bytes"
@@ -22,11 +22,12 @@ type tableLayout struct {
 	printed    bool
 }
 
-func newTableLayout(columns []vector.Column, zone *datetime.Zone) layout {
+// Table is the Maker of aligned tables.
+func Table(columns []vector.Column, zone *datetime.Zone) Layout {
 	return &tableLayout{columns: columns, formatters: textFormatters(columns, zone)}
 }
 
-func (l *tableLayout) appendRows(dst []byte, b *vector.Batch) []byte {
+func (l *tableLayout) AppendRows(dst []byte, b *vector.Batch) []byte {
 	var text []byte
 	for row := range b.Len {
 		cells := make([]string, len(b.Columns))
@@ -41,7 +42,7 @@ func (l *tableLayout) appendRows(dst []byte, b *vector.Batch) []byte {
 	return dst
 }
 
-func (l *tableLayout) appendHeld(dst []byte, last bool) []byte {
+func (l *tableLayout) AppendHeld(dst []byte, last bool) []byte {
 	if len(l.rows) == 0 && (l.printed || !last) {
 		return dst
 	}
@@ -96,4 +97,12 @@ func escapeControls(text string) string {
 		}
 	}
 	return escaped.String()
+}
+
+func textFormatters(columns []vector.Column, zone *datetime.Zone) []form.Formatter {
+	formatters := make([]form.Formatter, len(columns))
+	for i, column := range columns {
+		formatters[i] = form.TextFormatter(column.Type.Kind, zone)
+	}
+	return formatters
 }

@@ -1,4 +1,5 @@
-package main
+// Package progress draws a bar on a terminal, and keeps it out of the way of other output.
+package progress
 
 import (
 	"fmt"
@@ -20,8 +21,8 @@ const (
 	eraseLine  = "\r\x1b[K"
 )
 
-// A progressBar shows on a terminal how much of its files a script has read. A nil one does nothing.
-type progressBar struct {
+// A Bar shows on a terminal how much of its files a script has read. A nil one does nothing.
+type Bar struct {
 	meter    *file.Meter
 	terminal *os.File
 
@@ -30,11 +31,12 @@ type progressBar struct {
 	quietSince     time.Time
 }
 
-func startProgressBar(meter *file.Meter, terminal *os.File) *progressBar {
+// Start draws until Stop. It returns nil unless it is given a terminal.
+func Start(meter *file.Meter, terminal *os.File) *Bar {
 	if info, err := terminal.Stat(); err != nil || info.Mode()&os.ModeCharDevice == 0 || os.Getenv("TERM") == "dumb" {
 		return nil
 	}
-	b := &progressBar{meter: meter, terminal: terminal, quietSince: time.Now()}
+	b := &Bar{meter: meter, terminal: terminal, quietSince: time.Now()}
 	go func() {
 		for b.draw() {
 			time.Sleep(barRefresh)
@@ -44,7 +46,7 @@ func startProgressBar(meter *file.Meter, terminal *os.File) *progressBar {
 }
 
 // draw reports whether to go on.
-func (b *progressBar) draw() bool {
+func (b *Bar) draw() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	done, total := b.meter.Read()
@@ -59,15 +61,15 @@ func (b *progressBar) draw() bool {
 	return b.shown
 }
 
-func (b *progressBar) erase() {
+func (b *Bar) erase() {
 	if b.shown {
 		_, _ = b.terminal.WriteString(eraseLine) // a broken terminal shows nothing either
 		b.shown = false
 	}
 }
 
-// hide keeps the line clear for other output, until resume.
-func (b *progressBar) hide() (resume func()) {
+// Hide keeps the line clear for other output, until resume.
+func (b *Bar) Hide() (resume func()) {
 	if b == nil {
 		return func() {}
 	}
@@ -79,8 +81,9 @@ func (b *progressBar) hide() (resume func()) {
 	}
 }
 
-func (b *progressBar) stop() {
-	if resume := b.hide(); b != nil {
+// Stop erases it for good.
+func (b *Bar) Stop() {
+	if resume := b.Hide(); b != nil {
 		b.stopped = true
 		resume()
 	}

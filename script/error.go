@@ -1,4 +1,4 @@
-package main
+package script
 
 import (
 	"fmt"
@@ -13,26 +13,24 @@ import (
 // excerptWidth is how much of a long line is shown on each side of the caret.
 const excerptWidth = 60
 
-// A script is SQL text, and the name under which its errors are reported.
-type script struct{ name, sql string }
-
-type scriptError struct {
-	script script
+// An Error is what stopped a script.
+type Error struct {
+	script Script
 	cause  *sqlerr.Error
 }
 
 // Error gives the place as compilers do, so that editors can jump to it.
-func (e *scriptError) Error() string {
+func (e *Error) Error() string {
 	headline := fmt.Sprintf("ERROR %s: %s", e.cause.Code, e.cause.Message)
 	offset := int(e.cause.Pos) - 1
-	if offset < 0 || offset > len(e.script.sql) {
-		return e.script.name + ": " + headline + particulars(e.cause)
+	if offset < 0 || offset > len(e.script.SQL) {
+		return e.script.Name + ": " + headline + particulars(e.cause)
 	}
-	earlier := e.script.sql[:offset]
+	earlier := e.script.SQL[:offset]
 	before := earlier[strings.LastIndexByte(earlier, '\n')+1:]
-	after, _, _ := strings.Cut(e.script.sql[offset:], "\n")
+	after, _, _ := strings.Cut(e.script.SQL[offset:], "\n")
 	line, column := strings.Count(earlier, "\n")+1, utf8.RuneCountInString(before)+1
-	return fmt.Sprintf("%s:%d:%d: %s\n%s%s", e.script.name, line, column, headline, caret(before, after), particulars(e.cause))
+	return fmt.Sprintf("%s:%d:%d: %s\n%s%s", e.script.Name, line, column, headline, caret(before, after), particulars(e.cause))
 }
 
 // caret draws a line of SQL, and under it a mark between its two halves.
