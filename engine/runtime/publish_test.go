@@ -20,7 +20,7 @@ func openIn(t *testing.T, dir string) *Runtime {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r, err := Open(store, Config{flow.Config{Workers: 1, Clock: clockwork.NewRealClock(), Space: spill.NewSpace(store)}, time.Hour})
+	r, err := Open(store, Config{Config: flow.Config{Workers: 1, Clock: clockwork.NewRealClock(), Space: spill.NewSpace(store)}, CheckpointInterval: time.Hour})
 	if err != nil {
 		t.Fatal(err)
 	}
