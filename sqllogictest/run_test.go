@@ -48,7 +48,7 @@ func run(t *testing.T, path string, server sqllogictest.Server, options sqllogic
 	return summary
 }
 
-// TestSuites runs every suite once. The tests of cmd/streamsql run them again, on disk and with crashes.
+// TestSuites runs every suite once. The tests of e2e run them again, on disk and with crashes.
 func TestSuites(t *testing.T) {
 	paths, err := sqllogictest.Find(".")
 	must(t, err)
