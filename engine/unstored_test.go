@@ -9,8 +9,8 @@ import (
 	"testing"
 )
 
-// followedLog makes a stream s that stores no rows, and returns how to add some.
-func followedLog(t *testing.T, first string) (r *rig, add func(string)) {
+// followedLog makes a stream s, which stores no rows unless an option says so, and returns how to add some.
+func followedLog(t *testing.T, first string, options ...string) (r *rig, add func(string)) {
 	r, dir := newRigWithFiles(t)
 	path := filepath.Join(dir, "log.csv")
 	log, err := os.Create(path)
@@ -21,8 +21,19 @@ func followedLog(t *testing.T, first string) (r *rig, add func(string)) {
 		r.must(err)
 	}
 	add("n,ts\n" + first)
-	r.run("CREATE STREAM s (n int, ts timestamp, WATERMARK FOR ts AS ts) WITH (connector = 'file', follow = true, path = '" + path + "')")
+	r.run("CREATE STREAM s (n int, ts timestamp, WATERMARK FOR ts AS ts) WITH (" +
+		strings.Join(append(options, "connector = 'file', follow = true, path = '"+path+"'"), ", ") + ")")
 	return r, add
+}
+
+func TestRowsFromAConnectorAreLateAfterAFlush(t *testing.T) {
+	r, add := followedLog(t, "1,2024-01-01 00:00:10\n", "retention = '1 day'")
+	r.run("CREATE MATERIALIZED VIEW minutes AS SELECT sum(n) FROM TUMBLE(s, ts, INTERVAL '1 minute') GROUP BY window_end")
+	r.run("FLUSH; FLUSH STREAM s")
+	add("2,2024-01-01 00:00:20\n4,2024-01-01 00:01:00\n")
+	r.run("FLUSH; FLUSH STREAM s")
+	r.cutPower(func() {})
+	r.expect("SELECT n FROM s WHERE _late; TABLE minutes ORDER BY 1; SELECT late_rows FROM streamsql.views", "2\n1\n4\n1")
 }
 
 func TestFlushOfAStreamThatStoresNoRows(t *testing.T) {

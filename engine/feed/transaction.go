@@ -78,23 +78,26 @@ func (t *transaction) apply(change exec.Change) error {
 	switch {
 	case change.Rows == nil || change.Rows.Len == 0:
 		return nil
-	case t.Object.Sequential && t.Object.Watermark != nil:
+	case t.Object.PrimaryKey != nil:
+		return t.upsert(change)
+	case t.Object.Watermark != nil:
 		return t.writeTimed(change.Rows)
-	case t.Object.PrimaryKey == nil:
-		return t.staged.Write(change.Rows)
 	}
-	return t.upsert(change)
+	return t.staged.Write(change.Rows)
 }
 
 func (t *transaction) writeTimed(b *vector.Batch) error {
+	times := b.Columns[t.Object.Watermark.Column].Words
+	if t.earliest = min(t.earliest, slices.Min(times)); !t.Object.Sequential { // its partitions have judged its rows
+		return t.staged.Write(b)
+	}
 	tracker, err := relation.NewTracker(t.Object, t.staged.Watermark, t.Config.Clock.Now())
 	if err != nil {
 		return err
 	}
-	times := b.Columns[t.Object.Watermark.Column].Words
 	met, _ := tracker.Observe(times, nil)
 	err = t.staged.Write(&vector.Batch{Columns: b.Columns, Len: b.Len, Met: met})
-	t.staged.Watermark, t.earliest = tracker.Watermark, min(t.earliest, slices.Min(times))
+	t.staged.Watermark = tracker.Watermark
 	return err
 }
 
