@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/jackc/pgerrcode"
@@ -51,6 +52,9 @@ func (a Access) resolve(path string) (string, error) {
 
 // check refuses a path that is plainly out of reach.
 func (a Access) check(path string) *sqlerr.Error {
+	if scheme, _, isURL := strings.Cut(path, "://"); isURL && !strings.Contains(scheme, "/") {
+		return sqlerr.Unsupported("a URL as a path").WithHint("Files are local. Write a plain path, with no %s://.", scheme)
+	}
 	if _, err := a.resolve(path); err != nil && path != "" {
 		return sqlerr.From(err)
 	}

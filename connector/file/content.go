@@ -25,6 +25,7 @@ type content struct {
 
 	// One of these is set, unless the text is JSON Lines.
 	table *table
+	plain bool
 	scan  *parquet.Scan
 
 	rows   int64   // of a Parquet file
@@ -45,7 +46,7 @@ func (s *source) inspect(h *handle) (*content, error) {
 		return nil, err
 	}
 	defer text.close()
-	c := &content{info: h.info, unlined: text.unlined}
+	c := &content{info: h.info, unlined: text.unlined, plain: text.format == asText}
 	if text.format == asParquet {
 		file, err := parquet.Open(h.file, h.size)
 		if err == nil {

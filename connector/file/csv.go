@@ -3,6 +3,9 @@ package file
 import (
 	"bytes"
 	"cmp"
+	"strings"
+
+	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/connector/csv"
 	"github.com/streamsql/streamsql/connector/option"
@@ -157,6 +160,8 @@ func (t *table) advise(fault *record.Fault, isFirst bool) {
 		fault.Err = fault.Err.WithDetail("Expected %d fields, found %d.", len(t.layout), fault.Fields)
 	}
 	switch {
+	case len(t.layout) == 1 && fault.Err.Code == pgerrcode.BadCopyFileFormat:
+		fault.Err = fault.Err.WithHint("%s", strings.TrimSpace(fault.Err.Hint+" To read whole lines, set format = 'text'."))
 	case fault.Err.Hint != "":
 	case isFirst && fault.Start == 0 && t.hint != "":
 		fault.Err = fault.Err.WithHint("%s", t.hint)

@@ -16,7 +16,6 @@ import (
 	"github.com/streamsql/streamsql/connector/option"
 	"github.com/streamsql/streamsql/connector/parquet"
 	"github.com/streamsql/streamsql/connector/record"
-	"github.com/streamsql/streamsql/sqlerr"
 )
 
 // A format is named as the option names it.
@@ -26,12 +25,14 @@ const (
 	asCSV     format = "csv"
 	asTSV     format = "tsv"
 	asJSON    format = "json"
+	asText    format = "text"
 	asParquet format = "parquet"
 	asAvro    format = "avro"
 )
 
-func (f *format) set(o option.Option) *sqlerr.Error {
-	return option.OneOf((*string)(f), "csv", "tsv", "json", "parquet", "avro")(o)
+// setter takes the formats that are both read and written, and some more.
+func (f *format) setter(more ...string) option.Setter {
+	return option.OneOf((*string)(f), append([]string{"csv", "tsv", "json", "parquet", "avro"}, more...)...)
 }
 
 func (f format) isDelimited() bool { return f == asCSV || f == asTSV }
@@ -58,7 +59,7 @@ var foreignFormats = []struct{ magic, name, cure string }{
 	{"\xff\xfe\x00\x00", "UTF-32 text", "Save it as UTF-8."},
 }
 
-// A text reads a file as CSV or JSON Lines in UTF-8, unless its format is Parquet.
+// A text reads a file as CSV, JSON Lines or plain lines in UTF-8, unless its format is Parquet.
 type text struct {
 	*bufio.Reader
 	format    format

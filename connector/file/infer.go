@@ -15,6 +15,7 @@ import (
 	"github.com/streamsql/streamsql/connector/record"
 	"github.com/streamsql/streamsql/connector/spec"
 	"github.com/streamsql/streamsql/sqlerr"
+	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
 )
 
@@ -40,6 +41,9 @@ func (a Access) Infer(ctx context.Context, path string) (infer.Result, error) {
 		err = s.sampleFiles(&guess)
 	}
 	result := guess.Result()
+	if s.format == asText {
+		result = infer.Result{Columns: []vector.Column{{Name: "line", Type: vector.Text.Type()}}, Options: []option.Option{{Name: "format", Value: string(asText)}}}
+	}
 	if result.Options = append(result.Options, located); err == nil && len(result.Columns) == 0 {
 		err = sqlerr.New(pgerrcode.InvalidTableDefinition, `"%s" has no record from which to take columns`, path).
 			WithHint("It is empty or malformed. To see why, declare it with CREATE TABLE ... WITH (connector = 'file').")
@@ -73,6 +77,9 @@ func (s *source) sample(h *handle, guess *infer.Guess, size int) (left int, err 
 	switch {
 	case text.container != nil:
 		guess.AddColumns(text.container.Columns())
+		return 0, nil
+	case text.format == asCSV && isNamedLog(h.path):
+		s.format = asText
 		return 0, nil
 	case text.format == asParquet:
 		return size - sampleSize/sampleFiles, sampleParquet(h, guess)

@@ -86,7 +86,7 @@ func (a Access) appendFiles(files []match, paths []string, enterDirs bool) ([]ma
 	return files, nil
 }
 
-func (a Access) errNoMatch(pattern string) error {
+func (a Access) errNoMatch(pattern string) *sqlerr.Error {
 	err := sqlerr.New(pgerrcode.UndefinedFile, `no file matches "%s"`, pattern)
 	if dir, absErr := filepath.Abs(a.Dir); absErr == nil && !filepath.IsAbs(pattern) {
 		return err.WithDetail(`Relative paths start at "%s".`, dir)

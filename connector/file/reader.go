@@ -42,6 +42,7 @@ type reader struct {
 	records    []byte
 
 	json    *jsonl.Decoder
+	text    *lineDecoder
 	tables  map[byte]*tableDecoder // by delimiter
 	parquet *parquet.Reader
 	starts  func(row int) int
@@ -140,8 +141,13 @@ func (r *reader) Decode(context.Context) (*vector.Batch, error) {
 	if fault.Column != "" {
 		err = err.WithWhere("%s, column %s", err.Where, fault.Column)
 	}
-	if err.Code == pgerrcode.CharacterNotInRepertoire && r.scan == nil {
-		err = err.WithHint(encodingCure)
+	const skipCure = "To set such records aside, declare the file in CREATE STREAM with on_error = 'skip'."
+	switch {
+	case r.scan != nil:
+	case err.Code == pgerrcode.CharacterNotInRepertoire:
+		err = err.WithHint("%s %s", encodingCure, skipCure)
+	case err.Code == pgerrcode.BadCopyFileFormat && err.Hint == "" && r.table == nil:
+		err = err.WithHint(skipCure)
 	}
 	return nil, err
 }
@@ -163,6 +169,12 @@ func (r *reader) decode() (*vector.Batch, *record.Fault) {
 		d := r.tables[r.table.Delimiter]
 		r.starts = d.Start
 		return d.decode(r.table, r.records, r.from == r.start)
+	case r.plain:
+		if r.text == nil {
+			r.text = newLineDecoder(r.columns[0], len(r.needed) > 0, r.spelling)
+		}
+		r.starts = r.text.start
+		return r.text.decode(r.records)
 	case r.json == nil:
 		r.json = jsonl.NewDecoder(r.columns, r.needed, r.spelling.Zone)
 		r.json.Accept(r.spelling)

@@ -25,7 +25,7 @@ type settled struct {
 func (s *settled) List(context.Context) (exec.Listing, error) {
 	files, err := s.access.list(s.path)
 	if err == nil && len(files) == 0 {
-		err = s.access.errNoMatch(s.path)
+		err = s.access.errNoMatch(s.path).WithHint("To wait for files, declare a stream with follow = true. To write them, use CREATE SINK.")
 	}
 	listing, size := exec.Listing{Stride: stride}, int64(0)
 	for i := 0; err == nil && i < len(files); i++ {

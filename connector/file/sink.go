@@ -31,11 +31,12 @@ type sink struct {
 func (a Access) NewSink(given spec.Spec) (exec.Sink, error) {
 	if given.Updating {
 		return nil, spec.ErrUpdating("a file sink").
-			WithHint("Group by a window over a stream's event time, or keep the result in a materialized view and COPY it.")
+			WithHint("Group by a window over a stream's event time, or keep the result in a materialized view and COPY it. " +
+				"To keep each key's first row, order by the event time and end with EMIT ON WINDOW CLOSE.")
 	}
 	s := &sink{staging: staging{access: a, prefix: "." + given.Token + "-", outwait: given.Outwait}, columns: given.Columns, zone: given.Zone, rollSize: defaultRollSize}
 	err := option.Apply(given.Options, map[string]option.Setter{
-		"path": s.setPath, "format": s.format.set, "partition_by": given.ColumnList(&s.partitionBy), "roll_size": s.setRollSize,
+		"path": s.setPath, "format": s.format.setter(), "partition_by": given.ColumnList(&s.partitionBy), "roll_size": s.setRollSize,
 		"compression": option.OneOf(&s.compression, "none", "gzip", "zstd", "snappy"),
 	})
 	if err != nil {

@@ -1,4 +1,4 @@
-// Package file reads and writes files of CSV, TSV, JSON, Parquet or Avro.
+// Package file reads and writes files of CSV, TSV, JSON, Parquet or Avro, and reads lines of plain text.
 //
 // To the source, each file is a partition. Offsets count the rows of a Parquet file, and the bytes of any other's
 // text: the file itself, or what unpack makes of it. The sink writes hidden files, and renames them once a
@@ -50,7 +50,7 @@ func (a Access) NewSource(given spec.Spec) (exec.Source, error) { return a.newSo
 func (a Access) newSource(given spec.Spec) (*source, error) {
 	s := &source{access: a, columns: given.Columns, spelling: record.Spelling{Zone: given.Zone}, progress: progress{meter: a.Meter}}
 	csvSetters := s.csv.setters(&s.spelling)
-	setters := map[string]option.Setter{"path": s.setPath, "format": s.format.set, "follow": option.Flag(&s.follow)}
+	setters := map[string]option.Setter{"path": s.setPath, "format": s.format.setter(string(asText)), "follow": option.Flag(&s.follow)}
 	maps.Copy(setters, s.spelling.Setters())
 	maps.Copy(setters, csvSetters)
 	if err := option.Apply(given.Options, setters); err != nil {
@@ -60,6 +60,10 @@ func (a Access) newSource(given spec.Spec) (*source, error) {
 		if csvSetters[o.Name] != nil && s.format != "" && !s.format.isDelimited() {
 			return nil, sqlerr.New(pgerrcode.InvalidParameterValue, "option %q requires format = 'csv'", o.Name).At(o.Pos)
 		}
+	}
+	if s.format == asText && len(s.columns) != 1 {
+		return nil, sqlerr.New(pgerrcode.InvalidTableDefinition, "format 'text' needs exactly one column that is not generated").
+			WithHint("It takes the whole line. Cut that up in generated columns or in a view.")
 	}
 	if dialect := s.csv.dialect(asCSV); dialect.Check() != nil {
 		return nil, dialect.Check()
