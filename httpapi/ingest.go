@@ -44,7 +44,7 @@ func (x *exchange) ingest() error {
 	}
 	loaded, err := x.session.Load(x.ctx, name, batch, key, x)
 	if !loaded.Committed {
-		return err
+		return adviseOnNull(err, format)
 	}
 	status, outcome := http.StatusOK, ingested{Rows: loaded.Rows, Replayed: loaded.Replayed, Notices: x.notices}
 	if err != nil { // not a 5xx, which clients retry even if they have no key
@@ -52,6 +52,14 @@ func (x *exchange) ingest() error {
 	}
 	x.reply(status, outcome)
 	return nil
+}
+
+// adviseOnNull is for the sender who left a field out so that its column would take its default.
+func adviseOnNull(err error, format upload.Format) error {
+	if e := sqlerr.From(err); e.Code == pgerrcode.NotNullViolation && format != upload.CSV {
+		return e.WithHint("A missing field is NULL. For a column to take its default, list the others in the URL, as in ?columns=a,b.")
+	}
+	return err
 }
 
 // idempotencyKey refuses an empty one, whose sender believes that it may retry.

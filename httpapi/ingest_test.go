@@ -42,7 +42,7 @@ func TestFormatsAndFaults(t *testing.T) {
 		{"", asJSON, array + `{"n": 0, "note": "` + strings.Repeat("x", 1<<20) + `"}]`, `200 {"rows":30001}`},
 
 		{"", asLines, lines + `{"n": "x"}`, `400 …22P02…line 30001, column n`},
-		{"", asJSON, array + `{"note": "x"}]`, `400 …23502…record 30001`},
+		{"", asJSON, array + `{"note": "x"}]`, `400 …23502…?columns=a,b…record 30001`},
 		{"", asJSON, array + `{"n": 1}`, `400 …22P04…cut short`},
 		{"", asJSON, array + `{"n": tru}, {"n": 1}]`, `400 …22P04…record 30001`},
 		{"", asJSON, "[{\"n\": 1, \"note\": \"a\nb\"}]", `400 …22P04`},
