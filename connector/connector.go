@@ -57,7 +57,7 @@ func choose(options []Option, files Files, program Program, role string, fits fu
 	if known && !fits(chosen) {
 		return Connector{}, nil, sqlerr.New(pgerrcode.InvalidParameterValue, "connector %q cannot be a %s", options[i].Value, role).At(options[i].Pos)
 	}
-	if err := options[i].Choose(slices.Sorted(maps.Keys(all)), nil); err != nil {
+	if err := options[i].Choose(slices.Sorted(maps.Keys(all))); err != nil {
 		return Connector{}, nil, err
 	}
 	return chosen, slices.Concat(options[:i], options[i+1:]), nil

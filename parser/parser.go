@@ -70,7 +70,7 @@ func next(scanner *lexer.Scanner, sql string, dialect lexer.Dialect) (ast.Statem
 	case dialect == lexer.MySQL:
 		return mysql.Statement(span)
 	}
-	return postgres.Parser.Statement(span)
+	return postgresStatement(span)
 }
 
 func dialectAfter(stmt ast.Statement, dialect, initial lexer.Dialect) lexer.Dialect {

@@ -27,8 +27,11 @@ func Apply(options []Option, setters map[string]Setter) error {
 	for i, o := range options {
 		set, ok := setters[o.Name]
 		if !ok {
-			return sqlerr.New(pgerrcode.SyntaxError, "option %q not recognized", o.Name).
-				Suggest(o.Name, slices.Sorted(maps.Keys(setters))).At(o.Pos)
+			err := sqlerr.New(pgerrcode.SyntaxError, "option %q not recognized", o.Name).At(o.Pos)
+			if hint, known := foreign[o.Name]; known {
+				return err.WithHint("%s", hint)
+			}
+			return withChoices(err, o.Name, slices.Sorted(maps.Keys(setters)))
 		}
 		if _, repeated := Find(options[:i], o.Name); repeated {
 			return sqlerr.New(pgerrcode.SyntaxError, "conflicting or redundant options").At(o.Pos)
@@ -59,16 +62,12 @@ func (o Option) Bool() (bool, *sqlerr.Error) {
 	return word == 1, nil
 }
 
-// Choose refuses a value that is not built: with 0A000 if it is planned, and else as unknown.
-func (o Option) Choose(built, planned []string) *sqlerr.Error {
-	switch {
-	case slices.Contains(built, o.Value):
+// Choose refuses a value that is none of the choices.
+func (o Option) Choose(choices []string) *sqlerr.Error {
+	if slices.Contains(choices, o.Value) {
 		return nil
-	case slices.Contains(planned, o.Value):
-		return sqlerr.Unsupported("%s %q", o.Name, o.Value).At(o.Pos)
 	}
-	return sqlerr.New(pgerrcode.InvalidParameterValue, "%s %q not recognized", o.Name, o.Value).
-		Suggest(o.Value, slices.Concat(built, planned)).At(o.Pos)
+	return withChoices(sqlerr.New(pgerrcode.InvalidParameterValue, "%s %q not recognized", o.Name, o.Value).At(o.Pos), o.Value, choices)
 }
 
 // String returns a setter that keeps any value in dst.
@@ -126,6 +125,6 @@ func Count(dst *int64, most int64) Setter {
 func OneOf(dst *string, values ...string) Setter {
 	return func(o Option) *sqlerr.Error {
 		*dst = o.Value
-		return o.Choose(values, nil)
+		return o.Choose(values)
 	}
 }

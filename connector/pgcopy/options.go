@@ -138,7 +138,7 @@ func (o *Options) parse(options []option.Option, setters map[string]option.Sette
 }
 
 func checkFormat(o option.Option) *sqlerr.Error {
-	return o.Choose([]string{"text", "csv", "binary"}, nil)
+	return o.Choose([]string{"text", "csv", "binary"})
 }
 
 func checkEncoding(o option.Option) *sqlerr.Error {
@@ -178,7 +178,7 @@ func (o *Options) notInBinary(set option.Setter) option.Setter {
 func (o *Options) setOnError(action option.Option) *sqlerr.Error {
 	action.Value = strings.ToLower(action.Value)
 	o.skipping.enabled = action.Value == "ignore"
-	return action.Choose([]string{"stop", "ignore"}, nil)
+	return action.Choose([]string{"stop", "ignore"})
 }
 
 func (o *Options) setRejectLimit(limit option.Option) *sqlerr.Error {
@@ -192,7 +192,7 @@ func (o *Options) setRejectLimit(limit option.Option) *sqlerr.Error {
 func (o *Options) setVerbosity(level option.Option) *sqlerr.Error {
 	level.Value = strings.ToLower(level.Value)
 	o.skipping.verbosity = level.Value
-	return level.Choose([]string{"default", "verbose", "silent"}, nil)
+	return level.Choose([]string{"default", "verbose", "silent"})
 }
 
 // wrongWay is the setter of an option that only the other direction has.

@@ -6,6 +6,7 @@ import (
 	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/exec/ranking"
 	"github.com/streamsql/streamsql/parser/ast"
+	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 )
 
@@ -55,6 +56,9 @@ func (b *block) scalarCall(call *ast.Call) *expr.Expr {
 	result, err := b.Call(call.Name, false, args, call.Pos)
 	if kind, isType := vector.KindNamed(call.Name); err != nil && isType && len(args) == 1 { // as in date(ts)
 		result, err = b.Cast(args[0], kind.Type(), expr.Explicit, call.Pos)
+	}
+	if ours, known := foreignFunctions[call.Name]; err != nil && known {
+		err = sqlerr.From(err).WithHint("Write %s.", ours)
 	}
 	must(result, err)
 	requirePlain(call)

@@ -39,7 +39,8 @@ func (b *Binder) Target(name ast.Name, columns []ast.Ident) (_ Target, err error
 func (b *Binder) writable(name ast.Name, wanted catalog.Privileges) *catalog.Object {
 	o := must(b.Catalog.Relation(name))
 	if o.IsConnected() {
-		panic(errorAt(name.Pos, pgerrcode.WrongObjectType, "cannot change %s %q, whose rows come from a connector", o.Noun(), o.Name))
+		panic(errorAt(name.Pos, pgerrcode.WrongObjectType, "cannot change %s %q, whose rows come from a connector", o.Noun(), o.Name).
+			WithHint("To send rows through a connector, use CREATE SINK name WITH (...) AS SELECT."))
 	} else if !o.IsWritable() {
 		panic(errorAt(name.Pos, pgerrcode.WrongObjectType, "cannot change %s %q", o.Noun(), o.Name))
 	}

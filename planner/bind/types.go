@@ -30,7 +30,11 @@ func typeNamed(name ast.TypeName) vector.Type {
 		panic(sqlerr.Unsupported("the type %s", name.Name).At(name.Pos))
 	}
 	if !ok || kind == vector.Unknown {
-		panic(errorAt(name.Pos, pgerrcode.UndefinedObject, "type %q does not exist", name.Name))
+		err := errorAt(name.Pos, pgerrcode.UndefinedObject, "type %q does not exist", name.Name)
+		if ours, known := foreignTypes[name.Name]; known {
+			err = err.WithHint("Write %s.", ours)
+		}
+		panic(err)
 	}
 	t := kind.Type()
 	if len(name.Modifiers) > 0 {

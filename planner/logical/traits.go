@@ -112,7 +112,7 @@ func (t *Traits) derive(n *Node, lasting bool) (changes string) {
 		if t.Sequence = Grouped; !lasting && len(op.Partition) == 0 && !op.WithTies {
 			t.Sequence = Arrival
 		}
-		return "a later row can push an earlier one out of a LIMIT or DISTINCT ON"
+		return "a later row can push an earlier one out of a top-N, LIMIT or DISTINCT ON"
 	case *Over:
 		return t.over(op, n.Inputs[0].Traits)
 	case *Match:
