@@ -33,7 +33,7 @@ type Labeller interface {
 	Whole(epoch storage.Epoch) []*vector.Batch
 }
 
-// LabelWith comes before Run. Each reading of sources then takes a tick, so that it has an epoch of its own.
+// LabelWith comes before any other use. Each reading of sources then takes a tick, so that it has an epoch of its own.
 func (q *Query) LabelWith(labels Labeller) {
 	q.labels, q.readsClock = labels, q.readsClock || len(q.sources) > 0
 }

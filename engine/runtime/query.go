@@ -32,7 +32,7 @@ func (r *Runtime) Follow(ctx context.Context, graph *plan.Graph, labels flow.Lab
 		}
 		return deliver(emission)
 	}
-	q, err := r.register(graph, untilEnded, cancel)
+	q, err := r.register(graph, labels, untilEnded, cancel)
 	if err != nil {
 		return err
 	}
@@ -44,13 +44,11 @@ func (r *Runtime) Follow(ctx context.Context, graph *plan.Graph, labels flow.Lab
 	if err := deliver(nil); err != nil {
 		return err
 	}
-	if q.Notify = notify; labels != nil {
-		q.LabelWith(labels)
-	}
+	q.Notify = notify
 	return q.Run(ctx, r.Config.Config)
 }
 
-func (r *Runtime) register(graph *plan.Graph, deliver func([]*vector.Batch) error, cancel context.CancelCauseFunc) (*flow.Query, error) {
+func (r *Runtime) register(graph *plan.Graph, labels flow.Labeller, deliver func([]*vector.Batch) error, cancel context.CancelCauseFunc) (*flow.Query, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	s := r.State()
@@ -60,6 +58,9 @@ func (r *Runtime) register(graph *plan.Graph, deliver func([]*vector.Batch) erro
 		}
 	}
 	q := flow.NewQuery(r, graph, s.Epoch, s.Stored, deliver)
+	if labels != nil {
+		q.LabelWith(labels)
+	}
 	q.Tickets.Log.Append(flow.NewTick(flow.TicketKinds, s.Epoch, s.Clock))
 	r.queries[q] = cancel
 	return q, nil
