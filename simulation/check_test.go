@@ -52,9 +52,6 @@ func (w *world) checkView(v *view) {
 func (w *world) checkRelation(name string, expected func() ([]string, error)) {
 	rows, err := w.ask("TABLE " + name)
 	want, failure := expected()
-	if codeOf(failure) == pgerrcode.OutOfMemory && err == nil { // sessions cannot spill, so a query may be refused
-		want, failure = rows, nil
-	}
 	if failure != nil && codeOf(failure) != pgerrcode.DivisionByZero || codeOf(err) != codeOf(failure) {
 		w.Fatalf("%s gives the error %v, and its query %v", name, err, failure)
 	}

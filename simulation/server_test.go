@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jackc/pgerrcode"
+
 	"github.com/streamsql/streamsql/engine"
 	"github.com/streamsql/streamsql/engine/session"
 	"github.com/streamsql/streamsql/sqlerr"
@@ -24,6 +26,9 @@ func (w *world) start(files *crashable.FS) {
 	for r := w.starts; ; files = w.disk.remains() {
 		w.disk = newDisk(files, r)
 		budget := pick(r, w.budgets...)
+		if w.mayOutgrow = w.width >= wide && !w.outgrown.Load(); w.outgrown.Load() {
+			budget = 1 << 30
+		}
 		config := engine.Config{Workers: 1 + r.IntN(4), CheckpointInterval: pick(r, time.Millisecond, 5*time.Millisecond, time.Hour), Clock: w.clock}
 		w.note("start with %d workers, %d bytes and checkpoints every %v", config.Workers, budget, config.CheckpointInterval)
 		if r.IntN(5) == 0 {
@@ -74,8 +79,13 @@ func (w *world) arm(f fault) {
 }
 
 // isExcused reports whether an outcome says nothing: the power is cut, or it is an error that the disk may have caused.
+// So is a refusal of wide rows that cannot spill. The next start then has more memory, and must give the answer.
 func (w *world) isExcused(err error) bool {
 	code := codeOf(err)
+	if code == pgerrcode.OutOfMemory && w.mayOutgrow {
+		w.outgrown.Store(true)
+		return true
+	}
 	return w.disk.cut.Load() || w.disk.erred.Load() && (strings.HasPrefix(code, "XX") || strings.HasPrefix(code, "58"))
 }
 

@@ -43,6 +43,9 @@ func TestSeeds(t *testing.T) {
 	t.Logf("%d seeds: %d starts, %d cuts at file operations, %d I/O errors", totals.seeds.Load(), totals.starts.Load(), totals.cuts.Load(), totals.errors.Load())
 }
 
+// wide notes can come to more than any budget of a scale holds.
+const wide = 12_000
+
 // A scale is the size of a seed's data and of its memory.
 type scale struct {
 	batch   int // the most rows in a statement
@@ -61,7 +64,7 @@ func drawScale(r *rand.Rand) scale {
 	}
 	switch n := r.IntN(share); {
 	case n < 1: // packs, and commits that are staged
-		return scale{batch: 300, width: 12_000, keys: 100, budgets: []memory.Budget{2 << 20, ample}, steps: 10}
+		return scale{batch: 300, width: wide, keys: 100, budgets: []memory.Budget{2 << 20, ample}, steps: 10}
 	case n < 4: // enough retractions for compaction
 		return scale{batch: 1500, width: 4, keys: pick(r, 10, 1000), budgets: []memory.Budget{512 << 10, 2 << 20, ample, ample}, steps: 20}
 	case n < 16: // state and tallies on disk
@@ -80,6 +83,8 @@ type world struct {
 	disk         *disk
 	engine       *engine.Engine
 	notes        []string
+	mayOutgrow   bool // in this start
+	outgrown     atomic.Bool
 
 	names     int
 	tables    []*table
