@@ -35,16 +35,25 @@ func cast(e *expr.Expr, to vector.Type, zone *datetime.Zone) (_ *expr.Expr, err 
 	return b.Cast(e, to, expr.Assignment, 0)
 }
 
-// A conversion is a list of casts in the making.
-type conversion struct {
-	zone  *datetime.Zone
-	exprs []*expr.Expr
-}
-
-// add sets one output. f and column are the two ends, whichever way it goes.
-func (c conversion) add(output int, input *expr.Expr, to vector.Type, f field, column vector.Column) (err error) {
-	if c.exprs[output], err = cast(input, to, c.zone); err == nil && c.exprs[output] == nil {
-		return sqlerr.New(pgerrcode.DatatypeMismatch, "column %q of type %s does not match %s", column.Name, column.Type, f.label)
+// casts compiles the conversion of columns to fields or, with toColumns, of fields to columns.
+func (l *Layout[T]) casts(columns []vector.Column, zone *datetime.Zone, toColumns bool) (*expr.Program, error) {
+	positions, err := l.matchAll(columns)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	exprs := make([]*expr.Expr, len(columns))
+	for i, f := range l.fields {
+		column := columns[positions[i]]
+		output, input, to := i, expr.Column(positions[i], column.Type), f.kind.Type()
+		if toColumns {
+			output, input, to = positions[i], expr.Column(i, f.kind.Type()), column.Type
+		}
+		if exprs[output], err = cast(input, to, zone); err != nil {
+			return nil, err
+		}
+		if exprs[output] == nil {
+			return nil, sqlerr.New(pgerrcode.DatatypeMismatch, "column %q of type %s does not match %s", column.Name, column.Type, f.label)
+		}
+	}
+	return expr.Compile(exprs, zone)
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/jackc/pgerrcode"
 
-	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
@@ -35,25 +34,17 @@ func newTypedDecoder[T any](columns []vector.Column, zone *datetime.Zone) (Decod
 	if err != nil {
 		return nil, err
 	}
-	positions, err := l.matchAll(columns)
+	casts, err := l.casts(columns, zone, false)
 	if err != nil {
 		return nil, err
 	}
-	c := conversion{zone, make([]*expr.Expr, len(columns))}
-	for i, f := range l.fields {
-		column := columns[positions[i]]
-		if err := c.add(i, expr.Column(positions[i], column.Type), f.kind.Type(), f, column); err != nil {
-			return nil, err
-		}
-	}
-	casts, err := expr.Compile(c.exprs, zone)
 	return func(b *vector.Batch) ([]T, error) {
 		fields, err := casts.Run(b)
 		if err != nil {
 			return nil, err
 		}
 		return l.Get(fields, b.Len)
-	}, err
+	}, nil
 }
 
 // newAnyDecoder returns one for a single column, which gives the Go type that suits it, or nil.

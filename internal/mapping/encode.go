@@ -13,19 +13,11 @@ type Encoder struct{ casts *expr.Program }
 
 // NewEncoder returns one for columns that each have a field.
 func (l *Layout[T]) NewEncoder(columns []vector.Column, zone *datetime.Zone) (*Encoder, error) {
-	positions, err := l.matchAll(columns)
+	casts, err := l.casts(columns, zone, true)
 	if err != nil {
 		return nil, err
 	}
-	c := conversion{zone, make([]*expr.Expr, len(columns))}
-	for i, f := range l.fields {
-		column := columns[positions[i]]
-		if err := c.add(positions[i], expr.Column(i, f.kind.Type()), column.Type, f, column); err != nil {
-			return nil, err
-		}
-	}
-	casts, err := expr.Compile(c.exprs, zone)
-	return &Encoder{casts}, err
+	return &Encoder{casts}, nil
 }
 
 // Encode returns rows that last until the next call, and as long as b does.
