@@ -20,7 +20,7 @@ type Catalog struct {
 	byID btree.Map[ID, shared]
 	// byName has the keys of nameKey, and links those of linkKey.
 	byName, links btree.Map[string, ID]
-	// path has the schemas in which a name with none is looked for. If it is nil, that is PublicSchema.
+	// path has the schemas in which a name with none is looked for. If it is nil, that is publicSchema.
 	path []string
 
 	keyholder *Object
@@ -112,7 +112,7 @@ func (c *Catalog) Searching(path []string) *Catalog {
 	return &searching
 }
 
-var defaultPath = []string{PublicSchema}
+var defaultPath = []string{publicSchema}
 
 // schemasFor returns those in which to look for a name that was written with the given one, or with none.
 func (c *Catalog) schemasFor(written string) []string {

@@ -19,8 +19,8 @@ type ID = uint64
 // FirstUserID is above the IDs of all built-in objects.
 const FirstUserID ID = 1 << 14
 
-// PublicSchema is the one that a new data directory has for its users.
-const PublicSchema = "public"
+// publicSchema is the one that a new data directory has for its users.
+const publicSchema = "public"
 
 // An Object is anything that CREATE makes.
 type Object struct {
@@ -165,7 +165,7 @@ func (o *Object) Noun() string { return strings.ToLower(string(o.Kind)) }
 // String is the object's kind and name as messages spell them.
 func (o *Object) String() string {
 	name := o.Name
-	if o.Schema != "" && o.Schema != PublicSchema && !o.IsTemporary() {
+	if o.Schema != "" && o.Schema != publicSchema && !o.IsTemporary() {
 		name = o.Schema + "." + name
 	}
 	if o.Function != nil {

@@ -33,9 +33,9 @@ func DeclareBuiltIn(id ID, qualifiedName string, columns []vector.Column) *Objec
 	return o
 }
 
-// BuiltIn returns the catalog of a new data directory. Its PublicSchema is an ordinary one, which may be dropped.
+// BuiltIn returns the catalog of a new data directory. Its publicSchema is an ordinary one, which may be dropped.
 func BuiltIn() *Catalog {
-	c, err := Restore([]*Object{{ID: FirstUserID, Kind: ast.Schema, Name: PublicSchema}})
+	c, err := Restore([]*Object{{ID: FirstUserID, Kind: ast.Schema, Name: publicSchema}})
 	if err != nil {
 		panic(err) // two built-in objects have one name
 	}

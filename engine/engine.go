@@ -1,4 +1,7 @@
 // Package engine opens a data directory and gives out sessions on it.
+//
+// It is the door for every front end: the wire, HTTP, scripts and the Go library. Package session runs statements,
+// and package runtime keeps what they commit.
 package engine
 
 import (

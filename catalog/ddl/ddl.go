@@ -55,11 +55,11 @@ func (w Writer) Function(f *catalog.Object, name string) string {
 	if f.Function.Strict {
 		strict = " STRICT\n"
 	}
-	return fmt.Sprintf("%s(%s)\n RETURNS %s\n LANGUAGE sql\n%sRETURN %s", name, Parameters(f.Function), f.Function.Returns, strict, w.Query(f))
+	return fmt.Sprintf("%s(%s)\n RETURNS %s\n LANGUAGE sql\n%sRETURN %s", name, parameters(f.Function), f.Function.Returns, strict, w.Query(f))
 }
 
-// Parameters lists a function's, with their names.
-func Parameters(f *catalog.Function) string {
+// parameters lists a function's, with their names.
+func parameters(f *catalog.Function) string {
 	params := make([]string, len(f.Params))
 	for i, kind := range f.Params {
 		if params[i] = kind.String(); i < len(f.ParamNames) && f.ParamNames[i] != "" {

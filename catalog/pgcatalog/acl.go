@@ -13,16 +13,16 @@ import (
 	"github.com/streamsql/streamsql/sqlerr"
 )
 
-// RoleName returns that of a role, as pg_get_userbyid does.
-func RoleName(c *catalog.Catalog, role catalog.ID) string {
+// roleName returns that of a role, as pg_get_userbyid does.
+func roleName(c *catalog.Catalog, role catalog.ID) string {
 	if o := c.ByID(role); o != nil && o.Role != nil {
 		return o.Name
 	}
 	return fmt.Sprintf("unknown (OID=%d)", role)
 }
 
-// ACLItems returns grants as the value of an aclitem[] column. Nil, which means the default, gives NULL.
-func ACLItems(c *catalog.Catalog, acl catalog.ACL) []string {
+// aclItems returns grants as the value of an aclitem[] column. Nil, which means the default, gives NULL.
+func aclItems(c *catalog.Catalog, acl catalog.ACL) []string {
 	if acl == nil {
 		return nil
 	}
@@ -46,7 +46,7 @@ func aclName(c *catalog.Catalog, role catalog.ID) string {
 	if role == catalog.PublicID {
 		return ""
 	}
-	name := RoleName(c, role)
+	name := roleName(c, role)
 	if strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789_") != "" {
 		return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
 	}
@@ -55,7 +55,7 @@ func aclName(c *catalog.Catalog, role catalog.ID) string {
 
 var aclItem = regexp.MustCompile(`^("(?:[^"]|"")*"|[^="]*)=([a-zA-Z*]*)/(.+)$`)
 
-// parseACLItem is the inverse of ACLItems, for one grant.
+// parseACLItem is the inverse of aclItems, for one grant.
 func (s *Scope) parseACLItem(item string) (g catalog.Grant, err error) {
 	parts := aclItem.FindStringSubmatch(item)
 	if parts == nil {
@@ -84,7 +84,7 @@ var aclKinds = map[string]ast.ObjectKind{"r": ast.Table, "f": ast.Function, "n":
 
 func (f functions) defineACLs() {
 	f.define("acldefault(char, oid) _aclitem", "The grants of a new object of some kind and owner.", func(c call) any {
-		return ACLItems(c.Scope.Catalog, catalog.InitialACL(aclKinds[c.text(0)], catalog.ID(c.oid(1))))
+		return aclItems(c.Scope.Catalog, catalog.InitialACL(aclKinds[c.text(0)], catalog.ID(c.oid(1))))
 	})
 	exploded := f.DefineRows("aclexplode(_aclitem) _text", "A row for each privilege in some grants.", kernel.ReadsCatalog, nil)
 	column := func(name, result string, value func(g catalog.Grant, privilege catalog.Privileges, word string) any) {

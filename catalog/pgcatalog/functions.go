@@ -128,7 +128,7 @@ func (f functions) defineDefinitions() {
 		}
 		return nil
 	})
-	f.define("pg_get_userbyid(oid) name", "The name of a role.", func(c call) any { return RoleName(c.Scope.Catalog, catalog.ID(c.oid(0))) })
+	f.define("pg_get_userbyid(oid) name", "The name of a role.", func(c call) any { return roleName(c.Scope.Catalog, catalog.ID(c.oid(0))) })
 }
 
 func indexPart(c call, o *catalog.Object) any {

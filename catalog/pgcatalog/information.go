@@ -34,7 +34,7 @@ func init() {
 		nulls("name", "default_character_set_catalog default_character_set_schema default_character_set_name")+", sql_path varchar =null",
 		func(s *Scope, r *Rows) {
 			for _, o := range s.objects(ast.Schema) {
-				r.AddAbout(o, o.Name, s.ownerName(o))
+				r.addAbout(o, o.Name, s.ownerName(o))
 			}
 		})
 	define(13545, "information_schema.tables", tableName+`, table_type varchar, self_referencing_column_name name =null,
@@ -42,7 +42,7 @@ func init() {
 		", is_insertable_into varchar, is_typed varchar =NO, commit_action varchar =null", func(s *Scope, r *Rows) {
 		for _, o := range s.readable() {
 			kind := either(relkind(o) == "r", "BASE TABLE", "VIEW")
-			r.AddAbout(o, o.Schema, o.Name, either(o.IsTemporary() && kind != "VIEW", "LOCAL TEMPORARY", kind), yesOrNo(o.IsWritable()))
+			r.addAbout(o, o.Schema, o.Name, either(o.IsTemporary() && kind != "VIEW", "LOCAL TEMPORARY", kind), yesOrNo(o.IsWritable()))
 		}
 	})
 	define(13603, "information_schema.views", tableName+`, view_definition varchar, check_option varchar =NONE, is_updatable varchar =NO,
@@ -50,7 +50,7 @@ func init() {
 		is_trigger_insertable_into varchar =NO`, func(s *Scope, r *Rows) {
 		for _, o := range s.readable() {
 			if relkind(o) != "r" {
-				r.AddAbout(o, o.Schema, o.Name, OrNull(s.viewDefinition(o)))
+				r.addAbout(o, o.Schema, o.Name, OrNull(s.viewDefinition(o)))
 			}
 		}
 	})
@@ -70,7 +70,7 @@ func listTableUsage(s *Scope, r *Rows) {
 	for _, view := range s.objects(ast.View, ast.MaterializedView) {
 		for _, id := range view.Needs {
 			if o := s.ByID(id); o.Function == nil {
-				r.AddAbout(o, view.Schema, view.Name, o.Schema, o.Name)
+				r.addAbout(o, view.Schema, view.Name, o.Schema, o.Name)
 			}
 		}
 	}
@@ -88,7 +88,7 @@ func listColumns(s *Scope, r *Rows) {
 				row = append(row, ddl.Generation(c.Identity), 1, 1, uint64(1)<<(8*c.Type.Kind.Size()-1)-1, 1)
 			}
 			row = append(row, either(c.Generated != "", "ALWAYS", "NEVER"), OrNull(ddl.AsWritten(c.Generated)), yesOrNo(o.MayRetract() && o.IsWritable()))
-			r.AddAbout(o, row...)
+			r.addAbout(o, row...)
 		}
 	}
 }
@@ -132,23 +132,23 @@ var constraintTypes = map[string]string{"p": "PRIMARY KEY", "u": "UNIQUE", "c": 
 func init() {
 	define(13531, "information_schema.table_constraints", constraintName+", "+tableName+`, constraint_type varchar, is_deferrable varchar =NO,
 		initially_deferred varchar =NO, enforced varchar =YES, nulls_distinct varchar`, eachConstraint(func(r *Rows, c *constraint, o *catalog.Object) {
-		r.AddAbout(o, o.Schema, c.name, o.Schema, o.Name, constraintTypes[c.kind], either[any](c.kind == "u", "YES", nil))
+		r.addAbout(o, o.Schema, c.name, o.Schema, o.Name, constraintTypes[c.kind], either[any](c.kind == "u", "YES", nil))
 	}))
 	define(13381, "information_schema.check_constraints", constraintName+", check_clause varchar", eachConstraint(func(r *Rows, c *constraint, o *catalog.Object) {
 		if c.key == nil {
-			r.AddAbout(o, o.Schema, c.name, either(c.kind == "c", "("+c.condition+")", c.condition))
+			r.addAbout(o, o.Schema, c.name, either(c.kind == "c", "("+c.condition+")", c.condition))
 		}
 	}))
 	define(13449, "information_schema.key_column_usage", constraintName+", "+tableName+`, column_name name, ordinal_position int4,
 		position_in_unique_constraint int4 =null`, eachConstraint(func(r *Rows, c *constraint, o *catalog.Object) {
 		for i := 0; c.key != nil && i < len(c.columns); i++ {
-			r.AddAbout(o, o.Schema, c.name, o.Schema, o.Name, o.Columns[c.columns[i]].Name, i+1)
+			r.addAbout(o, o.Schema, c.name, o.Schema, o.Name, o.Columns[c.columns[i]].Name, i+1)
 		}
 	}))
 	define(13421, "information_schema.constraint_column_usage", tableName+", column_name name, "+constraintName,
 		eachConstraint(func(r *Rows, c *constraint, o *catalog.Object) {
 			for _, position := range c.columns {
-				r.AddAbout(o, o.Schema, o.Name, o.Columns[position].Name, o.Schema, c.name)
+				r.addAbout(o, o.Schema, o.Name, o.Columns[position].Name, o.Schema, c.name)
 			}
 		}))
 }

@@ -40,7 +40,7 @@ func init() {
 		rights := s.rights()
 		for _, o := range s.Roles() {
 			for i := 0; rights.Inherits(o.ID) && i < len(o.Role.MemberOf); i++ {
-				r.Add(o.Name, RoleName(s.Catalog, o.Role.MemberOf[i].Role), yesOrNo(o.Role.MemberOf[i].Admin))
+				r.Add(o.Name, roleName(s.Catalog, o.Role.MemberOf[i].Role), yesOrNo(o.Role.MemberOf[i].Admin))
 			}
 		}
 	})
@@ -62,8 +62,8 @@ func (s *Scope) grantsOn(objects []*catalog.Object, shown catalog.Privileges) it
 			for _, g := range o.ACL() {
 				own, toAll := rights.Inherits(g.Grantor) || rights.Inherits(g.Grantee), g.Grantee == catalog.PublicID
 				for privilege, word := range either(own || toAll, g.Privileges&shown, 0).Each() {
-					grantee, grantable := either(toAll, "PUBLIC", RoleName(s.Catalog, g.Grantee)), g.Options&privilege != 0 || g.Grantee == s.OwnerOf(o)
-					if !yield(shownGrant{o, RoleName(s.Catalog, g.Grantor), grantee, word, yesOrNo(grantable), own}) {
+					grantee, grantable := either(toAll, "PUBLIC", roleName(s.Catalog, g.Grantee)), g.Options&privilege != 0 || g.Grantee == s.OwnerOf(o)
+					if !yield(shownGrant{o, roleName(s.Catalog, g.Grantor), grantee, word, yesOrNo(grantable), own}) {
 						return
 					}
 				}

@@ -41,14 +41,14 @@ func init() {
 		last_altered timestamptz =null, new_savepoint_level varchar =null, is_udt_dependent varchar =NO, `+resultCastColumns, func(s *Scope, r *Rows) {
 		for _, o := range s.objects(ast.Function) {
 			f := o.Function
-			r.AddAbout(o, o.Schema, specific(o), o.Schema, o.Name, dataType(f.Returns), f.Returns.Name(), 0, s.body(sqlRoutine(o)), yesOrNo(f.Strict))
+			r.addAbout(o, o.Schema, specific(o), o.Schema, o.Name, dataType(f.Returns), f.Returns.Name(), 0, s.body(sqlRoutine(o)), yesOrNo(f.Strict))
 		}
 	})
 	define(13454, "information_schema.parameters", specificName+`, ordinal_position int4, parameter_mode varchar =IN, is_result varchar =NO,
 		as_locator varchar =NO, parameter_name name, `+routineType("udt")+", parameter_default varchar =null", func(s *Scope, r *Rows) {
 		for _, o := range s.objects(ast.Function) {
 			for i, k := range o.Function.Params {
-				r.AddAbout(o, o.Schema, specific(o), i+1, OrNull(o.Function.ParamNames[i]), dataType(k), k.Name(), i+1)
+				r.addAbout(o, o.Schema, specific(o), i+1, OrNull(o.Function.ParamNames[i]), dataType(k), k.Name(), i+1)
 			}
 		}
 	})

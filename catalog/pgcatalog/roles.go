@@ -101,7 +101,7 @@ var defaultGrantCodes = map[ast.ObjectKind]string{ast.Table: "r", ast.Function: 
 func listDefaultGrants(s *Scope, r *Rows) {
 	for _, o := range append(s.objects(ast.Schema), s.ByID(catalog.DatabaseID)) {
 		for i, d := range o.Access.Defaults {
-			r.Add(partOID(o, i), d.Creator, either(o.Kind == ast.Schema, o.OID(), 0), defaultGrantCodes[d.Kind], ACLItems(s.Catalog, d.Grants))
+			r.Add(partOID(o, i), d.Creator, either(o.Kind == ast.Schema, o.OID(), 0), defaultGrantCodes[d.Kind], aclItems(s.Catalog, d.Grants))
 		}
 	}
 }

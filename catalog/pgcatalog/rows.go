@@ -48,9 +48,9 @@ func (r *Rows) Add(values ...any) {
 	r.count++
 }
 
-// AddAbout is Add for a row that a user sees only if they own an object or have a privilege on it.
+// addAbout is Add for a row that a user sees only if they own an object or have a privilege on it.
 // A relation uses it for all of its rows, or for none.
-func (r *Rows) AddAbout(o *catalog.Object, values ...any) {
+func (r *Rows) addAbout(o *catalog.Object, values ...any) {
 	r.Add(values...)
 	last := r.pages[len(r.pages)-1]
 	last.subjects = append(last.subjects, o)

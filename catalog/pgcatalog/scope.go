@@ -11,7 +11,7 @@ import (
 type Scope struct {
 	*catalog.Catalog
 	User, Database string
-	// OmitsMatviews hides the rows that AddAbout added for materialized views.
+	// OmitsMatviews hides the rows that addAbout added for materialized views.
 	OmitsMatviews bool
 	// Storage and Statement, which is for the functions that the engine defines, are set only for a Volatile function.
 	Storage   Storage
@@ -36,11 +36,11 @@ func (s *Scope) rights() catalog.Rights {
 	return s.RightsOf(catalog.GuestID)
 }
 
-func (s *Scope) ownerName(o *catalog.Object) string { return RoleName(s.Catalog, s.OwnerOf(o)) }
+func (s *Scope) ownerName(o *catalog.Object) string { return roleName(s.Catalog, s.OwnerOf(o)) }
 
 // acl is NULL for the grants that acldefault gives. The first schemas have more.
 func (s *Scope) acl(o *catalog.Object) []string {
-	return ACLItems(s.Catalog, either(o.Kind == ast.Schema && o.ID <= catalog.FirstUserID, o.ACL(), o.Access.Grants))
+	return aclItems(s.Catalog, either(o.Kind == ast.Schema && o.ID <= catalog.FirstUserID, o.ACL(), o.Access.Grants))
 }
 
 func (s *Scope) namespace(o *catalog.Object) uint32 { return s.Schema(o.Schema).OID() }

@@ -11,8 +11,8 @@ import (
 	"github.com/streamsql/streamsql/vector"
 )
 
-// MaxColumns is the most that a relation or a select list may have.
-const MaxColumns = 1600
+// maxColumns is the most that a relation or a select list may have.
+const maxColumns = 1600
 
 // Relation binds the definition of a table or stream, all but its name and keys.
 func (b *Binder) Relation(create *ast.CreateRelation) (o *catalog.Object, err error) {
@@ -35,7 +35,7 @@ func (b *Binder) Relation(create *ast.CreateRelation) (o *catalog.Object, err er
 			o.Options = append(o.Options, option)
 		}
 	}
-	if i := slices.IndexFunc(create.Options, func(o ast.Option) bool { return o.Name == OnError }); i >= 0 && !o.IsConnected() {
+	if i := slices.IndexFunc(create.Options, func(o ast.Option) bool { return o.Name == onError }); i >= 0 && !o.IsConnected() {
 		return nil, errNeedsConnector(create.Options[i])
 	}
 	if o.IsConnected() && (len(o.Checks) > 0 || len(Target{Object: o}.Numbered()) > 0) {
@@ -46,8 +46,8 @@ func (b *Binder) Relation(create *ast.CreateRelation) (o *catalog.Object, err er
 
 // CheckColumns refuses a relation that has too many columns, or two of one name.
 func CheckColumns(o *catalog.Object) error {
-	if len(o.Columns) > MaxColumns {
-		return sqlerr.New(pgerrcode.TooManyColumns, "tables can have at most %d columns", MaxColumns)
+	if len(o.Columns) > maxColumns {
+		return sqlerr.New(pgerrcode.TooManyColumns, "tables can have at most %d columns", maxColumns)
 	}
 	names := o.ColumnNames()
 	for i, name := range names {

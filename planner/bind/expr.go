@@ -13,8 +13,8 @@ import (
 	"github.com/streamsql/streamsql/vector"
 )
 
-// MaxParams is the most parameters that a statement may have, as the protocol counts them in 16 bits.
-const MaxParams = 1<<16 - 1
+// maxParams is the most parameters that a statement may have, as the protocol counts them in 16 bits.
+const maxParams = 1<<16 - 1
 
 // expr binds an expression over the rows of FROM. Its aggregates and deferred parts become columns that the
 // block's node does not have yet.
@@ -112,7 +112,7 @@ func (b *block) param(e *ast.Param) *expr.Expr {
 	if b.inFunction() && e.Number >= 1 && e.Number <= len(b.inside.args) {
 		return b.inside.args[e.Number-1]
 	}
-	if e.Number >= 1 && e.Number <= MaxParams && b.Describing && b.inside == nil {
+	if e.Number >= 1 && e.Number <= maxParams && b.Describing && b.inside == nil {
 		return b.Param(e.Number-1, e.Pos)
 	}
 	if e.Number < 1 || e.Number > len(b.Args) || b.inside != nil {

@@ -13,8 +13,8 @@ import (
 	"github.com/streamsql/streamsql/vector"
 )
 
-// MaxGroupingSets is the most that a GROUP BY may stand for.
-const MaxGroupingSets = 4096
+// maxGroupingSets is the most that a GROUP BY may stand for.
+const maxGroupingSets = 4096
 
 // A grouping is the keys of GROUP BY.
 type grouping struct {
@@ -164,8 +164,8 @@ func (b *block) groupingSets(g *grouping, item ast.Expr, targets []output) (sets
 }
 
 func product(left, right []keySet, pos sqlerr.Pos) (sets []keySet) {
-	if len(left)*len(right) > MaxGroupingSets {
-		panic(errorAt(pos, pgerrcode.StatementTooComplex, "too many grouping sets present (maximum %d)", MaxGroupingSets))
+	if len(left)*len(right) > maxGroupingSets {
+		panic(errorAt(pos, pgerrcode.StatementTooComplex, "too many grouping sets present (maximum %d)", maxGroupingSets))
 	}
 	for _, l := range left {
 		for _, r := range right {

@@ -49,8 +49,8 @@ func (b *Binder) retention(o *catalog.Object, options []ast.Option) (others []as
 	return others
 }
 
-// OnError is the option that says what becomes of a malformed record.
-const OnError = "on_error"
+// onError is the option that says what becomes of a malformed record.
+const onError = "on_error"
 
 // SetOptions applies those of an ALTER ... SET.
 func SetOptions(o *catalog.Object, options []ast.Option) (err error) {
@@ -68,10 +68,10 @@ func SetOptions(o *catalog.Object, options []ast.Option) (err error) {
 
 // connectorOption applies an option if it is one that every source has.
 func connectorOption(o *catalog.Object, option ast.Option) bool {
-	if option.Name == OnError {
+	if option.Name == onError {
 		o.SkipsErrors = isSecond(option, "stop", "skip")
 	}
-	return option.Name == OnError
+	return option.Name == onError
 }
 
 func errNeedsConnector(option ast.Option) error {

@@ -36,7 +36,7 @@ func recordOf(outputs []output, pos sqlerr.Pos) *expr.Expr {
 	return row
 }
 
-// maxShapeSize leaves room for many times MaxColumns, and stops rows of rows from doubling without end.
+// maxShapeSize leaves room for many times maxColumns, and stops rows of rows from doubling without end.
 const maxShapeSize = 1 << 20
 
 // spread returns the outputs that t.* or (x).* stands for, or false if e is neither.

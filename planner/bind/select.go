@@ -62,8 +62,8 @@ func (b *block) targets(list []ast.Target) (targets []output) {
 			targets = append(targets, output{cmp.Or(target.Alias, b.columnName(target.Expr)), value})
 		}
 	}
-	if len(targets) > MaxColumns {
-		panic(sqlerr.New(pgerrcode.TooManyColumns, "target lists can have at most %d entries", MaxColumns))
+	if len(targets) > maxColumns {
+		panic(sqlerr.New(pgerrcode.TooManyColumns, "target lists can have at most %d entries", maxColumns))
 	}
 	return targets
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/streamsql/streamsql/vector/datetime"
 )
 
-// MaxInlined is the most views and function calls that one view or call may stand for.
-const MaxInlined = 10_000
+// maxInlined is the most views and function calls that one view or call may stand for.
+const maxInlined = 10_000
 
 // An expansion is stored SQL while it is bound.
 type expansion struct {
@@ -34,8 +34,8 @@ func (b *Binder) enter(e *expansion, bind func()) {
 	if e.outer = b.inside; e.outer == nil || e.outer.defining {
 		b.expansions = 0
 	}
-	if b.expansions++; b.expansions > MaxInlined {
-		panic(sqlerr.New(pgerrcode.StatementTooComplex, "views and functions expand to more than %d others", MaxInlined))
+	if b.expansions++; b.expansions > maxInlined {
+		panic(sqlerr.New(pgerrcode.StatementTooComplex, "views and functions expand to more than %d others", maxInlined))
 	}
 	if e.object != nil && !e.defining {
 		b.inline(e.object)

@@ -17,8 +17,8 @@ import (
 	"github.com/streamsql/streamsql/window"
 )
 
-// MaxWindowsPerRow bounds a HOP's size over its slide.
-const MaxWindowsPerRow = 1_000_000
+// maxWindowsPerRow bounds a HOP's size over its slide.
+const maxWindowsPerRow = 1_000_000
 
 var boundNames = [3]string{"window_start", "window_end", "window_time"}
 
@@ -90,8 +90,8 @@ func setGrid(w *logical.Window, grid window.Calendar, zoned bool, pos sqlerr.Pos
 }
 
 func requireFewWindows(perRow int64, pos sqlerr.Pos) {
-	if perRow > MaxWindowsPerRow {
-		panic(errorAt(pos, pgerrcode.ProgramLimitExceeded, "a row may be in at most %d windows", MaxWindowsPerRow))
+	if perRow > maxWindowsPerRow {
+		panic(errorAt(pos, pgerrcode.ProgramLimitExceeded, "a row may be in at most %d windows", maxWindowsPerRow))
 	}
 }
 
