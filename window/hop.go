@@ -31,6 +31,18 @@ func Before(watermark, length int64) int64 {
 	return watermark - length
 }
 
+// Shifted adds to a time, and stops at the ends of time.
+func Shifted(time, by int64) int64 {
+	switch sum := time + by; {
+	case by > 0 && sum < time:
+		return End
+	case by < 0 && sum > time:
+		return Start
+	default:
+		return sum
+	}
+}
+
 // MaxLength bounds a size, slide, gap or delay, so that sums of a few of them cannot overflow. It is some 9,000 years.
 const MaxLength = 1 << 58
 

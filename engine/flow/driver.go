@@ -14,6 +14,7 @@ import (
 	"github.com/streamsql/streamsql/engine/source"
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/exec/operator"
+	"github.com/streamsql/streamsql/exec/operator/kit"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/storage/spill"
 	"github.com/streamsql/streamsql/vector"
@@ -45,7 +46,7 @@ type Config struct {
 
 // A driver gathers input into bounded steps, and runs them.
 type driver struct {
-	env      *operator.Env
+	env      *kit.Env
 	dataflow *exec.Dataflow
 	// around runs a step.
 	around func(run func() error) error
@@ -56,12 +57,12 @@ type driver struct {
 	bytes       atomic.Int64  // of the rows that the step has read
 }
 
-func newDriver(env *operator.Env, workers int, output func(*vector.Batch) error) (d *driver, err error) {
+func newDriver(env *kit.Env, workers int, output func(*vector.Batch) error) (d *driver, err error) {
 	if env.Zone, err = datetime.LoadZone(env.Graph.Zone); err != nil {
 		return nil, err
 	}
 	d = &driver{env: env, limit: min(2*parallelRows, env.Space.Portion()/256+1), around: func(run func() error) error { return run() }}
-	d.dataflow, err = exec.New(env.Graph, exec.Config{Workers: workers, Build: env.Build, Output: output, Space: env.Space})
+	d.dataflow, err = exec.New(env.Graph, exec.Config{Workers: workers, Build: operator.Builder(env), Output: output, Space: env.Space})
 	return d, err
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/engine/source"
 	"github.com/streamsql/streamsql/exec"
-	"github.com/streamsql/streamsql/exec/operator"
+	"github.com/streamsql/streamsql/exec/operator/kit"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/parser/ast"
 	"github.com/streamsql/streamsql/storage"
@@ -100,7 +100,7 @@ type outlet interface {
 func newFlow(host Host, owner *catalog.Object, graph *plan.Graph, began storage.Epoch, find func(catalog.ID) Stored) *Flow {
 	f := &Flow{host: host, graph: graph, began: began, wake: make(chan struct{}, 1)}
 	f.update(func(s *Status) { s.Watermark = window.Start })
-	f.failures = relation.New(operator.FailureKinds)
+	f.failures = relation.New(kit.FailureKinds)
 	for node := range graph.Nodes {
 		if scan, ok := graph.Nodes[node].Op.(*plan.Scan); ok {
 			if stored := findScanned(scan, find); stored.Object.IsExternal() && scan.First {
@@ -147,7 +147,7 @@ func viewsBehind(inputs []*input) (views []*Flow) {
 }
 
 // open makes the dataflow, and has the inputs wake the flow until stop is called.
-func (f *Flow) open(config Config, env *operator.Env) (stop func(), err error) {
+func (f *Flow) open(config Config, env *kit.Env) (stop func(), err error) {
 	defer func() {
 		if err != nil {
 			f.closeSources()

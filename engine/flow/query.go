@@ -5,7 +5,7 @@ import (
 
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/exec"
-	"github.com/streamsql/streamsql/exec/operator"
+	"github.com/streamsql/streamsql/exec/operator/kit"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/memory"
 	"github.com/streamsql/streamsql/sqlerr"
@@ -81,7 +81,7 @@ func (q *Query) Run(ctx context.Context, config Config) (err error) {
 	defer sqlerr.Recover(&err)
 	q.gauge = config.Space.Gauge("One emission of a continuous query", nil)
 	defer q.gauge.Close()
-	stop, err := q.open(config, &operator.Env{Graph: q.graph})
+	stop, err := q.open(config, &kit.Env{Graph: q.graph})
 	if err != nil {
 		return err
 	}

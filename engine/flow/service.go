@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/streamsql/streamsql/engine/relation"
-	"github.com/streamsql/streamsql/exec/operator"
+	"github.com/streamsql/streamsql/exec/operator/kit"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/storage"
 )
@@ -100,5 +100,5 @@ func (f *Flow) forget(ctx context.Context) error {
 	if !f.readsClock || !f.graph.Forgets() || f.driver.dataflow.Alarm() > f.driver.env.Clock {
 		return nil
 	}
-	return f.cue(ctx, operator.NoCue)
+	return f.cue(ctx, kit.NoCue)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/engine/source"
 	"github.com/streamsql/streamsql/exec"
-	"github.com/streamsql/streamsql/exec/operator"
+	"github.com/streamsql/streamsql/exec/operator/kit"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/vector"
 )
@@ -74,7 +74,7 @@ func (s *Snapshot) Run(ctx context.Context) error {
 }
 
 func (s *Snapshot) newDriver(workers int, output func(*vector.Batch) error) (*driver, error) {
-	return newDriver(&operator.Env{Graph: s.Graph, Space: s.Space}, workers, output)
+	return newDriver(&kit.Env{Graph: s.Graph, Space: s.Space}, workers, output)
 }
 
 // open returns the inputs, and how many workers they are worth.

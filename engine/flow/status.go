@@ -7,7 +7,7 @@ import (
 	"github.com/streamsql/streamsql/catalog"
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/engine/source"
-	"github.com/streamsql/streamsql/exec/operator"
+	"github.com/streamsql/streamsql/exec/operator/kit"
 	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/window"
 )
@@ -144,7 +144,7 @@ func (f *Flow) ownFailure(epoch storage.Epoch) error {
 			return err
 		}
 		if b.Len > 0 {
-			return operator.FailureAt(b, 0)
+			return kit.FailureAt(b, 0)
 		}
 	}
 	return err

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/streamsql/streamsql/exec/operator"
+	"github.com/streamsql/streamsql/exec/operator/kit"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/window"
@@ -140,7 +140,7 @@ func (f *Flow) knowsInputsAt(epoch storage.Epoch) bool {
 
 func (f *Flow) fire(ctx context.Context, release, reset bool) error {
 	if release && f.driver.dataflow.StateRows(f.hold) > 0 {
-		if err := f.cue(ctx, operator.Release); err != nil {
+		if err := f.cue(ctx, kit.Release); err != nil {
 			return err
 		}
 	}
@@ -149,12 +149,12 @@ func (f *Flow) fire(ctx context.Context, release, reset bool) error {
 	}
 	defer f.setUnreset(false)
 	defer f.driver.env.Stirred.Store(false)
-	return f.cue(ctx, operator.Reset)
+	return f.cue(ctx, kit.Reset)
 }
 
-func (f *Flow) cue(ctx context.Context, cue operator.Cue) error {
+func (f *Flow) cue(ctx context.Context, cue kit.Cue) error {
 	f.driver.env.Cue = cue
-	defer func() { f.driver.env.Cue = operator.NoCue }()
+	defer func() { f.driver.env.Cue = kit.NoCue }()
 	f.rouse()
 	return f.driver.run(ctx, true)
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/streamsql/streamsql/engine/outbox"
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/exec"
-	"github.com/streamsql/streamsql/exec/operator"
+	"github.com/streamsql/streamsql/exec/operator/kit"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/storage/spill"
@@ -127,8 +127,8 @@ func (v *View) Run(ctx context.Context, config Config, interval time.Duration, h
 	if err != nil {
 		return err
 	}
-	stop, err := v.open(config, &operator.Env{
-		Graph: v.graph, Durable: true, Failures: new(operator.Failures),
+	stop, err := v.open(config, &kit.Env{
+		Graph: v.graph, Durable: true, Failures: new(kit.Failures),
 		OpenSink: newWriter,
 	})
 	if err != nil {

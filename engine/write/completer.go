@@ -2,7 +2,6 @@ package write
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/jackc/pgerrcode"
 
@@ -123,18 +122,5 @@ func (c *completer) check(b *vector.Batch) error {
 	if c.locate != nil {
 		failure = failure.WithWhere("%s", c.locate(first))
 	}
-	return failure.WithDetail("Failing row contains (%s).", describeRow(b, first, c.Zone()))
-}
-
-func describeRow(b *vector.Batch, row int, zone *datetime.Zone) string {
-	const mostBytes = 64
-	values := make([]string, len(b.Columns))
-	for i, column := range b.Columns {
-		if column.IsNull(row) {
-			values[i] = "null"
-		} else if values[i] = form.Format(column, row, zone); len(values[i]) > mostBytes {
-			values[i] = strings.ToValidUTF8(values[i][:mostBytes], "") + "..."
-		}
-	}
-	return strings.Join(values, ", ")
+	return failure.WithDetail("Failing row contains (%s).", form.DescribeRow(b, first, c.Zone()))
 }

@@ -2,6 +2,7 @@ package operator
 
 import (
 	"github.com/streamsql/streamsql/exec"
+	"github.com/streamsql/streamsql/exec/operator/kit"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/window"
@@ -9,9 +10,9 @@ import (
 
 // An assigner adds columns that say which windows a row is in, and drops the rows that are in none.
 type assigner struct {
-	stateless
+	kit.Stateless
 	plan.Timing
-	env     *Env
+	env     *kit.Env
 	added   []*vector.Vector
 	dropped vector.Bitmap
 	met     []int64
@@ -20,7 +21,7 @@ type assigner struct {
 	wide, result vector.Batch
 }
 
-func newAssigner(env *Env, timing plan.Timing, kind vector.Kind, columns int) assigner {
+func newAssigner(env *kit.Env, timing plan.Timing, kind vector.Kind, columns int) assigner {
 	a := assigner{Timing: timing, env: env}
 	for range columns {
 		a.added = append(a.added, vector.New(kind))
@@ -53,7 +54,7 @@ func (a *assigner) dropLate(b *vector.Batch, row int) {
 
 // assigned returns the rows of b that are left, with the added columns.
 func (a *assigner) assigned(b *vector.Batch) *vector.Batch {
-	widened(&a.wide, b, a.added...)
+	kit.Widened(&a.wide, b, a.added...)
 	if !a.dropped.Any() {
 		return &a.wide
 	}
@@ -86,7 +87,7 @@ type assignHop struct {
 	expander *repeater
 }
 
-func newAssignHop(env *Env, op *plan.AssignHop, input []vector.Kind) *assignHop {
+func newAssignHop(env *kit.Env, op *plan.AssignHop, input []vector.Kind) *assignHop {
 	kind := input[op.Time]
 	a := &assignHop{assigner: newAssigner(env, op.Timing, kind, 2), Hop: op.Hop, shift: op.Shift}
 	if op.Expand {
@@ -108,7 +109,7 @@ func (a *assignHop) Push(_ int, b *vector.Batch, out exec.Emitter) error {
 			var ok bool
 			first, last, ok = a.Pane(t)
 			if !ok {
-				if err := a.env.fail(window.ErrBound, b, row); err != nil {
+				if err := a.env.Fail(window.ErrBound, b, row); err != nil {
 					return err
 				}
 			}
@@ -138,7 +139,7 @@ func (a *assignHop) expand(b *vector.Batch, firsts, lasts []int64, out exec.Emit
 			continue
 		}
 		for end := firsts[row]; ; end = a.EndAfter(end) {
-			appendWindow(a.expander.added, a.StartOf(end), end)
+			kit.AppendWindow(a.expander.added, a.StartOf(end), end)
 			if err := a.expander.repeat(b, row, out); err != nil {
 				return err
 			}
@@ -150,19 +151,12 @@ func (a *assignHop) expand(b *vector.Batch, firsts, lasts []int64, out exec.Emit
 	return a.expander.flush(b, out)
 }
 
-// appendWindow adds a row to the columns window_start, window_end and window_time.
-func appendWindow(columns []*vector.Vector, start, end int64) {
-	columns[0].AppendWord(start)
-	columns[1].AppendWord(end)
-	columns[2].AppendWord(end - 1)
-}
-
 type assignSession struct {
 	assigner
 	window.Session
 }
 
-func newAssignSession(env *Env, op *plan.AssignSession, input []vector.Kind) *assignSession {
+func newAssignSession(env *kit.Env, op *plan.AssignSession, input []vector.Kind) *assignSession {
 	return &assignSession{newAssigner(env, op.Timing, input[op.Time], 1), op.Session}
 }
 
@@ -172,7 +166,7 @@ func (a *assignSession) Push(_ int, b *vector.Batch, out exec.Emitter) error {
 	for row, t := range times {
 		var ok bool
 		if ends[row], ok = a.Fragment(t); !ok {
-			if err := a.env.fail(window.ErrBound, b, row); err != nil {
+			if err := a.env.Fail(window.ErrBound, b, row); err != nil {
 				return err
 			}
 			a.dropped.Add(row)

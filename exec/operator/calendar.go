@@ -2,6 +2,7 @@ package operator
 
 import (
 	"github.com/streamsql/streamsql/exec"
+	"github.com/streamsql/streamsql/exec/operator/kit"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
@@ -19,7 +20,7 @@ type assignCalendar struct {
 	same    window.Span
 }
 
-func newAssignCalendar(env *Env, op *plan.AssignCalendar, input []vector.Kind) *assignCalendar {
+func newAssignCalendar(env *kit.Env, op *plan.AssignCalendar, input []vector.Kind) *assignCalendar {
 	kind := input[op.Time]
 	a := &assignCalendar{assigner: newAssigner(env, op.Timing, kind, 0), Calendar: op.Calendar, expander: newWindowExpander(kind)}
 	if kind == vector.TimestampTZ {
@@ -35,7 +36,7 @@ func (a *assignCalendar) Push(_ int, b *vector.Batch, out exec.Emitter) error {
 			continue
 		}
 		if err := a.locate(t); err != nil {
-			if err := a.env.fail(err, b, row); err != nil {
+			if err := a.env.Fail(err, b, row); err != nil {
 				return err
 			}
 			continue
@@ -46,7 +47,7 @@ func (a *assignCalendar) Push(_ int, b *vector.Batch, out exec.Emitter) error {
 				continue
 			}
 			left = true
-			appendWindow(a.expander.added, w.Start, w.End)
+			kit.AppendWindow(a.expander.added, w.Start, w.End)
 			if err := a.expander.repeat(b, row, out); err != nil {
 				return err
 			}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/exec/keytable"
+	"github.com/streamsql/streamsql/exec/operator/kit"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/vector"
 )
@@ -60,8 +61,8 @@ func (n *net) Advance(p exec.Progress, out exec.Emitter) error {
 }
 
 type label struct {
-	stateless
-	env              *Env
+	kit.Stateless
+	env              *kit.Env
 	signs            vector.Vector
 	rows             []int32
 	repeated, result vector.Batch
@@ -85,5 +86,5 @@ func (l *label) Push(_ int, b *vector.Batch, out exec.Emitter) error {
 		}
 	}
 	l.repeated.Gather(&vector.Batch{Columns: b.Columns}, l.rows)
-	return out.Emit(widened(&l.result, &l.repeated, &l.signs))
+	return out.Emit(kit.Widened(&l.result, &l.repeated, &l.signs))
 }

@@ -5,13 +5,14 @@ import (
 
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/exec/keytable"
+	"github.com/streamsql/streamsql/exec/operator/kit"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/vector"
 )
 
 // A countWindow keeps the last Size rows of each key. It saves them with their places in their key's order.
 type countWindow struct {
-	stateless
+	kit.Stateless
 	*plan.CountWindow
 	keys   *keytable.Table
 	recent [][]int32 // by key
@@ -60,7 +61,7 @@ func (c *countWindow) Push(_ int, b *vector.Batch, out exec.Emitter) error {
 	}
 	clear(c.places.Resize(b.Len))
 	first := c.rows.Len
-	keys, places := c.store(widened(&c.numbered, b, &c.places)), c.placeColumn()
+	keys, places := c.store(kit.Widened(&c.numbered, b, &c.places)), c.placeColumn()
 	for i, key := range keys {
 		row := first + i
 		if before := c.recent[key]; len(before) > 0 {
@@ -90,7 +91,7 @@ func (c *countWindow) addWindow(rows []int32, id int64, out exec.Emitter) error 
 
 func (c *countWindow) flush(out exec.Emitter) error {
 	c.gathered.Gather(&vector.Batch{Columns: c.rows.Columns[:len(c.rows.Columns)-1]}, c.chosen)
-	err := out.Emit(widened(&c.result, &c.gathered, &c.windowIDs))
+	err := out.Emit(kit.Widened(&c.result, &c.gathered, &c.windowIDs))
 	c.chosen = c.chosen[:0]
 	c.windowIDs.Reset()
 	return err

@@ -2,6 +2,7 @@ package operator
 
 import (
 	"github.com/streamsql/streamsql/exec"
+	"github.com/streamsql/streamsql/exec/operator/kit"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/window"
@@ -11,8 +12,8 @@ import (
 //
 // What it gives for a change does not depend on the others, so a row and its retraction need not meet on one worker.
 type during struct {
-	ledger
-	env    *Env
+	kit.Ledger
+	env    *kit.Env
 	bounds []plan.Bound
 	clock  int64
 	agenda window.Agenda // has each scheduled row at its next change
@@ -23,8 +24,8 @@ type during struct {
 	chosen                         vector.Batch
 }
 
-func newDuring(env *Env, op *plan.During, input []vector.Kind) *during {
-	return &during{ledger: newLedger(env, input), env: env, bounds: op.Bounds, clock: window.Start}
+func newDuring(env *kit.Env, op *plan.During, input []vector.Kind) *during {
+	return &during{Ledger: kit.NewLedger(env, input), env: env, bounds: op.Bounds, clock: window.Start}
 }
 
 // span returns the times at which a row enters and leaves. If it never shows, the first is not before the second.
@@ -65,7 +66,7 @@ func (d *during) Push(_ int, b *vector.Batch, out exec.Emitter) error {
 		}
 	}
 	d.chosen.Gather(b, d.kept)
-	d.schedule(d.enter(&d.chosen))
+	d.schedule(d.Enter(&d.chosen))
 	d.chosen.Gather(b, d.shown)
 	return out.Emit(&d.chosen)
 }
@@ -73,15 +74,15 @@ func (d *during) Push(_ int, b *vector.Batch, out exec.Emitter) error {
 // schedule puts rows on the agenda, or forgets them if they will change no more.
 func (d *during) schedule(ids []int32) {
 	for _, id := range ids {
-		if d.weights[id] == 0 || d.scheduled.Has(int(id)) {
+		if d.Weights[id] == 0 || d.scheduled.Has(int(id)) {
 			continue
 		}
-		next, leaves := d.span(d.rows.Keys.Columns, int(id))
+		next, leaves := d.span(d.Rows.Keys.Columns, int(id))
 		if next <= d.clock {
 			next = leaves
 		}
 		if next <= d.clock || next == window.End {
-			d.set(id, 0)
+			d.Set(id, 0)
 		} else {
 			d.scheduled.Add(int(id))
 			d.agenda.Add(next, id)
@@ -98,23 +99,23 @@ func (d *during) catchUp(out exec.Emitter) error {
 	}
 	for _, id := range d.kept {
 		d.scheduled.Remove(int(id))
-		if enters, leaves := d.span(d.rows.Keys.Columns, int(id)); enters <= before {
+		if enters, leaves := d.span(d.Rows.Keys.Columns, int(id)); enters <= before {
 			d.leaving = append(d.leaving, id)
 		} else if leaves > d.clock {
 			d.entering = append(d.entering, id)
 		}
 	}
-	if err := d.emit(d.leaving, -1, out); err != nil {
+	if err := d.Emit(d.leaving, -1, out); err != nil {
 		return err
 	}
-	err := d.emit(d.entering, 1, out)
+	err := d.Emit(d.entering, 1, out)
 	d.schedule(d.kept)
 	return err
 }
 
 func (d *during) Advance(_ exec.Progress, out exec.Emitter) error {
 	err := d.catchUp(out)
-	if d.compact() {
+	if d.Compact() {
 		d.reschedule()
 	}
 	return err
@@ -122,7 +123,7 @@ func (d *during) Advance(_ exec.Progress, out exec.Emitter) error {
 
 func (d *during) reschedule() {
 	d.agenda, d.scheduled = window.Agenda{}, nil
-	d.schedule(vector.Identity(d.rows.Len()))
+	d.schedule(vector.Identity(d.Rows.Len()))
 }
 
 func (d *during) Resume(int64) error {

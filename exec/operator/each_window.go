@@ -7,7 +7,8 @@ import (
 	"github.com/tidwall/btree"
 
 	"github.com/streamsql/streamsql/exec"
-	"github.com/streamsql/streamsql/exec/expr"
+	"github.com/streamsql/streamsql/exec/operator/join"
+	"github.com/streamsql/streamsql/exec/operator/kit"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/window"
@@ -21,7 +22,7 @@ const runRows = 4 * vector.BatchRows
 // A save records no ends. The watermark says which of the loaded windows had closed.
 type eachWindow struct {
 	*plan.EachWindow
-	env   *Env
+	env   *kit.Env
 	node  *plan.Node
 	open  btree.Map[int64, *openWindow] // by bound
 	rows  int
@@ -49,7 +50,7 @@ func (e *eachWindow) Load(input int, b *vector.Batch) error {
 		if row == 0 || bound != bounds[row-1] {
 			w = e.windowAt(bound)
 		}
-		w.selected = appendCopies(w.selected, b, row)
+		w.selected = kit.AppendCopies(w.selected, b, row)
 	}
 	bare := &vector.Batch{Columns: b.Columns, Len: b.Len}
 	for _, w := range e.touched {
@@ -58,14 +59,6 @@ func (e *eachWindow) Load(input int, b *vector.Batch) error {
 	}
 	e.touched = slices.Delete(e.touched, 0, len(e.touched))
 	return nil
-}
-
-// appendCopies lists a row once for each time that it is added, for operators that know no weights.
-func appendCopies(rows []int32, b *vector.Batch, row int) []int32 {
-	for range b.Weight(row) {
-		rows = append(rows, int32(row))
-	}
-	return rows
 }
 
 func (e *eachWindow) windowAt(bound int64) *openWindow {
@@ -144,11 +137,11 @@ func (e *eachWindow) recycle(closed [2]windowRows) {
 // run ends the last input first, because that is the one that a join stores. So it had better be the smaller.
 func (e *eachWindow) run(inputs [2]windowRows, out exec.Emitter) error {
 	n := plan.Node{Op: e.Run.Op, From: e.node.From, Kinds: e.node.Kinds}
-	if join, ok := n.Op.(*plan.Join); ok && inputs[leftInput].rows < inputs[rightInput].rows && mirroredKinds[join.Kind] != "" {
-		n.Op, n.From = mirrored(e.env, e.node, join), []plan.Edge{n.From[rightInput], n.From[leftInput]}
+	if op, ok := n.Op.(*plan.Join); ok && inputs[leftInput].rows < inputs[rightInput].rows && join.CanMirror(op) {
+		n.Op, n.From = join.Mirror(e.env, e.node, op), []plan.Edge{n.From[rightInput], n.From[leftInput]}
 		slices.Reverse(inputs[:])
 	}
-	op, err := e.env.build(&n, 0)
+	op, err := build(e.env, &n, 0)
 	if err != nil {
 		return err
 	}
@@ -167,27 +160,6 @@ func (e *eachWindow) run(inputs [2]windowRows, out exec.Emitter) error {
 		}
 	}
 	return nil
-}
-
-var mirroredKinds = map[plan.JoinKind]plan.JoinKind{plan.Inner: plan.Inner, plan.Left: plan.Right, plan.Right: plan.Left, plan.Full: plan.Full}
-
-// mirrored returns the join that gives the same rows when the inputs of n change places.
-func mirrored(env *Env, n *plan.Node, join *plan.Join) *plan.Join {
-	left, right := env.joinedKinds(n)
-	moved := func(column int) int { return (column + len(right)) % (len(left) + len(right)) }
-	mirror := &plan.Join{Kind: mirroredKinds[join.Kind], NullsMatch: join.NullsMatch}
-	for _, column := range join.Columns {
-		mirror.Columns = append(mirror.Columns, moved(column))
-	}
-	if join.Condition != nil {
-		mirror.Condition = join.Condition.Rewrite(func(e *expr.Expr) *expr.Expr {
-			if e.Op == expr.OpColumn {
-				return expr.Column(moved(e.Index), e.Type)
-			}
-			return nil
-		})
-	}
-	return mirror
 }
 
 func (e *eachWindow) Due() int64 {

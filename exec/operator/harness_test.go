@@ -12,6 +12,7 @@ import (
 
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/exec/operator"
+	"github.com/streamsql/streamsql/exec/operator/kit"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/memory"
 	"github.com/streamsql/streamsql/sqlerr"
@@ -83,7 +84,7 @@ type trialRun struct {
 	// watermarks has one for each input, if they have any.
 	watermarks []int64
 
-	env   *operator.Env
+	env   *kit.Env
 	flow  *exec.Dataflow
 	saved []savedRows
 	// space is nil, or so small that operators keep moving to disk.
@@ -109,15 +110,15 @@ func (r *trialRun) must(err error) {
 }
 
 func (r *trialRun) start() {
-	r.env = &operator.Env{Graph: r.graph, Zone: datetime.UTC, Space: r.space}
+	r.env = &kit.Env{Graph: r.graph, Zone: datetime.UTC, Space: r.space}
 	if r.flow != nil {
 		r.flow.Close()
 	}
 	if r.mode != plan.Once {
-		r.env.Failures, r.env.Durable = new(operator.Failures), true
+		r.env.Failures, r.env.Durable = new(kit.Failures), true
 	}
 	var err error
-	r.flow, err = exec.New(r.graph, exec.Config{Workers: 1 + r.rand.IntN(3), Build: r.env.Build, Output: r.fold, Space: r.space})
+	r.flow, err = exec.New(r.graph, exec.Config{Workers: 1 + r.rand.IntN(3), Build: operator.Builder(r.env), Output: r.fold, Space: r.space})
 	r.must(err)
 }
 
@@ -150,7 +151,7 @@ func (r *trialRun) runEpochs() {
 		r.must(r.runEpoch())
 		if failures := r.env.Failures.Take(); failures != nil {
 			for i := range failures.Len {
-				r.result.add(failure(operator.FailureAt(failures, i).Code), failures.Weight(i))
+				r.result.add(failure(kit.FailureAt(failures, i).Code), failures.Weight(i))
 			}
 		}
 		r.check()

@@ -13,6 +13,7 @@ import (
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/exec/expr"
 	"github.com/streamsql/streamsql/exec/operator"
+	"github.com/streamsql/streamsql/exec/operator/kit"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
@@ -192,8 +193,8 @@ type rig struct {
 }
 
 func newRig(tb testing.TB, graph *plan.Graph, workers int, output func(*vector.Batch) error) rig {
-	env := &operator.Env{Graph: graph, Zone: datetime.UTC, Durable: true}
-	return rig{must(exec.New(graph, exec.Config{Workers: workers, Build: env.Build, Output: output})), tb, graph}
+	env := &kit.Env{Graph: graph, Zone: datetime.UTC, Durable: true}
+	return rig{must(exec.New(graph, exec.Config{Workers: workers, Build: operator.Builder(env), Output: output})), tb, graph}
 }
 
 // into is an output that collects rows.

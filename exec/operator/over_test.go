@@ -11,6 +11,7 @@ import (
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/exec/aggregate"
 	"github.com/streamsql/streamsql/exec/operator"
+	"github.com/streamsql/streamsql/exec/operator/kit"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/exec/ranking"
 	"github.com/streamsql/streamsql/vector"
@@ -206,8 +207,8 @@ func TestRankedChanges(t *testing.T) {
 	} {
 		var got []string
 		note := func(r row, weight int64) { got = append(got, fmt.Sprintf("%+d", weight)[:1]+r.String()) }
-		env := &operator.Env{Graph: graph, Zone: datetime.UTC, Failures: new(operator.Failures)}
-		r := rig{must(exec.New(graph, exec.Config{Workers: 1, Build: env.Build, Output: func(b *vector.Batch) error {
+		env := &kit.Env{Graph: graph, Zone: datetime.UTC, Failures: new(kit.Failures)}
+		r := rig{must(exec.New(graph, exec.Config{Workers: 1, Build: operator.Builder(env), Output: func(b *vector.Batch) error {
 			for i, r := range rowsOf(b) {
 				note(r, b.Weight(i))
 			}
@@ -221,7 +222,7 @@ func TestRankedChanges(t *testing.T) {
 			got = nil
 			r.push(0, changeBatch(kinds, changes))
 			for i, failures := 0, env.Failures.Take(); failures != nil && i < failures.Len; i++ {
-				note(failure(operator.FailureAt(failures, i).Code), failures.Weight(i))
+				note(failure(kit.FailureAt(failures, i).Code), failures.Weight(i))
 			}
 			if slices.Sort(got); strings.Join(got, " ") != epoch[1] {
 				t.Errorf("after %s: got %s, want %s", epoch[0], got, epoch[1])

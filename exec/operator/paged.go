@@ -2,45 +2,57 @@ package operator
 
 import (
 	"github.com/streamsql/streamsql/exec"
+	"github.com/streamsql/streamsql/exec/operator/kit"
 	"github.com/streamsql/streamsql/exec/paging"
 	"github.com/streamsql/streamsql/exec/plan"
 )
 
+const leftInput, rightInput = 0, 1
+
 const leftPart, rightPart, bothParts paging.Parts = 1 << leftInput, 1 << rightInput, 1<<leftInput | 1<<rightInput
 
-// Build makes one worker's operator for a node, with the means to move to disk if it has any. It suits exec.Config.
-func (env *Env) Build(n *plan.Node, worker, workers int) (exec.Operator, error) {
+// Builder returns the Build of an exec.Config.
+func Builder(env *kit.Env) func(n *plan.Node, worker, workers int) (exec.Operator, error) {
+	return func(n *plan.Node, worker, workers int) (exec.Operator, error) {
+		return buildPaged(env, n, worker, workers)
+	}
+}
+
+// buildPaged makes one worker's operator for a node, with the means to move to disk if it has any.
+func buildPaged(env *kit.Env, n *plan.Node, worker, workers int) (exec.Operator, error) {
 	if env.Space == nil {
-		return env.build(n, worker)
+		return build(env, n, worker)
 	}
 	gauge := env.Space.Gauge(plan.Name(n.Op), env.Wake)
 	if spec, can := pagingOf(n); can {
-		spec.Build = func(role paging.Role) (exec.Stateful, error) { return buildAs[exec.Stateful](env.in(role), n, worker) }
+		spec.Build = func(role paging.Role) (exec.Stateful, error) {
+			return buildAs[exec.Stateful](envIn(env, role), n, worker)
+		}
 		return paging.NewPager(spec, env.Space, gauge, worker, workers, env.Durable)
 	}
-	build := func() (paging.Drainable, error) { return buildAs[paging.Drainable](env, n, worker) }
+	drainable := func() (paging.Drainable, error) { return buildAs[paging.Drainable](env, n, worker) }
 	if sort, is := n.Op.(*plan.Sort); is {
-		return paging.InOrder(env.Space, gauge, build, sort.Keys, sort.Count, sort.Stepwise)
+		return paging.InOrder(env.Space, gauge, drainable, sort.Keys, sort.Count, sort.Stepwise)
 	}
 	if keys := dividingKeys(n.Op); keys > 0 {
-		return paging.ByKey(env.Space, gauge, build, len(n.From), keys)
+		return paging.ByKey(env.Space, gauge, drainable, len(n.From), keys)
 	}
-	return env.build(n, worker)
+	return build(env, n, worker)
 }
 
-func buildAs[T any](env *Env, n *plan.Node, worker int) (T, error) {
-	op, err := env.build(n, worker)
+func buildAs[T any](env *kit.Env, n *plan.Node, worker int) (T, error) {
+	op, err := build(env, n, worker)
 	as, _ := op.(T)
 	return as, err
 }
 
-// in returns the environment of an operator that a pager makes. None of those reads the clock or counts late rows.
-func (env *Env) in(role paging.Role) *Env {
+// envIn returns the environment of an operator that a pager makes. None of those reads the clock or counts late rows.
+func envIn(env *kit.Env, role paging.Role) *kit.Env {
 	switch role {
 	case paging.Tracking:
-		return &Env{Graph: env.Graph, Zone: env.Zone, Durable: true, Failures: env.Failures}
+		return &kit.Env{Graph: env.Graph, Zone: env.Zone, Durable: true, Failures: env.Failures}
 	case paging.Scratch:
-		return &Env{Graph: env.Graph, Zone: env.Zone, Durable: true, Failures: new(Failures)}
+		return &kit.Env{Graph: env.Graph, Zone: env.Zone, Durable: true, Failures: new(kit.Failures)}
 	}
 	return env
 }

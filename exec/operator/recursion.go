@@ -5,6 +5,7 @@ import (
 
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/exec/keytable"
+	"github.com/streamsql/streamsql/exec/operator/kit"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/memory"
 	"github.com/streamsql/streamsql/vector"
@@ -13,10 +14,10 @@ import (
 // A recursion keeps its other inputs, the rows of two rounds and, if it is distinct, every row that it has given.
 type recursion struct {
 	*plan.Recursion
-	env *Env // of the step
+	env *kit.Env // of the step
 	// inputs has the last round's rows, then those of each other input.
-	inputs []backlog
-	made   backlog // in this round
+	inputs []kit.Backlog
+	made   kit.Backlog // in this round
 	given  *keytable.Table
 	gauge  memory.Gauge // of what the rounds make, which the scheduler never sees come in
 
@@ -31,15 +32,15 @@ type recursion struct {
 }
 
 type roundRows struct {
-	last, made backlog
+	last, made kit.Backlog
 	given      *keytable.Table
 }
 
-func newRecursion(env *Env, n *plan.Node, op *plan.Recursion, worker int) exec.Operator {
+func newRecursion(env *kit.Env, n *plan.Node, op *plan.Recursion, worker int) exec.Operator {
 	if worker > 0 {
 		return union{} // it gets no rows, and may not make any from the step's constants
 	}
-	r := &recursion{Recursion: op, env: &Env{Graph: op.Step, Zone: env.Zone}, inputs: make([]backlog, len(n.From))}
+	r := &recursion{Recursion: op, env: &kit.Env{Graph: op.Step, Zone: env.Zone}, inputs: make([]kit.Backlog, len(n.From))}
 	r.gauge = env.Space.Gauge("A recursive query", nil)
 	if op.Distinct {
 		r.given = keytable.New(n.Kinds)
@@ -49,7 +50,7 @@ func newRecursion(env *Env, n *plan.Node, op *plan.Recursion, worker int) exec.O
 
 func (r *recursion) Push(input int, b *vector.Batch, out exec.Emitter) error {
 	if input > 0 {
-		r.inputs[input].add(b)
+		r.inputs[input].Add(b)
 		return nil
 	}
 	r.out = out
@@ -67,7 +68,7 @@ func (r *recursion) give(b *vector.Batch) error {
 		r.fresh.Gather(r.given.Keys, r.ids)
 		b = &r.fresh
 	}
-	if r.made.add(b); r.gauge.Due(b) {
+	if r.made.Add(b); r.gauge.Due(b) {
 		if err := r.gauge.Measure(&roundRows{r.inputs[0], r.made, r.given}, false); err != nil {
 			return err
 		}
@@ -86,11 +87,11 @@ func (r *recursion) Advance(p exec.Progress, out exec.Emitter) error {
 	ctx := &emitterContext{context.Background(), out}
 	for {
 		r.inputs[0], r.made = r.made, r.inputs[0]
-		r.made.reset()
+		r.made.Reset()
 		if err := r.round(ctx); err != nil {
 			return err
 		}
-		if r.refusal != nil || r.made.empty() {
+		if r.refusal != nil || r.made.Empty() {
 			return r.refusal
 		}
 	}
@@ -98,7 +99,7 @@ func (r *recursion) Advance(p exec.Progress, out exec.Emitter) error {
 
 func (r *recursion) round(ctx context.Context) (err error) {
 	if r.flow == nil || !r.Linear {
-		if r.flow, err = exec.New(r.Step, exec.Config{Workers: 1, Build: r.env.Build, Output: r.give}); err != nil {
+		if r.flow, err = exec.New(r.Step, exec.Config{Workers: 1, Build: Builder(r.env), Output: r.give}); err != nil {
 			return err
 		}
 		if err := r.feed(ctx, false); err != nil {
@@ -116,11 +117,11 @@ func (r *recursion) feed(ctx context.Context, working bool) error {
 		if len(n.From) > 0 || working != (isFeed && feed.Input == 0) {
 			continue
 		}
-		var rows backlog
+		var rows kit.Backlog
 		if isFeed {
 			rows = r.inputs[feed.Input]
 		} else {
-			rows = backlog{n.Op.(*plan.Values).Rows}
+			rows = kit.Backlog{n.Op.(*plan.Values).Rows}
 		}
 		for _, b := range rows {
 			r.morsels = append(r.morsels, exec.Morsel{Input: node, Read: func(int) (*vector.Batch, error) { return b, nil }})
@@ -138,4 +139,4 @@ type emitterContext struct {
 	out exec.Emitter
 }
 
-func (c *emitterContext) Err() error { return interruption(c.out) }
+func (c *emitterContext) Err() error { return kit.Interruption(c.out) }

@@ -3,6 +3,7 @@ package operator
 import (
 	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/exec/expr/builtin"
+	"github.com/streamsql/streamsql/exec/operator/kit"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/vector"
 )
@@ -25,7 +26,7 @@ func (r *repeater) repeat(b *vector.Batch, row int, out exec.Emitter) error {
 
 func (r *repeater) flush(b *vector.Batch, out exec.Emitter) error {
 	r.repeated.Gather(b, r.rows)
-	err := out.Emit(widened(&r.result, &r.repeated, r.added...))
+	err := out.Emit(kit.Widened(&r.result, &r.repeated, r.added...))
 	r.rows = r.rows[:0]
 	for _, column := range r.added {
 		column.Reset()
@@ -34,13 +35,13 @@ func (r *repeater) flush(b *vector.Batch, out exec.Emitter) error {
 }
 
 type series struct {
-	stateless
+	kit.Stateless
 	*plan.Series
 	repeater
-	env *Env
+	env *kit.Env
 }
 
-func newSeries(env *Env, op *plan.Series, input []vector.Kind) *series {
+func newSeries(env *kit.Env, op *plan.Series, input []vector.Kind) *series {
 	s := &series{Series: op, env: env, repeater: repeater{added: []*vector.Vector{vector.New(input[op.Start])}}}
 	if op.Ordinality {
 		s.added = append(s.added, vector.New(vector.Int8))
@@ -68,7 +69,7 @@ func (s *series) Push(_ int, b *vector.Batch, out exec.Emitter) error {
 			return emitErr
 		}
 		if err != nil {
-			if err := s.env.fail(err, b, row); err != nil {
+			if err := s.env.Fail(err, b, row); err != nil {
 				return err
 			}
 		}

@@ -2,48 +2,24 @@ package operator
 
 import (
 	"github.com/streamsql/streamsql/exec"
-	"github.com/streamsql/streamsql/exec/expr"
+	"github.com/streamsql/streamsql/exec/operator/kit"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/vector"
 )
 
-// An evaluator computes expressions over the rows that do not fail them.
-type evaluator struct {
-	guard
-	program *expr.Program
-}
-
-func newEvaluator(env *Env, exprs ...*expr.Expr) (evaluator, error) {
-	program, err := expr.Compile(exprs, env.Zone)
-	return evaluator{guard: guard{env: env}, program: program}, err
-}
-
-func (e *evaluator) evaluate(b *vector.Batch) (rows *vector.Batch, results []*vector.Vector, err error) {
-	rows, err = e.attempt(b, func(b *vector.Batch) (err error) {
-		if b.Len > 0 {
-			results, err = e.program.Run(b)
-		}
-		return err
-	})
-	return rows, results, err
-}
-
-// Restart implements exec.Restartable: a program keeps nothing of its rows.
-func (*evaluator) Restart() {}
-
 type project struct {
-	stateless
-	evaluator
+	kit.Stateless
+	kit.Evaluator
 	result vector.Batch
 }
 
-func newProject(env *Env, op *plan.Project) (*project, error) {
-	e, err := newEvaluator(env, op.Exprs...)
-	return &project{evaluator: e}, err
+func newProject(env *kit.Env, op *plan.Project) (*project, error) {
+	e, err := kit.NewEvaluator(env, op.Exprs...)
+	return &project{Evaluator: e}, err
 }
 
 func (p *project) Push(_ int, b *vector.Batch, out exec.Emitter) error {
-	b, columns, err := p.evaluate(b)
+	b, columns, err := p.Evaluate(b)
 	if err != nil {
 		return err
 	}
@@ -52,20 +28,20 @@ func (p *project) Push(_ int, b *vector.Batch, out exec.Emitter) error {
 }
 
 type filter struct {
-	stateless
-	evaluator
+	kit.Stateless
+	kit.Evaluator
 	columns          []int
 	selected         []int32
 	narrowed, result vector.Batch
 }
 
-func newFilter(env *Env, op *plan.Filter) (*filter, error) {
-	e, err := newEvaluator(env, op.Condition)
-	return &filter{evaluator: e, columns: op.Columns}, err
+func newFilter(env *kit.Env, op *plan.Filter) (*filter, error) {
+	e, err := kit.NewEvaluator(env, op.Condition)
+	return &filter{Evaluator: e, columns: op.Columns}, err
 }
 
 func (f *filter) Push(_ int, b *vector.Batch, out exec.Emitter) error {
-	b, condition, err := f.evaluate(b)
+	b, condition, err := f.Evaluate(b)
 	if err != nil || b.Len == 0 {
 		return err
 	}
@@ -78,14 +54,14 @@ func (f *filter) Push(_ int, b *vector.Batch, out exec.Emitter) error {
 	return out.Emit(&f.result)
 }
 
-type union struct{ stateless }
+type union struct{ kit.Stateless }
 
 func (union) Restart() {}
 
 func (union) Push(_ int, b *vector.Batch, out exec.Emitter) error { return out.Emit(b) }
 
 type markLate struct {
-	stateless
+	kit.Stateless
 	time   int
 	late   vector.Vector
 	result vector.Batch
@@ -98,11 +74,11 @@ func (m *markLate) Push(_ int, b *vector.Batch, out exec.Emitter) error {
 	for row, met := range b.Met {
 		late[row] = vector.BoolWord(b.Columns[m.time].Words[row] < met)
 	}
-	return out.Emit(widened(&m.result, b, &m.late))
+	return out.Emit(kit.Widened(&m.result, b, &m.late))
 }
 
 type clearLate struct {
-	stateless
+	kit.Stateless
 	result vector.Batch
 }
 
@@ -113,12 +89,12 @@ func (o *clearLate) Push(_ int, b *vector.Batch, out exec.Emitter) error {
 }
 
 type sink struct {
-	stateless
+	kit.Stateless
 	exec.SinkWriter
-	env *Env
+	env *kit.Env
 }
 
-func newSink(env *Env) (sink, error) {
+func newSink(env *kit.Env) (sink, error) {
 	connection, err := env.OpenSink()
 	return sink{SinkWriter: connection, env: env}, err
 }

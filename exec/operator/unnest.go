@@ -2,12 +2,13 @@ package operator
 
 import (
 	"github.com/streamsql/streamsql/exec"
+	"github.com/streamsql/streamsql/exec/operator/kit"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/vector"
 )
 
 type unnest struct {
-	stateless
+	kit.Stateless
 	*plan.Unnest
 	repeater
 	arrays []vector.Vector // the elements of the current row's

@@ -5,6 +5,8 @@
 package form
 
 import (
+	"strings"
+
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
 )
@@ -83,4 +85,16 @@ func Format(v *vector.Vector, row int, zone *datetime.Zone) string {
 		return "null"
 	}
 	return string(TextFormatter(v.Kind, zone)(nil, v, row))
+}
+
+// DescribeRow lists a row's values for an error's detail, and cuts those that are long.
+func DescribeRow(b *vector.Batch, row int, zone *datetime.Zone) string {
+	const mostBytes = 64
+	values := make([]string, len(b.Columns))
+	for i, column := range b.Columns {
+		if values[i] = Format(column, row, zone); len(values[i]) > mostBytes {
+			values[i] = strings.ToValidUTF8(values[i][:mostBytes], "") + "..."
+		}
+	}
+	return strings.Join(values, ", ")
 }
