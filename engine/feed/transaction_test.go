@@ -20,6 +20,8 @@ type table struct{ relation.Layer }
 
 func (t *table) Committed() (relation.Layer, []byte, func()) { return t.Layer, nil, func() {} }
 
+func (*table) Definition() *catalog.Object { return nil }
+
 func (t *table) Commit(updates []Update) error {
 	t.Epoch++
 	for _, segment := range updates[0].Changes.Log.Segments() {
