@@ -2,10 +2,13 @@ package engine
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
+	"weak"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/memory"
@@ -106,4 +109,19 @@ func TestWhatCannotSpillFailsAlone(t *testing.T) {
 	if got := r.run(fmt.Sprintf(oneWindow, 1000)); !slices.Equal(got, []string{"1000"}) {
 		t.Errorf("the next statement gave %q", got)
 	}
+}
+
+func TestAClosedEngineIsCollected(t *testing.T) {
+	r := newRigWithin(t, 1, tightBudget)
+	r.run(outgrown)
+	r.stop()
+	closed := weak.Make(r.disk)
+	r.disk = r.disk.Crash(vfs.CrashCloneCfg{})
+	r.start()
+	for range 1000 { // each round of cleanups lets go of more
+		if runtime.GC(); closed.Value() == nil {
+			return
+		}
+	}
+	t.Error("something still holds its file system")
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"runtime"
+	"weak"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/jackc/pgerrcode"
@@ -22,8 +23,18 @@ type block struct {
 
 func (s *Store) track(id uint64) *block {
 	b := &block{id: id, store: s.impatient}
-	runtime.AddCleanup(b, s.impatient.deleteBlock, id)
+	whenUnreachable(b, s, (*Store).deleteBlock, id)
 	return b
+}
+
+// whenUnreachable frees what a handle stands for. The cleanup must not hold the store, which holds handles: neither would ever be collected.
+func whenUnreachable[H, A any](handle *H, s *Store, free func(*Store, A), argument A) {
+	store := weak.Make(s.impatient)
+	runtime.AddCleanup(handle, func(argument A) {
+		if s := store.Value(); s != nil {
+			free(s, argument)
+		}
+	}, argument)
 }
 
 // writeBlock does not sync. The checkpoint or journal entry that names the block does.

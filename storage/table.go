@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"log/slog"
-	"runtime"
 	"slices"
 	"sync"
 
@@ -28,7 +27,7 @@ type table struct {
 
 func (s *Store) trackTable(id uint64) *table {
 	t := &table{id: id, store: s.impatient}
-	runtime.AddCleanup(t, s.impatient.deleteTable, id)
+	whenUnreachable(t, s, (*Store).deleteTable, id)
 	return t
 }
 
@@ -107,6 +106,6 @@ func (t *table) loadFilter() ([]byte, error) {
 	}
 	t.filter, t.loaded = slices.Clone(value), true
 	s.filterBytes.Add(int64(len(value)))
-	runtime.AddCleanup(t, func(bytes int) { s.filterBytes.Add(-int64(bytes)) }, len(value))
+	whenUnreachable(t, s, func(s *Store, bytes int) { s.filterBytes.Add(-int64(bytes)) }, len(value))
 	return t.filter, closer.Close()
 }
