@@ -37,7 +37,8 @@ func TestSessions(t *testing.T) {
 	must(t, err)
 	db.expect(`TABLE t`, "1")
 
-	for range streamsql.Query[int](ctx, db.DB, `INSERT INTO t SELECT generate_series(1, 9999) RETURNING n`) {
+	for _, err := range streamsql.Query[int](ctx, db.DB, `INSERT INTO t SELECT generate_series(1, 9999) RETURNING n`) {
+		must(t, err)
 		break
 	}
 	db.expect(`SELECT count(*) FROM t`, "10000")
@@ -56,7 +57,8 @@ func TestHowALoopEnds(t *testing.T) {
 
 	func() {
 		defer func() { equal(t, recover(), any("mine")) }()
-		for range streamsql.Query[int](t.Context(), db.DB, endless) {
+		for _, err := range streamsql.Query[int](t.Context(), db.DB, endless) {
+			must(t, err)
 			panic("mine")
 		}
 	}()
@@ -116,4 +118,8 @@ func TestOpenRefusesBadOptions(t *testing.T) {
 	}
 	_, err := streamsql.Open("")
 	fails(t, err, "22023")
+}
+
+func TestMemorySetsTheBudget(t *testing.T) {
+	open(t, "", streamsql.Memory(100e6)).expect(`SELECT value::int FROM streamsql.metrics WHERE name = 'streamsql_memory_budget_bytes'`, "100000000")
 }

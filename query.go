@@ -53,7 +53,7 @@ func rowsOf[T any](ctx context.Context, r Runner, sql string, args []any, newDec
 		}()
 		defer func() {
 			close(enough)
-			for range batches { //nolint:revive // it only waits for the statement to end
+			for range batches { // until the statement has ended
 			}
 		}()
 		for batch := range batches {

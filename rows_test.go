@@ -93,7 +93,7 @@ func TestAppendIsAsCopy(t *testing.T) {
 	}
 	fails(t, streamsql.Append(t.Context(), db.DB, "t", []row{{new("b"), 2}, {new("a"), 2}}), "23505")
 	fails(t, streamsql.Append(t.Context(), db.DB, "t", []struct{ Note string }{{"\xc3"}, {"\xa9"}}), "22021", "rows[0]")
-	fails(t, streamsql.Append(t.Context(), db.DB, "t", []struct{ Nmae string }{}), "42703")
+	fails(t, streamsql.Append(t.Context(), db.DB, "t", []struct{ Surname string }{}), "42703")
 	fails(t, streamsql.Append(t.Context(), db.DB, "t; DROP TABLE t", []row{}), "42P01")
 
 	must(t, streamsql.Append(t.Context(), db.DB, "bids", []Bid{{1, 1, at(5)}, {2, 1, at(4)}}))

@@ -130,7 +130,7 @@ func TestJSONIsReadAlikeAfterRecordsOfItsShape(t *testing.T) {
 			return fmt.Sprint(fault.Err, fault.Column, fault.Start-len(before))
 		}
 		ids, names, row := b.Columns[0], b.Columns[1], b.Len-1
-		return fmt.Sprint(b.Len-strings.Count(before, "\n"), ids.IsNull(row), ids.Words[row], names.IsNull(row), names.Bytes(row))
+		return fmt.Sprint(b.Len-strings.Count(before, "\n"), ids.IsNull(row), ids.Words[row], names.IsNull(row), string(names.Bytes(row)))
 	}
 	for range 10_000 {
 		shape := shapes[random.IntN(len(shapes))] + "\n"

@@ -36,6 +36,7 @@ func (r *Runtime) checkGoConnector(o *catalog.Object) error {
 	switch {
 	case !chosen.InProcess:
 		return nil // its own goroutine reports what is wrong with another
+	case err != nil:
 	case o.Kind == ast.Sink:
 		_, err = chosen.RemoteSink(spec)
 	default:

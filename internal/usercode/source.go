@@ -78,7 +78,7 @@ func (s *Source) pumpFor(ctx context.Context, token string, at position) (*pump,
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch p := s.pumps[token]; {
-	case p != nil && !(s.replayable && p.isSpent()):
+	case p != nil && (!s.replayable || !p.isSpent()):
 		return p, nil
 	case s.stopped:
 		return nil, errStopped
