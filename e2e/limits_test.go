@@ -3,6 +3,8 @@ package e2e
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 
@@ -56,7 +58,9 @@ func TestNoStatementOutgrowsTheBudget(t *testing.T) {
 	if err := conn.Exec(testContext(t), strings.Repeat(" ", budget/4)).Close(); err == nil || len(query(t, connect(t, server), "SELECT 1")) != 1 {
 		t.Error("a message of a quarter of the budget was taken")
 	}
-	if must(t, server.Stop()); server.PeakMemory() > 1.5*budget {
+	built, _ := debug.ReadBuildInfo()
+	shadowed := slices.Contains(built.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) // the detector keeps several copies of memory
+	if must(t, server.Stop()); server.PeakMemory() > 1.5*budget && !shadowed {
 		t.Errorf("the server had %d MB", server.PeakMemory()/1e6)
 	}
 }
