@@ -12,3 +12,5 @@ var killsUnderSubscribers = flag.Int("kills", 30, "how many times TestKilledUnde
 func TestKilledUnderSubscribers(t *testing.T) {
 	killDuringWrites(t, *killsUnderSubscribers, "a", "c", "a_totals", "b_hop", "c_session")
 }
+
+func TestSuitesKilledAfterEachStatement(t *testing.T) { runSuites(t, "killed", "2", true) }

@@ -30,7 +30,7 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(dir)
 	built = filepath.Join(dir, "streamsql")
-	goTool("build", "-buildvcs=false", "-o", built, program)
+	goTool("build", "-buildvcs=false", "-ldflags=-w", "-o", built, program)
 	m.Run()
 }
 

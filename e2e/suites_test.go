@@ -10,6 +10,11 @@ import (
 const suites = "../sqllogictest"
 
 func TestSuites(t *testing.T) {
+	runSuites(t, "one-worker", "1", false)
+	runSuites(t, "three-workers", "3", false)
+}
+
+func runSuites(t *testing.T, mode, workers string, killed bool) {
 	paths, err := sqllogictest.Find(suites)
 	must(t, err)
 	for _, path := range paths {
@@ -17,9 +22,7 @@ func TestSuites(t *testing.T) {
 		must(t, err)
 		name, err := filepath.Rel(suites, path)
 		must(t, err)
-		t.Run("one-worker/"+name, func(t *testing.T) { runScript(t, script, "1", false) })
-		t.Run("three-workers/"+name, func(t *testing.T) { runScript(t, script, "3", false) })
-		t.Run("killed/"+name, func(t *testing.T) { runScript(t, script, "2", true) })
+		t.Run(mode+"/"+name, func(t *testing.T) { runScript(t, script, workers, killed) })
 	}
 }
 
