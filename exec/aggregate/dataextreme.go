@@ -38,9 +38,7 @@ func (e *dataExtreme) Add(groups []int32, args []*vector.Vector, weights []int64
 		if size > cap(e.view.Data)-len(e.view.Data) {
 			e.makeRoom(size)
 		}
-		if *best = (bestValue{e.view.Store(arg, i), int32(size), true}); size == 0 && arg.Kind != vector.Numeric {
-			best.word = 0 // an empty span must not point past the end of later Data
-		}
+		*best = bestValue{e.view.Store(arg, i), int32(size), true}
 	}
 }
 
@@ -58,7 +56,7 @@ func (e *dataExtreme) makeRoom(size int) {
 	}
 	kept := vector.Vector{Kind: e.view.Kind, Data: make([]byte, 0, size+size/2+4*len(e.of)+256)}
 	for group := range e.of {
-		if best := &e.of[group]; best.size > 0 {
+		if best := &e.of[group]; best.seen {
 			best.word = kept.Store(e.show(best), 0)
 		}
 	}
