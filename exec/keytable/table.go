@@ -56,7 +56,8 @@ func (t *Table) Reset() {
 	t.Keys.Reset()
 }
 
-// Insert returns the number of each of the n rows of keys, adding those that are new. It reuses ids.
+// Insert returns the number of each of the n rows of keys, adding those that are new in the order in which they come.
+// It reuses ids.
 func (t *Table) Insert(keys []*vector.Vector, n int, ids []int32) []int32 {
 	if len(keys) == 0 && t.Len() > 0 {
 		return append(ids[:0], make([]int32, n)...)
@@ -65,7 +66,8 @@ func (t *Table) Insert(keys []*vector.Vector, n int, ids []int32) []int32 {
 	t.reserve(n)
 	t.fetchSlots()
 	t.added = t.added[:0]
-	slots, shift, next := t.slots, t.shift&63, uint64(t.Len())
+	known := t.Len()
+	slots, shift, next := t.slots, t.shift&63, uint64(known)
 	for row, hash := range t.hashes {
 		at := probe(slots, hash>>shift, hash)
 		if slots[at] == 0 {
@@ -84,6 +86,9 @@ func (t *Table) Insert(keys []*vector.Vector, n int, ids []int32) []int32 {
 			slots[at] = t.hashes[row]&tagMask | uint64(t.Len())
 		}
 		ids[row] = int32(slots[at]) - 1
+	}
+	if t.Len() > int(next) {
+		t.renumber(int32(known), ids)
 	}
 	return ids
 }
