@@ -78,7 +78,7 @@ require (
 	github.com/prometheus/client_golang v1.16.0
 	github.com/prometheus/client_model v0.3.0
 	github.com/prometheus/common v0.42.0
-	github.com/prometheus/procfs v0.10.1 // indirect
+	github.com/prometheus/procfs v0.10.1
 	github.com/rogpeppe/go-internal v1.12.0 // indirect
 	github.com/spf13/pflag v1.0.9
 	github.com/twmb/franz-go v1.22.3

@@ -82,3 +82,6 @@ func (p *Process) Stop() error {
 func (p *Process) PeakMemory() int64 {
 	return p.cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10
 }
+
+// ID is the process's while it runs.
+func (p *Process) ID() int { return p.cmd.Process.Pid }

@@ -43,7 +43,7 @@ func JobNames() (names []string) {
 
 // Skewed builds so many bytes of state, and then sends as many rows as there are keys, 99% of them to 1% of the keys.
 // It returns how many of those the view took a second, once it has checked the view.
-func (j Job) Skewed(ctx context.Context, conn *pgx.Conn, stateBytes int, seed uint64) (rate float64, err error) {
+func (j Job) Skewed(ctx context.Context, conn *pgx.Conn, stateBytes int, seed uint64, awaitIdle func() error) (rate float64, err error) {
 	const rowsAtOnce = 100_000
 	keys := make([]values, stateBytes/rowBytes)
 	for k := range keys {
@@ -66,7 +66,9 @@ func (j Job) Skewed(ctx context.Context, conn *pgx.Conn, stateBytes int, seed ui
 			err = execute(ctx, conn, "FLUSH")
 		}
 	}
-	send(1) // the view takes this only once it has saved the first rows
+	if send(0); err == nil {
+		err = awaitIdle()
+	}
 	began := time.Now()
 	if send(len(keys)); err != nil {
 		return 0, err

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"math"
 	"net"
 	"os"
 	"os/exec"
@@ -12,6 +13,8 @@ import (
 	"runtime/debug"
 	"syscall"
 	"time"
+
+	"github.com/prometheus/procfs"
 )
 
 // Cores is how many threads, workers or slots each engine is given.
@@ -66,4 +69,17 @@ func FreePorts(n int) ([]int, error) {
 		ports[i] = listener.Addr().(*net.TCPAddr).Port
 	}
 	return ports, nil
+}
+
+// AwaitIdle returns when a process has all but stopped working for a second.
+func AwaitIdle(id int) error {
+	p, err := procfs.NewProc(id)
+	for before := math.Inf(-1); err == nil; time.Sleep(time.Second) {
+		var stat procfs.ProcStat
+		if stat, err = p.Stat(); stat.CPUTime()-before < 0.05 {
+			break
+		}
+		before = stat.CPUTime()
+	}
+	return err
 }

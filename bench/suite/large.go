@@ -20,6 +20,9 @@ type ownServer struct {
 	open func() error
 }
 
+// awaitIdle waits out the checkpoints and merges of what has been loaded.
+func (s *ownServer) awaitIdle() error { return process.AwaitIdle(s.ID()) }
+
 // withServer returns what use does, each with the peak memory of the server's last run.
 func (s *suite) withServer(ctx context.Context, flags []string, use func(*ownServer) ([]result.Figure, error)) ([]result.Figure, error) {
 	dir, err := os.MkdirTemp(s.scratch, "server-")
@@ -62,7 +65,7 @@ func (s *suite) spill(ctx context.Context) error {
 		for _, engine := range s.used(result.Streamsql, result.Budgeted) {
 			s.repeatAll(ctx, []result.Key{largeKey(job.Name, s.Sizes.StateMB, engine)}, len(s.chosen(job.Name)), func() ([]result.Figure, error) {
 				return s.withServer(ctx, budgets[engine], func(server *ownServer) ([]result.Figure, error) {
-					rate, err := job.Skewed(ctx, server.conn, s.Sizes.StateMB*1e6, s.Seed)
+					rate, err := job.Skewed(ctx, server.conn, s.Sizes.StateMB*1e6, s.Seed, server.awaitIdle)
 					return []result.Figure{{Value: rate, Unit: result.PerSecond}}, err
 				})
 			})
@@ -120,8 +123,11 @@ func (s *suite) restart(ctx context.Context) error {
 }
 
 func (s *suite) killUnderLoad(ctx context.Context, server *ownServer, load *large.Load) ([]result.Figure, error) {
-	// The checkpoint of earlier work is over once a later write shows.
-	if _, err := load.Write(ctx, server.conn, time.Second); err != nil {
+	if err := server.awaitIdle(); err != nil {
+		return nil, err
+	}
+	// The busy keys are first read from disk, which is no cost of checkpoints.
+	if _, err := load.Write(ctx, server.conn, 2*s.Duration); err != nil {
 		return nil, err
 	}
 	if err := load.Check(ctx, server.conn); err != nil {
