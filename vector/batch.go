@@ -3,6 +3,7 @@ package vector
 import (
 	"iter"
 	"math"
+	"slices"
 )
 
 // BatchRows is how many rows a batch should have. Consumers accept any number.
@@ -39,6 +40,16 @@ func NewBatchLike(b *Batch) *Batch {
 	}
 	return like
 }
+
+// Reserve makes room for so many times the rows that b has.
+func (b *Batch) Reserve(times float64) {
+	for _, column := range b.Columns {
+		column.Words, column.Data = reserved(column.Words, times), reserved(column.Data, times)
+	}
+	b.Weights = reserved(b.Weights, times)
+}
+
+func reserved[T any](s []T, times float64) []T { return slices.Grow(s, int(float64(len(s))*(times-1))) }
 
 // Kinds returns the kind of each column.
 func (b *Batch) Kinds() []Kind {
@@ -104,7 +115,7 @@ func (b *Batch) Gather(src *Batch, rows []int32) {
 // Append adds copies of the chosen rows of src, whose columns must be of the same kinds.
 func (b *Batch) Append(src *Batch, rows []int32) {
 	for i, column := range b.Columns {
-		column.Append(src.Columns[i], rows)
+		column.appendCopies(src.Columns[i], rows, len(src.Weights) > 0)
 	}
 	b.appendAttributes(src, rows)
 }

@@ -84,3 +84,13 @@ func Identical(a *Vector, i int, b *Vector, j int) bool {
 func (k Kind) OrderedByBytes() bool {
 	return k.IsText() || k == Bytea || k == UUID || k == JSON || k == InternalChar || k == Inet || k == CIDR
 }
+
+// IdenticalRows reports whether row i of some columns is Identical in each to row j of others.
+func IdenticalRows(a []*Vector, i int, b []*Vector, j int) bool {
+	for c := range a {
+		if !Identical(a[c], i, b[c], j) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"bytes"
 	"slices"
 	"sync/atomic"
 )
@@ -42,19 +43,42 @@ func (v *Vector) Gather(src *Vector, rows []int32) {
 }
 
 // Append adds copies of the chosen rows of src.
-func (v *Vector) Append(src *Vector, rows []int32) {
+func (v *Vector) Append(src *Vector, rows []int32) { v.appendCopies(src, rows, false) }
+
+func (v *Vector) appendCopies(src *Vector, rows []int32, paired bool) {
 	first := len(v.Words)
 	v.appendWords(src, rows)
 	if len(src.Data) == 0 {
 		return
 	}
-	if v.Kind.layout() == inData {
-		v.adoptSpans(v.Words[first:], src.Data)
+	words := v.Words[first:]
+	if v.Kind.layout() != inData {
+		for i, row := range rows {
+			words[i] = v.Store(src, int(row))
+		}
 		return
 	}
-	for i, row := range rows {
-		v.Words[first+i] = v.Store(src, int(row))
+	var repeats []int32
+	if paired {
+		repeats = takeRepeats(words, src.Data)
 	}
+	v.adoptSpans(words, src.Data)
+	for _, row := range repeats {
+		words[row] = words[row-1]
+	}
+}
+
+// takeRepeats empties and returns the long values that equal the one before, as the new row of an update mostly does the old.
+// Those can share a copy. No more than two do, so that Size stays a fair guide to the work in the rows.
+func takeRepeats(words []int64, data []byte) (repeats []int32) {
+	for row := 1; row < len(words); row++ {
+		at, length := SpanOf(words[row])
+		if before, lengthBefore := SpanOf(words[row-1]); length > shortBytes && length == lengthBefore &&
+			bytes.Equal(data[at:at+length], data[before:before+length]) {
+			repeats, words[row] = append(repeats, int32(row)), 0
+		}
+	}
+	return repeats
 }
 
 // AppendRow adds a copy of one row of src.

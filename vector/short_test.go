@@ -3,6 +3,7 @@ package vector_test
 import (
 	"bytes"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/streamsql/streamsql/vector"
@@ -39,5 +40,24 @@ func TestShortTextsIgnoreTheirSurroundings(t *testing.T) {
 				t.Fatalf("%v was copied as %v", a.Bytes(row), copied.Bytes(row))
 			}
 		}
+	}
+}
+
+func TestAnUpdateSharesItsUnchangedText(t *testing.T) {
+	long, other := strings.Repeat("a", 100), strings.Repeat("a", 99)+"b"
+	texts := []string{long, long, long, other, other, "", "", "short", "short"}
+	b := vector.NewBatch([]vector.Kind{vector.Text})
+	for _, text := range texts {
+		b.Columns[0].AppendString(text)
+		b.Len, b.Weights = b.Len+1, append(b.Weights, int64(b.Len%2*2-1))
+	}
+	copied := b.Clone().Columns[0]
+	for row, text := range texts {
+		if got := string(copied.Bytes(row)); got != text {
+			t.Errorf("row %d was copied as %q", row, got)
+		}
+	}
+	if len(copied.Data) != 310 {
+		t.Errorf("the copy has %d bytes of text", len(copied.Data))
 	}
 }

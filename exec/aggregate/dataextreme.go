@@ -10,36 +10,51 @@ import (
 // dataExtreme is min or max of values that may need Data, and are never taken back. It exports its result.
 type dataExtreme struct {
 	perGroup[bestValue]
-	view     vector.Vector // one group's word at a time, over the Data of all, so that the collector has no pointers to follow
+	view     vector.Vector // one group's value at a time
 	greatest bool
+
+	chunks         [][]byte // the Data of all, so that the collector has few pointers to follow and growing copies nothing
+	stored, tidyAt int      // bytes of them
 }
 
 type bestValue struct {
-	word int64
-	size int32 // in Data
-	seen bool
+	word  int64
+	chunk int32
+	seen  bool
 }
 
 func (e *dataExtreme) stateKinds() []vector.Kind { return []vector.Kind{e.view.Kind} }
 
 func (e *dataExtreme) show(best *bestValue) *vector.Vector {
-	e.view.Words[0] = best.word
+	e.view.Words[0], e.view.Data = best.word, e.chunks[best.chunk]
 	return &e.view
 }
 
 func (e *dataExtreme) Add(groups []int32, args []*vector.Vector, weights []int64) {
+	if e.stored > e.tidyAt {
+		e.tidy()
+	}
 	arg, compare := args[0], e.view.Kind.Comparer()
 	for i, group := range groups {
 		best := &e.of[group]
 		if weightAt(weights, i) == 0 || arg.IsNull(i) || best.seen && !e.beats(arg, i, best, compare) {
 			continue
 		}
-		size := dataSize(arg, i)
-		if size > cap(e.view.Data)-len(e.view.Data) {
-			e.makeRoom(size)
-		}
-		*best = bestValue{e.view.Store(arg, i), int32(size), true}
+		*best = e.keep(arg, i)
 	}
+}
+
+func (e *dataExtreme) keep(arg *vector.Vector, row int) bestValue {
+	const mostChunk = 256 << 10
+	last := len(e.chunks) - 1
+	if size := dataSize(arg, row); last < 0 || size > cap(e.chunks[last])-len(e.chunks[last]) {
+		size = max(size, min(256+e.stored/4, mostChunk))
+		e.chunks, e.stored, last = append(e.chunks, make([]byte, 0, size)), e.stored+size, last+1
+	}
+	into := vector.Vector{Kind: arg.Kind, Data: e.chunks[last]}
+	word := into.Store(arg, row)
+	e.chunks[last] = into.Data
+	return bestValue{word, int32(last), true}
 }
 
 func dataSize(v *vector.Vector, row int) int {
@@ -49,18 +64,24 @@ func dataSize(v *vector.Vector, row int) int {
 	return len(v.Bytes(row))
 }
 
-// makeRoom leaves the beaten values behind. The room that it makes repays the pass over the groups.
-func (e *dataExtreme) makeRoom(size int) {
-	for _, best := range e.of {
-		size += int(best.size)
-	}
-	kept := vector.Vector{Kind: e.view.Kind, Data: make([]byte, 0, size+size/2+4*len(e.of)+256)}
+// tidy leaves the beaten values behind, if they are over a third. What is stored before the next call repays the pass over the groups.
+func (e *dataExtreme) tidy() {
+	live := 0
 	for group := range e.of {
 		if best := &e.of[group]; best.seen {
-			best.word = kept.Store(e.show(best), 0)
+			live += dataSize(e.show(best), 0)
 		}
 	}
-	e.view.Data = kept.Data
+	if e.stored > live+live/2 {
+		old := *e
+		e.chunks, e.stored = nil, 0
+		for group := range e.of {
+			if best := &e.of[group]; best.seen {
+				*best = e.keep(old.show(best), 0)
+			}
+		}
+	}
+	e.tidyAt = e.stored + live/2 + 4*len(e.of) + 256
 }
 
 func (e *dataExtreme) beats(arg *vector.Vector, row int, best *bestValue, compare vector.Comparer) bool {

@@ -29,7 +29,9 @@ type updatingAggregate struct {
 
 	counts             vector.Vector
 	chosen, olds, news []int32
-	changed            []int32 // the groups of the olds, and then of the news
+	changed            []int32       // the group of each change
+	order              []int32       // its place among the news, or the complement of that among the olds
+	results            *vector.Batch // the news, and then the olds
 	changes            *vector.Batch
 }
 
@@ -40,7 +42,7 @@ func newUpdatingAggregate(env *kit.Env, op *plan.Aggregate, final finalAggregate
 	}
 	a := &updatingAggregate{
 		finalAggregate: final, durable: env.Durable, keyless: op.Keys == 0,
-		before: vector.NewBatch(kinds[op.Keys:]), changes: vector.NewBatch(kinds),
+		before: vector.NewBatch(kinds[op.Keys:]), results: vector.NewBatch(kinds[op.Keys:]), changes: vector.NewBatch(kinds),
 	}
 	a.touched.Add(vector.Identity(a.groups.len())...)
 	return a
@@ -117,40 +119,51 @@ func (a *updatingAggregate) emitChanges(touched []int32, out exec.Emitter) error
 	if live, err = a.finisher.finish(a.groups, live, 1); err != nil {
 		return err
 	}
-	a.olds, a.news, a.changed = a.olds[:0], a.news[:0], a.changed[:0]
-	for row, id := range live {
-		if old, had := a.beforeRow.get(id); had && identicalRows(a.before.Columns, int(old), a.finisher.columns, row) {
-			a.beforeRow.remove(id)
-		} else {
-			a.news = append(a.news, int32(row))
-		}
-	}
+	a.compare(touched, live)
+	defer a.results.Reset()
+	return out.Emit(a.gatherChanges())
+}
+
+// compare lists the results that have changed, each new one right after the old. live is some of touched, in order.
+func (a *updatingAggregate) compare(touched, live []int32) {
+	a.olds, a.news, a.changed, a.order = a.olds[:0], a.news[:0], a.changed[:0], a.order[:0]
+	row := 0
 	for _, id := range touched {
-		if old, had := a.beforeRow.get(id); had {
-			a.olds, a.changed = append(a.olds, old), append(a.changed, id)
+		old, had := a.beforeRow.get(id)
+		has := row < len(live) && live[row] == id
+		same := had && has && vector.IdenticalRows(a.before.Columns, int(old), a.finisher.columns, row)
+		if had {
 			a.beforeRow.remove(id)
 		}
+		if had && !same {
+			a.order, a.olds, a.changed = append(a.order, ^int32(len(a.olds))), append(a.olds, old), append(a.changed, id)
+		}
+		if has && !same {
+			a.order, a.news, a.changed = append(a.order, int32(len(a.news))), append(a.news, int32(row)), append(a.changed, id)
+		}
+		row += int(vector.BoolWord(has))
 	}
-	for _, row := range a.news {
-		a.changed = append(a.changed, live[row])
-	}
-	return kit.EmitRest(a.gatherChanges(), out)
 }
 
 // gatherChanges retracts the olds, and adds the news.
 func (a *updatingAggregate) gatherChanges() *vector.Batch {
 	b, keys := a.changes, a.groups.keys()
+	b.Len, b.Weights = len(a.changed), b.Weights[:0]
+	for i := 0; len(a.olds) > 0 && i < b.Len; i++ {
+		weight := int64(1)
+		if a.order[i] < 0 {
+			a.order[i], weight = int32(len(a.news))+^a.order[i], -1
+		}
+		b.Weights = append(b.Weights, weight)
+	}
 	for i, column := range b.Columns[:keys] {
-		column.Append(a.groups.key(i), a.changed)
+		column.Gather(a.groups.key(i), a.changed)
 	}
-	for i, column := range b.Columns[keys:] {
-		column.Append(a.before.Columns[i], a.olds)
-		column.Append(a.finisher.columns[i], a.news)
+	for i, results := range a.results.Columns {
+		results.Append(a.finisher.columns[i], a.news)
+		results.Append(a.before.Columns[i], a.olds)
+		b.Columns[keys+i].Gather(results, a.order)
 	}
-	for row := 0; len(a.olds) > 0 && row < len(a.changed); row++ {
-		b.Weights = append(b.Weights, 1-2*vector.BoolWord(row < len(a.olds)))
-	}
-	b.Len = len(a.changed)
 	return b
 }
 
@@ -231,15 +244,6 @@ func (a *updatingAggregate) Resume(int64) error {
 	a.touched.Clear()
 	a.compact()
 	return nil
-}
-
-func identicalRows(a []*vector.Vector, i int, b []*vector.Vector, j int) bool {
-	for c := range a {
-		if !vector.Identical(a[c], i, b[c], j) {
-			return false
-		}
-	}
-	return true
 }
 
 // A map32 maps small numbers to numbers that are not negative.
