@@ -46,6 +46,8 @@ type Config struct {
 	Clock clockwork.Clock
 	// MaxConnections bounds the sessions that logins have open. Zero means DefaultMaxConnections.
 	MaxConnections int
+	// OnHeavyWork, if set, is called now and then while a large view is saved or restored, on any goroutine.
+	OnHeavyWork func()
 }
 
 // An Engine is safe for concurrent use.
@@ -74,7 +76,10 @@ func OpenStore(store *storage.Store, config Config) (*Engine, error) {
 		config.Clock = clockwork.NewRealClock()
 	}
 	r, err := runtime.Open(store, runtime.Config{
-		Config:             flow.Config{Workers: cmp.Or(config.Workers, goruntime.GOMAXPROCS(0)), Files: config.Files, Program: config.Program, Clock: config.Clock, Space: spill.NewSpace(store)},
+		Config: flow.Config{
+			Workers: cmp.Or(config.Workers, goruntime.GOMAXPROCS(0)), Files: config.Files, Program: config.Program,
+			Clock: config.Clock, Space: spill.NewSpace(store), OnHeavyWork: config.OnHeavyWork,
+		},
 		CheckpointInterval: cmp.Or(config.CheckpointInterval, DefaultCheckpointInterval),
 		GoFunctions:        config.GoFunctions,
 	})

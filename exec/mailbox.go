@@ -17,7 +17,8 @@ type mailbox struct {
 	// Once the letters have more bytes than there is room for, they go to the store, if there is one.
 	store       *storage.Store
 	room, bytes int
-	stored      int // how many of them have
+	stored      int             // how many of them have
+	spare       []*vector.Batch // the memory that those had
 }
 
 type letter struct {
@@ -38,7 +39,9 @@ func (m *mailbox) add(b *vector.Batch, rows []int32, sequence int) error {
 		last++
 		m.letters = slices.Grow(m.letters, 1)[:last+1]
 		l := &m.letters[last]
-		if l.rows == nil {
+		if n := len(m.spare) - 1; l.rows == nil && n >= 0 {
+			l.rows, m.spare = m.spare[n], m.spare[:n]
+		} else if l.rows == nil {
 			l.rows = vector.NewBatch(b.Kinds())
 		}
 		l.rows.Reset()
@@ -56,14 +59,20 @@ func (m *mailbox) makeRoom() error {
 	if m.bytes += m.letters[len(m.letters)-1].rows.Size(); m.bytes <= m.room {
 		return nil
 	}
-	var segments []*storage.Segment
-	for ; m.stored < len(m.letters); m.stored++ {
-		l := &m.letters[m.stored]
-		l.rows, l.stored = nil, storage.NewSegment(l.rows, 0, window.Start)
-		segments = append(segments, l.stored)
+	full := m.letters[m.stored:]
+	segments := make([]*storage.Segment, len(full))
+	for i, l := range full {
+		segments[i] = storage.NewSegment(l.rows, 0, window.Start)
 	}
-	m.bytes = 0
-	return m.store.SealAll(segments)
+	m.bytes, m.stored = 0, len(m.letters)
+	err := m.store.SealAll(segments)
+	for i, l := range full {
+		if segments[i].Detach() {
+			m.spare = append(m.spare, l.rows)
+		}
+		full[i].rows, full[i].stored = nil, segments[i]
+	}
+	return err
 }
 
 // receive pushes what was posted to the task, in the order of the morsels that it came from.
@@ -72,10 +81,10 @@ func (t *task) receive() error {
 	var letters []letter
 	for _, box := range t.inbox {
 		letters = append(letters, box.letters...)
-		if box.letters = box.letters[:0]; cap(box.letters) > lettersKept || box.stored > 0 {
+		if box.letters = box.letters[:0]; cap(box.letters) > lettersKept || box.stored > 0 || box.bytes > box.room/2 {
 			box.letters = nil
 		}
-		box.bytes, box.stored = 0, 0
+		box.bytes, box.stored, box.spare = 0, 0, nil
 	}
 	slices.SortStableFunc(letters, func(a, b letter) int { return cmp.Compare(a.sequence, b.sequence) })
 	for i, l := range letters {

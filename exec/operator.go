@@ -67,13 +67,16 @@ type Shelving interface {
 	Operator
 	// StateRows counts dead rows too, once some are only on disk.
 	StateRows() int
-	// Shelve returns all the state, by part.
-	Shelve() ([]spill.Runs, error)
+	// Shelve takes what has changed since the last call, and leaves writing that to its result.
+	Shelve() (Shelved, error)
 	// Unshelve takes what all workers shelved of one part.
 	Unshelve(part int, runs spill.Runs)
 	// Resume follows the last Unshelve, with the watermark at the last Shelve.
 	Resume(watermark int64) error
 }
+
+// Shelved returns all the state as it was at a Shelve, by part. Any goroutine may call it, while the dataflow runs.
+type Shelved func() ([]spill.Runs, error)
 
 // A Spiller keeps a memory.Gauge of its own, and moves rows to disk when that is pressed.
 // Any other operator that is not Weightless is measured for it, and fails if it grows too large.

@@ -59,19 +59,30 @@ func (d *Dataflow) Load(node, part int, b *vector.Batch) error {
 	return nil
 }
 
-// Shelve returns a node's state on all workers, by part, or nil if its operator is not Shelving.
-func (d *Dataflow) Shelve(node int) (parts []spill.Runs, err error) {
-	err = eachOf(&d.nodes[node], func(op Shelving) error {
-		own, err := op.Shelve()
-		if parts == nil {
-			parts = make([]spill.Runs, len(own))
-		}
-		for part, runs := range own {
-			parts[part] = append(parts[part], runs...)
-		}
+// Shelve is Shelving's for a node on all workers, or returns nil if its operator is not Shelving.
+func (d *Dataflow) Shelve(node int) (Shelved, error) {
+	var workers []Shelved
+	err := eachOf(&d.nodes[node], func(op Shelving) error {
+		shelved, err := op.Shelve()
+		workers = append(workers, shelved)
 		return err
 	})
-	return parts, err
+	if workers == nil || err != nil {
+		return nil, err
+	}
+	parts := make([]spill.Runs, len(d.nodes[node].From))
+	return func() ([]spill.Runs, error) {
+		for _, shelved := range workers {
+			own, err := shelved()
+			if err != nil {
+				return nil, err
+			}
+			for part, runs := range own {
+				parts[part] = append(parts[part], runs...)
+			}
+		}
+		return parts, nil
+	}, nil
 }
 
 // Unshelve gives a node one part of what it shelved.

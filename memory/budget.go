@@ -24,6 +24,9 @@ func Default() Budget {
 	return max(Budget(available/5*3), Least)
 }
 
+// IsTight reports whether what the program itself takes, and its threads, are a share that counts.
+func (b Budget) IsTight() bool { return b < 1<<30 }
+
 // Held is the share for what gauges measure. The rest of the heap is rows in flight, and garbage.
 func (b Budget) Held() int64 { return int64(b) / 3 }
 

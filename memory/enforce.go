@@ -26,7 +26,7 @@ import (
 func (b Budget) Enforce() {
 	ceiling.Set(b.Piece())
 	debug.SetMemoryLimit(int64(b) / 4 * 3)
-	if b < 1<<30 {
+	if b.IsTight() {
 		go trimRegularly()
 	}
 }

@@ -48,13 +48,17 @@ func (s *Store) SealAll(segments []*Segment) error {
 func (s *Store) sealAll(segments []*Segment) (err error) {
 	defer sqlerr.Recover(&err) // a Writer waits for the outcome
 	segments = slices.DeleteFunc(slices.Clone(segments), func(s *Segment) bool { return s.blockID() != 0 })
-	for len(segments) > 0 {
+	var left int64
+	for _, segment := range segments {
+		left += segment.Bytes
+	}
+	for least := s.packBytes() / 4; len(segments) > 0; {
 		n, bytes := 0, int64(0)
-		for ; n < min(len(segments), 1<<pageBits) && bytes < s.packBytes(); n++ {
-			bytes += segments[n].Bytes
+		for ; n < min(len(segments), 1<<pageBits) && (bytes < s.packBytes() || left < least); n++ {
+			bytes, left = bytes+segments[n].Bytes, left-segments[n].Bytes
 		}
 		seal := s.pack
-		if bytes < s.packBytes()/4 || s.inMemory {
+		if bytes < least || s.inMemory {
 			seal = s.sealEach
 		}
 		if err := seal(segments[:n]); err != nil {

@@ -111,11 +111,16 @@ func (r Run) Find(places []int64, visit func(page *vector.Batch, rows []int32) e
 		}
 		return visit(page, matching(page, places, nil))
 	}
-	places, err := r.table.likely(places)
+	places, err := r.table.likely(places, r.Rows)
 	if len(places) == 0 || err != nil {
 		return err
 	}
-	return r.table.withPager(func(p *pager) error { return p.find(places, visit) })
+	return r.table.withPager(func(p *pager) error {
+		return p.find(places, func(page *vector.Batch, rows []int32) error {
+			r.table.noteSearch(len(rows) > 0)
+			return visit(page, rows)
+		})
+	})
 }
 
 func (p *pager) find(places []int64, visit func(*vector.Batch, []int32) error) error {

@@ -28,7 +28,7 @@ type RunWriter struct {
 	runs     []Run
 }
 
-// WriteRuns returns what fill writes. A filter is worth having if most searches of the runs will find nothing.
+// WriteRuns returns what fill writes. Runs that will be searched should be filtered.
 func (s *Store) WriteRuns(filtered bool, fill func(*RunWriter) error) ([]Run, error) {
 	w := &RunWriter{store: s, filtered: filtered, rowBytes: pageBytes}
 	err := fill(w)

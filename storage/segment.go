@@ -98,14 +98,7 @@ func (s *Segment) After(epoch Epoch, watermark, earliest int64) *Segment {
 // MayBeLate is false if no row is.
 func (s *Segment) MayBeLate() bool { return s.HasMet || s.Floor != window.Start }
 
-// Seal writes a segment to a block, if it is not in one, and lets its memory go.
-func (s *Store) Seal(segment *Segment) error {
-	if err := s.CheckRoom(); err != nil {
-		return err
-	}
-	return s.seal(segment)
-}
-
+// seal writes a segment to a block, if it is not in one, and lets its memory go.
 func (s *Store) seal(segment *Segment) error {
 	b := segment.body
 	b.mu.Lock()
@@ -118,6 +111,14 @@ func (s *Store) seal(segment *Segment) error {
 		b.moveTo(written)
 	}
 	return err
+}
+
+// Detach reports whether a segment is sealed, and if so never again reads the rows that it was made of.
+func (s *Segment) Detach() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.cached = weak.Pointer[chunk]{}
+	return s.block != nil
 }
 
 // blockID is zero until the segment is sealed.

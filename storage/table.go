@@ -7,19 +7,24 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
 )
 
 // filterPolicy errs once in a hundred.
-const filterPolicy = bloom.FilterPolicy(10)
+const (
+	filterBits   = 10
+	filterPolicy = bloom.FilterPolicy(filterBits)
+)
 
 // A table holds the pages of a large run. Like a block, it is deleted once its handle is unreachable.
 type table struct {
 	id    uint64
 	store *Store
 
+	misses  atomic.Int64 // how many more pages have been searched in vain than not, of late
 	loading sync.Mutex
 	loaded  bool
 	filter  []byte // nil if it has none, or there was no room for it
@@ -76,9 +81,18 @@ func (s *Store) findTablesByBounds() error {
 	return err
 }
 
-// likely returns those of some places that the table may have.
-func (t *table) likely(places []int64) ([]int64, error) {
-	filter, err := t.loadFilter()
+// noteSearch counts a page that was read for some places.
+func (t *table) noteSearch(found bool) {
+	if !found {
+		t.misses.Add(1)
+	} else if t.misses.Load() > 0 {
+		t.misses.Add(-1)
+	}
+}
+
+// likely returns those of some places that a table of so many rows may have.
+func (t *table) likely(places []int64, rows int64) ([]int64, error) {
+	filter, err := t.loadFilter(rows * filterBits / 8)
 	if filter == nil {
 		return places, err
 	}
@@ -89,12 +103,13 @@ func (t *table) likely(places []int64) ([]int64, error) {
 	}), nil
 }
 
-// loadFilter keeps the filter in memory from the first search on, while all of them fit in as much as the block cache has.
-func (t *table) loadFilter() ([]byte, error) {
+// loadFilter keeps the filter in memory once misses have cost as many bytes, while all of them fit in as much as the
+// block cache has. So the room goes to the tables that mostly lack what is sought.
+func (t *table) loadFilter(bytes int64) ([]byte, error) {
 	t.loading.Lock()
 	defer t.loading.Unlock()
 	s := t.store
-	if t.loaded || s.filterBytes.Load() > s.budget.Cache() {
+	if t.loaded || t.misses.Load()*pageBytes < bytes || s.filterBytes.Load() > s.budget.Cache() {
 		return t.filter, nil
 	}
 	value, closer, err := s.data.Get(filterKey(t.id))

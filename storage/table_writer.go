@@ -10,6 +10,8 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/streamsql/streamsql/storage/disk"
 )
 
 type tableWriter struct {
@@ -51,7 +53,10 @@ func (s *Store) newTableWriter() (*tableWriter, error) {
 		return nil, err
 	}
 	// A block has one value. The newer, columnar formats would allocate it afresh, and take longer to open it.
-	options := sstable.WriterOptions{TableFormat: sstable.TableFormatPebblev2, Comparer: wholeSeparators, BlockSize: pageBytes / 2, Compression: sstable.NoCompression}
+	options := sstable.WriterOptions{
+		TableFormat: sstable.TableFormatPebblev2, Comparer: wholeSeparators, BlockSize: pageBytes / 2, Compression: sstable.NoCompression,
+		IndexBlockSize: 32 << 10, // smaller ones are each used too seldom to outlast the pages in the cache
+	}
 	w := sstable.NewWriter(newWritable(file), options)
 	return &tableWriter{Writer: w, id: id, path: path, filter: filterPolicy.NewWriter(pebble.TableFilter)}, nil
 }
@@ -62,11 +67,11 @@ type writable struct {
 	buffer *bufio.Writer
 }
 
-var writeBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 256<<10) }}
+var writeBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 128<<10) }}
 
 func newWritable(file vfs.File) writable {
 	w := writable{file, writeBuffers.Get().(*bufio.Writer)}
-	w.buffer.Reset(file)
+	w.buffer.Reset(disk.Trickle{File: file})
 	return w
 }
 

@@ -68,5 +68,8 @@ func (unsyncedFile) Sync() error                { return nil }
 func (unsyncedFile) SyncData() error            { return nil }
 func (unsyncedFile) SyncTo(int64) (bool, error) { return true, nil }
 
+// Fd keeps a disk.Trickle from sending to the disk what may never need to go there.
+func (unsyncedFile) Fd() uintptr { return vfs.InvalidFd }
+
 // IsTemporary reports whether Close removes the store.
 func (s *Store) IsTemporary() bool { return s.temporary != "" || s.inMemory }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/streamsql/streamsql/storage/disk"
 )
 
 // staging keeps a sink's files hidden until they are committed. The one that will be a=1/part-ID.csv
@@ -48,7 +50,7 @@ func (s *staging) write(path string, data []byte, offset int64, sync bool) error
 		if _, err = f.WriteAt(data, offset); err == nil && sync {
 			unsynced = f.Sync()
 		} else if err == nil && len(data) >= writeSize {
-			startWriteback(f)
+			disk.StartWriteback(f.Fd())
 		}
 		return errors.Join(err, f.Close())
 	})

@@ -6,16 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 	"time"
 
 	"github.com/streamsql/streamsql/engine/relation"
 	"github.com/streamsql/streamsql/engine/source"
-	"github.com/streamsql/streamsql/exec/paging"
+	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/exec/plan"
 	"github.com/streamsql/streamsql/storage"
-	"github.com/streamsql/streamsql/storage/spill"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/window"
 )
@@ -40,15 +38,25 @@ type facts struct {
 	Filings    relation.Filed    `json:",omitempty"`
 }
 
-// save writes a checkpoint between epochs. A view that has ended needs no state.
-func (v *View) save(status Status, ended bool, unneeded func() storage.Epoch) (err error) {
-	horizon := func() storage.Epoch { return min(unneeded(), status.Epoch) }
-	ctx := context.Background()
-	if err := errors.Join(unlessFull(v.compact(horizon)), v.failures.Compact(ctx, v.store, horizon)); err != nil {
+// save cuts a checkpoint and writes it.
+func (v *View) save(status Status, ended bool, unneeded func() storage.Epoch) error {
+	write, err := v.cut(status, ended, unneeded)
+	if err != nil {
 		return err
 	}
+	return write()
+}
+
+// cut fixes a checkpoint between epochs. Any goroutine may write it, before the next is cut. A view that has ended needs no state.
+func (v *View) cut(status Status, ended bool, unneeded func() storage.Epoch) (write func() error, err error) {
+	horizon := func() storage.Epoch { return min(unneeded(), status.Epoch) }
+	ctx := context.Background()
+	v.upkeep.wantsSave.Store(false)
+	if err := errors.Join(v.compact(horizon), v.failures.Compact(ctx, v.store, horizon)); err != nil {
+		return nil, err
+	}
 	if _, err := v.Rows.Expire(horizon()); err != nil {
-		return err
+		return nil, err
 	}
 	v.Rows.Forget(v.keepsChanges(), horizon)
 	v.failures.Log.Forget(storage.Retention{}, time.Now())
@@ -60,23 +68,46 @@ func (v *View) save(status Status, ended bool, unneeded func() storage.Epoch) (e
 		known.Watermarks = append(known.Watermarks, in.watermark)
 	}
 	known.Sources = status.Sources
-	if known.Filings, err = v.Rows.File(ctx, v.host.Keys(v.object.ID), status.Epoch); unlessFull(err) != nil {
-		return err
+	if ended { // no later checkpoint would have what the background did
+		if _, err := v.file(ctx, status.Epoch); unlessFull(err) != nil {
+			return nil, err
+		}
 	}
+	known.Filings = v.Rows.Filed()
 	known.Filings.SaveIn(c, rowsList)
 	if c.Facts, err = json.Marshal(known); err != nil {
-		return err
+		return nil, err
 	}
+	shelving := map[int]exec.Shelved{}
 	for node := 0; !ended && node < len(v.graph.Nodes); node++ {
-		if err := v.saveNode(node, c); err != nil {
-			return err
+		if shelving[node], err = v.saveNode(node, c); err != nil {
+			return nil, err
 		}
 	}
 	v.unsavedBytes = 0
+	return func() error { return v.writeCheckpoint(c, shelving) }, nil
+}
+
+func (v *View) writeCheckpoint(c *storage.Checkpoint, shelving map[int]exec.Shelved) error {
+	for node, shelved := range shelving {
+		if shelved == nil {
+			continue
+		}
+		parts, err := shelved()
+		if err != nil {
+			return err
+		}
+		for part, runs := range parts {
+			c.Runs[stateList(node, part)] = runs
+		}
+	}
 	if err := v.store.Save(v.object.ID, c); err != nil {
 		return err
 	}
 	v.Tickets.Log.Trim(c.Epoch)
+	if v.Rows.IsLarge() {
+		v.inBackground(&v.upkeep.filing, "cannot index a view", func(ctx context.Context) (bool, error) { return v.file(ctx, v.Status().Epoch) })
+	}
 	return nil
 }
 
@@ -93,51 +124,15 @@ func (v *View) saveBackfill(epoch storage.Epoch) error {
 // keepAll is the horizon of a log that may not be compacted.
 func keepAll() storage.Epoch { return 0 }
 
-// compact leaves a large view's rows to the background, so that it does not fall behind meanwhile.
-func (v *View) compact(horizon func() storage.Epoch) error {
-	if v.compacting.Load() {
-		return nil
-	}
-	if !v.Rows.IsLarge() || !v.Rows.IsWasteful() {
-		return v.Rows.Compact(context.Background(), v.store.Impatient(), horizon)
-	}
-	v.compacting.Store(true)
-	v.store.Background(func(ctx context.Context) {
-		defer v.compacting.Store(false)
-		if err := v.Rows.Compact(ctx, v.store.Impatient(), horizon); unlessFull(err) != nil && ctx.Err() == nil {
-			slog.Error("cannot compact a view", "view", v.object.Name, "cause", err)
-		}
-	})
-	return nil
-}
-
-// saveAfter shortens the time between saves once the state is large. Replay must then read its keys from disk,
-// and is far slower than the work was at first.
-func (v *View) saveAfter(interval time.Duration) time.Duration {
-	var bytes int64
-	if saved := v.store.Saved(v.object.ID); saved != nil {
-		for _, runs := range saved.Runs {
-			_, own := spill.Runs(runs).Size()
-			bytes += own
-		}
-	}
-	if bytes > 2*paging.LoadedWhole {
-		return interval / 16
-	}
-	return interval
-}
-
 func (v *View) keepsChanges() storage.Retention { return storage.Retention(v.object.KeepsChanges()) }
 
 // saveNode adds what has changed in a node's state to its earlier saves, or starts afresh if those are mostly dead.
-func (v *View) saveNode(node int, c *storage.Checkpoint) error {
+// One that shelves its state leaves that to be finished.
+func (v *View) saveNode(node int, c *storage.Checkpoint) (exec.Shelved, error) {
 	v.busy.Lock()
 	defer v.busy.Unlock()
 	if shelved, err := v.driver.dataflow.Shelve(node); shelved != nil || err != nil {
-		for part, runs := range shelved {
-			c.Runs[stateList(node, part)] = runs
-		}
-		return err
+		return shelved, err
 	}
 	parts := make([][]*storage.Segment, len(v.graph.Nodes[node].From))
 	if saved := v.store.Saved(v.object.ID); saved != nil {
@@ -157,7 +152,7 @@ func (v *View) saveNode(node int, c *storage.Checkpoint) error {
 		}
 		c.Lists[stateList(node, part)] = slices.Concat(parts[part], w.Take())
 	}
-	return err
+	return nil, err
 }
 
 // worthRewriting reports whether saves are so many, or so much of them is dead, that the live rows should replace them.
@@ -203,6 +198,7 @@ func (v *View) restore() (ended bool, err error) {
 		return false, err
 	}
 	v.finishEpoch(c.Epoch)
+	v.upkeep.wantsSave.Store(v.Rows.IsLarge()) // which takes up any filing that was cut short
 	return known.Ended, nil
 }
 

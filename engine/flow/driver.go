@@ -39,6 +39,8 @@ type Config struct {
 	Program connector.Program
 	Clock   clockwork.Clock
 	Space   *spill.Space
+	// OnHeavyWork may be nil.
+	OnHeavyWork func()
 	// Rejections and Meter are set by the runtime.
 	Rejections *source.Rejections
 	Meter      *meter.Meter

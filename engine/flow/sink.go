@@ -86,13 +86,6 @@ func (v *View) Discard() (err error) {
 
 // saveAndCommit writes a checkpoint, and shows the sink's rows that it covers.
 func (v *View) saveAndCommit(ended bool, horizon func() storage.Epoch) error {
-	d := &v.delivery
-	if v.Outbox != nil { // it trims the log itself, and needs the epochs that are left as they were
-		horizon = keepAll
-	}
-	if d.sink == nil {
-		return v.save(v.Status(), ended, horizon)
-	}
 	if err := v.stageAndSave(ended, horizon); err != nil {
 		return err
 	}

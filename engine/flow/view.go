@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgerrcode"
@@ -41,9 +40,9 @@ type View struct {
 
 	delivery     delivery
 	unsavedBytes int64
-	unsavedLimit int64         // how much output it holds in memory
-	saveTime     time.Duration // of the last
-	compacting   atomic.Bool
+	unsavedLimit int64 // how much output it holds in memory
+	saver        saver
+	upkeep       upkeep
 }
 
 // NewView returns the flow of an object that was created at the given epoch, with its saved output.
@@ -102,10 +101,11 @@ func (v *View) publish(p exec.Progress) error {
 	}
 	for _, segment := range segments {
 		segment.Clock = v.driver.env.Clock
-		if v.unsavedBytes += segment.Bytes; v.unsavedBytes > v.unsavedLimit {
-			if err := v.store.Seal(segment); err != nil {
-				return err
-			}
+		v.unsavedBytes += segment.Bytes
+	}
+	if len(segments) > 0 && v.unsavedBytes > v.unsavedLimit {
+		if err := v.store.SealAll(segments); err != nil {
+			return err
 		}
 	}
 	v.Rows.Log.Append(segments...)
@@ -147,13 +147,15 @@ func (v *View) Run(ctx context.Context, config Config, interval time.Duration, h
 	if ended || err != nil {
 		return err
 	}
+	defer func() { err = errors.Join(err, v.saver.await()) }()
 	for {
+		if config.OnHeavyWork != nil && (v.Rows.IsLarge() || v.hasLargeState()) {
+			config.OnHeavyWork()
+		}
 		ended, between, err := v.work(ctx, interval)
 		shutdown := between && errors.Is(context.Cause(ctx), ErrShutdown)
-		if err == nil || shutdown && v.Status().Epoch > v.savedEpoch() {
-			began := time.Now()
-			err = errors.Join(config.Meter.Views.Time(func() error { return v.saveAndCommit(ended, horizon) }), err)
-			v.saveTime = time.Since(began)
+		if err == nil || shutdown && (v.Status().Epoch > v.savedEpoch() || v.upkeep.wantsSave.Load()) {
+			err = errors.Join(v.checkpoint(ended, horizon), err)
 		}
 		if ended || err != nil {
 			return err
@@ -163,29 +165,14 @@ func (v *View) Run(ctx context.Context, config Config, interval time.Duration, h
 
 // work runs epochs until it is time to save. between says that an error came between epochs, so the state is whole.
 func (v *View) work(ctx context.Context, interval time.Duration) (ended, between bool, err error) {
-	var due time.Time
-	var alarm <-chan time.Time
-	expiry := v.Rows.Log.Expiry(v.keepsChanges())
-	if !expiry.IsZero() { // a quiet view saves too, to free its old changes
-		alarm = time.After(time.Until(expiry))
-	}
-	early := func() bool {
-		if time.Now().Before(due) {
-			return true
-		}
-		due, alarm = time.Now().Add(time.Second), time.After(time.Second)
-		return v.store.Impatient().CheckRoom() != nil // it is better to go on for its readers than to wait
-	}
-	// Only the interval may bring a save so soon that saving would take over a quarter of the time.
-	rested := time.Now().Add(min(3*v.saveTime, interval))
-	full := func() bool { return v.unsavedBytes >= max(v.unsavedLimit, 32<<20) && !time.Now().Before(rested) }
-	for due.IsZero() || early() && !full() && !v.delivery.hurry.Load() {
+	next := v.scheduleSave(interval)
+	for !next.isDue() {
 		epoch, err := v.nextViewEpoch(ctx)
 		if err == nil && epoch == storage.Never {
-			if due.IsZero() && !expiry.IsZero() && !time.Now().Before(expiry) {
+			if next.isDueWhileQuiet() {
 				break
 			}
-			if err = v.sleep(ctx, alarm); err == nil {
+			if err = v.sleep(ctx, next.alarm); err == nil {
 				continue
 			}
 		}
@@ -203,10 +190,7 @@ func (v *View) work(ctx context.Context, interval time.Duration) (ended, between
 		if v.Rows.Announce(); ended {
 			return true, true, nil
 		}
-		if due.IsZero() {
-			wait := max(v.saveAfter(interval), time.Until(rested))
-			due, alarm = time.Now().Add(wait), time.After(wait)
-		}
+		next.noteWork()
 	}
 	return false, true, nil
 }

@@ -62,12 +62,9 @@ func New() *Meter {
 	}
 }
 
-// Time takes a checkpoint, and counts it.
-func (c Checkpoints) Time(take func() error) error {
-	began := time.Now()
-	err := take()
+// Count follows a checkpoint.
+func (c Checkpoints) Count(began time.Time, err error) {
 	if c.durations.Observe(time.Since(began).Seconds()); err != nil {
 		c.failures.Inc()
 	}
-	return err
 }

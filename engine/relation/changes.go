@@ -34,12 +34,8 @@ func (r *Relation) Net(after, through storage.Epoch) (retracted, added []Chunk, 
 }
 
 func (r *Relation) netOnDisk(pieces []storage.Piece, columns []int) (retracted, added []Chunk, err error) {
-	shelf := r.space.NewShelf(columns, nil)
-	changes := shelf.NewChanges()
-	if err = r.readAll(context.Background(), pieces, 1, changes.Add); err == nil {
-		err = shelf.Add(changes)
-	}
-	return r.sumChunks(shelf.Runs(), columns, (*tally).negate), r.sumChunks(shelf.Runs(), columns, func(*tally) error { return nil }), err
+	runs, err := r.sortFor(context.Background(), r.newLedger(columns, nil), pieces, 1)
+	return r.sumChunks(runs, columns, (*tally).negate), r.sumChunks(runs, columns, func(*tally) error { return nil }), err
 }
 
 // bytesIn is about how much memory a tally of some pieces would take.

@@ -79,9 +79,7 @@ func (r *Relation) fileThrough(ctx context.Context, epoch storage.Epoch) error {
 	filings := slices.Clone(r.filings)
 	r.mu.Unlock()
 	for _, f := range filings {
-		f.mu.Lock()
-		err := f.follow(ctx, epoch, true)
-		if f.mu.Unlock(); err != nil {
+		if _, err := f.shelve(ctx, epoch, 0); err != nil {
 			return err
 		}
 	}

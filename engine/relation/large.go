@@ -147,7 +147,7 @@ func (t *tally) conflict() error {
 // scanFiled is Scan for all the rows.
 func scanFiled(columns []int, layers []Layer) ([]Chunk, error) {
 	var all spill.Runs
-	key := layers[0].filingBy(Key{}).Key
+	key := Key{layers[0].filingBy(Key{}).Columns, true}
 	for _, layer := range layers {
 		runs, err := layer.filingBy(key).runsAt(layer.Epoch)
 		if err != nil {

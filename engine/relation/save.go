@@ -37,36 +37,58 @@ func (r *Relation) IsLarge() bool {
 	return r.space != nil && tallyBytes(rows, r.Log.Bytes()) > min(quickTally, r.space.Pool.Limit()/3)
 }
 
-// File brings a large relation's filings by some keys up to an epoch, so that it can be searched at once after a restart.
-// It drops those by other keys, which were dropped or made for one statement.
-func (r *Relation) File(ctx context.Context, keys []Key, epoch storage.Epoch) (saved Filed, err error) {
-	if !r.IsLarge() || r.retention.length > 0 {
-		return nil, nil
+func (r *Relation) keepsFilings() bool { return r.IsLarge() && r.retention.length == 0 }
+
+// File brings a large relation's filings by some keys near to an epoch, so that it can be searched at once after a restart.
+// It drops those by other keys, which were dropped or made for one statement, and reports whether it added to any.
+func (r *Relation) File(ctx context.Context, keys []Key, epoch storage.Epoch) (added bool, err error) {
+	if !r.keepsFilings() {
+		return false, nil
 	}
-	if _, retractions := r.Log.Size(); retractions > 0 && !slices.ContainsFunc(keys, func(k Key) bool { return k.Unique }) {
-		r.mu.Lock()
-		if f := r.filed(nil); f != nil { // scans use it
-			keys = append(slices.Clip(keys), f.Key)
+	for _, f := range r.keepOnly(keys) {
+		shelved, err := f.shelve(ctx, epoch, int64(r.space.Portion()/2))
+		if added = added || shelved; err != nil {
+			return added, err
 		}
-		r.mu.Unlock()
 	}
-	var kept []*filing
+	return added, nil
+}
+
+// keepOnly returns the filings by some keys, with any that scans need, and drops the others.
+func (r *Relation) keepOnly(keys []Key) (kept []*filing) {
 	for _, key := range keys {
-		f := r.filingBy(key)
-		if slices.Contains(kept, f) {
-			continue
-		}
-		f.mu.Lock()
-		err := f.follow(ctx, epoch, true)
-		kept, saved = append(kept, f), append(saved, savedFiling{key, len(r.Kinds), f.shelved, f.shelf.Runs()})
-		if f.mu.Unlock(); err != nil {
-			return nil, err
+		if f := r.filingBy(key); !slices.Contains(kept, f) {
+			kept = append(kept, f)
 		}
 	}
+	_, retractions := r.Log.Size()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.filings = kept
-	return saved, nil
+	for _, f := range kept { // a reader that could not tell may have made it
+		f.Unique = slices.ContainsFunc(keys, func(k Key) bool { return k.Unique && slices.Equal(k.Columns, f.Columns) })
+	}
+	if f := r.filed(nil); f != nil && retractions > 0 && !slices.ContainsFunc(kept, func(f *filing) bool { return f.Unique }) {
+		kept = append(kept, f)
+	}
+	r.filings = slices.Clone(kept)
+	return kept
+}
+
+// Filed returns the filings as they are. A checkpoint that has them must have the log as far as it goes now.
+func (r *Relation) Filed() (saved Filed) {
+	if !r.keepsFilings() {
+		return nil
+	}
+	r.mu.Lock()
+	filings := slices.Clone(r.filings)
+	for _, f := range filings {
+		saved = append(saved, savedFiling{Key: f.Key, Width: len(r.Kinds)})
+	}
+	r.mu.Unlock()
+	for i, f := range filings {
+		saved[i].runs, saved[i].Epoch = f.onShelf()
+	}
+	return saved
 }
 
 func filingList(name string, key Key) string { return fmt.Sprint(name, " by ", key.Columns) }

@@ -180,7 +180,10 @@ func (r *Runtime) checkpoint() (err error) {
 	if saved := r.Store.Saved(baseOwner); r.Epoch() == 1 || saved != nil && saved.Epoch == r.Epoch() && !freed && !r.forgetChanges() {
 		return nil
 	}
-	return r.Meter.Journal.Time(r.saveBase)
+	began := time.Now()
+	err = r.saveBase()
+	r.Meter.Journal.Count(began, err)
+	return err
 }
 
 func (r *Runtime) saveBase() (err error) {
@@ -226,13 +229,11 @@ func (r *Runtime) tidyTables() map[catalog.ID]relation.Filed {
 		// Rows of a later epoch may have columns that e does not know.
 		err := e.journaled.Compact(ctx, r.Store, func() storage.Epoch { return min(r.horizon(id), latest.Epoch) })
 		if err == nil && e.view == nil && e.journaled.IsLarge() {
-			filings[id], err = e.journaled.File(ctx, r.Keys(id), latest.Epoch)
-		}
-		if err == nil {
-			continue
+			_, err = e.journaled.File(ctx, r.Keys(id), latest.Epoch)
+			filings[id] = e.journaled.Filed()
 		}
 		// A full disk or a damaged table may not hold up the checkpoint, which is what frees space.
-		if delete(filings, id); !disk.IsFull(err) {
+		if err != nil && !disk.IsFull(err) {
 			slog.Error("cannot compact a table", "table", latest.Catalog.ByID(id).Name, "cause", err)
 		}
 	}

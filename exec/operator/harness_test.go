@@ -232,7 +232,8 @@ func (r *trialRun) save(whole bool) {
 	}
 	r.shelved = map[int][]spill.Runs{}
 	for node := range r.graph.Nodes {
-		if r.shelved[node] = must(r.flow.Shelve(node)); r.shelved[node] != nil {
+		if shelved := must(r.flow.Shelve(node)); shelved != nil {
+			r.shelved[node] = must(shelved())
 			continue
 		}
 		rows := 0

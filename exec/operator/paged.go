@@ -63,6 +63,7 @@ func pagingOf(n *plan.Node) (spec paging.Spec, can bool) {
 	switch op := n.Op.(type) {
 	case *plan.Aggregate:
 		can = op.Updating && !op.Resets && !op.Forgets && op.Expiry == nil
+		spec.Replaces = can && op.Keys == spec.Keys && !op.Aggregates[0].Retractable
 	case *plan.HopAggregate:
 		can, spec.Prompt, spec.Linear = true, true, true
 	case *plan.TopN:

@@ -39,6 +39,8 @@ type Spec struct {
 	Reads []Parts
 	// Linear says that a key need not be whole, even with retractions.
 	Linear bool
+	// Replaces says that it has one part, with a row for each key that replaces any saved before, and no retractions.
+	Replaces bool
 	// Prompt says that its output may not wait for the end of the epoch, because the watermark passes through it.
 	Prompt bool
 }
@@ -60,6 +62,7 @@ type Pager struct {
 	tracking bool       // op's saves follow on from the shelves
 	resident *residents // nil while op has every key
 	shelves  []*spill.Shelf
+	shelved  exec.Shelved // puts on them the changes that were last taken
 	waiting  []*spill.Sorter
 
 	settled   exec.Progress // what op was last told, with nothing waiting
@@ -74,7 +77,7 @@ func NewPager(spec Spec, space *spill.Space, gauge memory.Gauge, worker, workers
 	p := &Pager{Spec: spec, space: space, gauge: gauge, tracking: durable, settled: exec.Progress{Watermark: window.Start}, due: window.End}
 	p.low, p.high = spill.Share(worker, workers)
 	for range spec.Reads {
-		p.shelves = append(p.shelves, space.NewShelf(vector.Positions(spec.Keys), nil))
+		p.shelves = append(p.shelves, p.newShelf(nil))
 		p.waiting = append(p.waiting, space.ByPlace(vector.Positions(spec.Keys)))
 	}
 	var err error
@@ -163,7 +166,7 @@ func (p *Pager) pushWaiting(input int, out exec.Emitter) error {
 // prepare readies the operator for some of the next rows, and returns the last of their places.
 func (p *Pager) prepare(input int, rows *spill.Reader, last int64, out exec.Emitter) (high int64, err error) {
 	next, found, err := rows.Peek()
-	if !found || next == last && (p.retracted || !p.gauge.Pressed()) {
+	if !found || next == last && !p.Replaces && (p.retracted || !p.gauge.Pressed()) {
 		return last, err
 	}
 	if err := p.settle(out); err != nil {

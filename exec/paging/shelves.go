@@ -1,6 +1,11 @@
 package paging
 
 import (
+	"context"
+	"math"
+	"sync"
+
+	"github.com/streamsql/streamsql/exec"
 	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/storage/spill"
 	"github.com/streamsql/streamsql/vector"
@@ -9,20 +14,37 @@ import (
 // LoadedWhole is the most state that a worker reads at a restart. More is loaded as its keys are used, so that starting is quick.
 const LoadedWhole = 96 << 20
 
+func (p *Pager) newShelf(runs spill.Runs) *spill.Shelf {
+	rule := spill.Cancel
+	if p.Replaces {
+		rule = spill.Replace
+	}
+	return p.space.NewShelf(vector.Positions(p.Keys), rule, runs)
+}
+
 // Shelve implements exec.Shelving.
-func (p *Pager) Shelve() (parts []spill.Runs, err error) {
+func (p *Pager) Shelve() (_ exec.Shelved, err error) {
 	if p.resident != nil && p.resident.partial { // loading such a part later would repeat the rows that are shelved now
 		err = p.evict(true)
 	} else {
-		err = p.shelveChanges()
+		err = p.takeChanges()
 	}
-	for _, shelf := range p.shelves {
-		parts = append(parts, shelf.Runs())
-	}
-	return parts, err
+	return p.shelved, err
 }
 
-func (p *Pager) shelveChanges() error {
+// awaitShelving returns when the shelves have all the changes that have been taken.
+func (p *Pager) awaitShelving() (err error) {
+	if p.shelved != nil {
+		_, err = p.shelved()
+	}
+	return err
+}
+
+// takeChanges copies them from the operator. Until they are shelved it must keep their keys.
+func (p *Pager) takeChanges() error {
+	if err := p.awaitShelving(); err != nil {
+		return err
+	}
 	changes := make([]*spill.Sorter, len(p.shelves))
 	for part := range changes {
 		changes[part] = p.shelves[part].NewChanges()
@@ -34,18 +56,26 @@ func (p *Pager) shelveChanges() error {
 	if err != nil {
 		return err
 	}
+	mostRows, watermark := int64(math.MaxInt64), p.settled.Watermark // that are not wasteful
 	if p.resident == nil {
 		p.mostLive = p.op.StateRows()
+		mostRows = 2 * int64(p.mostLive)
 	} else {
 		p.noteDue()
 	}
-	for part, shelf := range p.shelves {
-		if err := shelf.Add(changes[part]); err != nil {
-			return err
+	p.shelved = sync.OnceValues(func() (parts []spill.Runs, err error) {
+		for part, shelf := range p.shelves {
+			runs, err := shelf.Settle(context.Background(), changes[part])
+			if err != nil {
+				return nil, err
+			}
+			shelf.Add(runs)
+			parts = append(parts, shelf.Runs())
 		}
-	}
-	rows, _ := p.shelvedSize()
-	p.tidy(p.resident == nil && rows > 2*int64(p.op.StateRows()), p.settled.Watermark)
+		rows, _ := p.shelvedSize()
+		p.tidy(rows > mostRows, watermark)
+		return parts, nil
+	})
 	return nil
 }
 
@@ -77,14 +107,14 @@ func (p *Pager) shelvedSize() (rows, bytes int64) {
 
 // Unshelve implements exec.Shelving.
 func (p *Pager) Unshelve(part int, runs spill.Runs) {
-	p.shelves[part] = p.space.NewShelf(vector.Positions(p.Keys), runs.Within(p.low, p.high))
+	p.shelves[part] = p.newShelf(runs.Within(p.low, p.high))
 }
 
 // Resume implements exec.Shelving.
 func (p *Pager) Resume(watermark int64) error {
 	p.settled.Watermark = watermark
 	if rows, bytes := p.shelvedSize(); bytes > min(LoadedWhole, p.space.Pool.Limit()/16) {
-		p.resident, p.mostLive = newResidents(), int(rows)
+		p.resident, p.mostLive = p.newResidents(), int(rows)
 		if _, timed := p.op.(timedOperator); timed {
 			if err := p.survey(Scratch, func(timedOperator) error { return nil }); err != nil {
 				return err

@@ -31,11 +31,10 @@ func (ls levels) largest() (bytes int64) {
 
 // levelsOf groups runs that are in the order of their places.
 func levelsOf(runs []storage.Run) (ls levels) {
-	for i, run := range runs {
-		if i == 0 || run.Low < runs[i-1].High {
-			ls = append(ls, nil)
+	for first, end := 0, 1; end <= len(runs); end++ {
+		if end == len(runs) || runs[end].Low < runs[end-1].High {
+			ls, first = append(ls, runs[first:end:end]), end
 		}
-		ls[len(ls)-1] = append(ls[len(ls)-1], run)
 	}
 	return ls
 }

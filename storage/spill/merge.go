@@ -14,6 +14,7 @@ type merge struct {
 	reduce   Reducer // nil if it cannot tell which rows are dead
 	thorough bool    // even a row that is alone at its place may be
 
+	folder
 	space  *Space
 	writer *storage.RunWriter
 	output *Sorter
@@ -28,13 +29,14 @@ func (m *merge) run(ctx context.Context, r *Reader) error {
 		var err error
 		copying := m.reduce == nil
 		high, err = r.Portion(min(m.space.Portion()/2, 1<<20), func(b *vector.Batch) error {
+			rows := m.fold(b, vector.Identity(b.Len))
 			if copying {
-				return m.writer.Write(b, vector.Identity(b.Len))
+				return m.writer.Write(b, rows)
 			}
 			if m.portion == nil {
 				m.portion = vector.NewBatch(b.Kinds())
 			}
-			m.portion.AppendAll(b)
+			m.portion.Append(b, rows)
 			// One key may have more rows than memory holds.
 			if copying = int64(m.portion.Size()) > m.space.Pool.Limit()/8; !copying {
 				return nil

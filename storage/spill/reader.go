@@ -18,7 +18,6 @@ type Reader struct {
 	merged *vector.Batch
 	rows   []int32 // of merged, in order, that are yet to be given
 	sorted vector.Batch
-	ahead  []int64
 }
 
 // A window is the next rows of a level.
@@ -132,13 +131,10 @@ func (r *Reader) Peek() (place int64, found bool, err error) {
 	return storage.Places(r.merged)[r.rows[0]], true, nil
 }
 
-// Ahead returns the places of some of the rows that come next. It follows a Peek that found one.
-func (r *Reader) Ahead() []int64 {
-	r.ahead = r.ahead[:0]
-	for _, row := range r.rows[:min(len(r.rows), vector.BatchRows)] {
-		r.ahead = append(r.ahead, storage.Places(r.merged)[row])
-	}
-	return r.ahead
+// Ahead returns the most rows that Next could, without taking them. It follows a Peek that found one.
+func (r *Reader) Ahead() *vector.Batch {
+	r.sorted.Gather(r.merged, r.rows[:min(len(r.rows), vector.BatchRows)])
+	return &r.sorted
 }
 
 // Next returns some of the next rows that have places up to high, with those, or nil. They last until the next call.

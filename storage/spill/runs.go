@@ -2,7 +2,13 @@ package spill
 
 import (
 	"math"
+	"slices"
+	"sync"
+	"time"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/storage"
 	"github.com/streamsql/streamsql/vector"
 )
@@ -31,11 +37,43 @@ func (runs Runs) Size() (rows, bytes int64) {
 // Read returns a reader of all the rows, by place and then oldest first.
 func (runs Runs) Read() *Reader { return newReader(levelsOf(runs), nil) }
 
-// Find lends take the rows that have any of some places, which ascend. Those of one place come oldest first.
-func (runs Runs) Find(places []int64, take func(*vector.Batch) error) error {
-	if len(places) == 0 {
-		return nil
+// Levels divides the runs into stretches in which each place is in order, oldest first.
+func (runs Runs) Levels() (stretches []Runs) {
+	for _, l := range levelsOf(runs) {
+		stretches = append(stretches, Runs(l))
 	}
+	return stretches
+}
+
+// Find lends take the rows that have any of some places, which ascend. Those of one place come oldest first.
+// It calls take for one batch at a time, but perhaps on another goroutine.
+func (runs Runs) Find(places []int64, take func(*vector.Batch) error) error {
+	// A disk serves many reads at once nearly as fast as one, while pages in the system's cache only need a core.
+	const sampled, searchers, fromDisk = 16, 8, 25 * time.Microsecond
+	sample, rest := places[:min(len(places), sampled)], places[min(len(places), sampled):]
+	began := time.Now()
+	if err := runs.find(sample, take); err != nil || len(rest) == 0 {
+		return err
+	}
+	if time.Since(began) < sampled*fromDisk {
+		return runs.find(rest, take)
+	}
+	var taking sync.Mutex
+	var searches errgroup.Group
+	for share := range slices.Chunk(rest, len(rest)/searchers+1) {
+		searches.Go(func() (err error) {
+			defer sqlerr.Recover(&err)
+			return runs.find(share, func(b *vector.Batch) error {
+				taking.Lock()
+				defer taking.Unlock()
+				return take(b)
+			})
+		})
+	}
+	return searches.Wait()
+}
+
+func (runs Runs) find(places []int64, take func(*vector.Batch) error) error {
 	var found *vector.Batch
 	flush := func() error {
 		if found == nil || found.Len == 0 {

@@ -12,7 +12,7 @@ import (
 	"github.com/streamsql/streamsql/vector"
 )
 
-// shelfLevels is how many a search may have to try before they are merged. At three times as many, writers wait.
+// shelfLevels is how many a search may have to try before they are merged. At four times as many, writers wait.
 const shelfLevels = 6
 
 // A Reducer takes all the rows of some keys, oldest first, and gives fewer that mean the same.
@@ -22,19 +22,22 @@ type Reducer func(changes *vector.Batch, write func(*vector.Batch) error) error
 type Shelf struct {
 	space *Space
 	key   []int
-	net   Reducer // nil unless any stretch of its changes can be reduced by itself
+	rule  Rule
 
-	mu      sync.Mutex
-	runs    Runs
-	merging chan struct{} // closed when the merge that is under way ends
+	mu     sync.Mutex
+	runs   Runs
+	claims []*claim // oldest first
+}
+
+// A claim is the runs of a merge that is under way. Those that come after it can be merged meanwhile.
+type claim struct {
+	runs Runs
+	done chan struct{}
 }
 
 // NewShelf returns a shelf of rows whose key is the given columns.
-func (s *Space) NewShelf(key []int, runs Runs) *Shelf { return &Shelf{space: s, key: key, runs: runs} }
-
-// NewLedger returns a shelf whose changes net reduces whenever they are rewritten, however few of them meet.
-func (s *Space) NewLedger(key []int, runs Runs, net Reducer) *Shelf {
-	return &Shelf{space: s, key: key, runs: runs, net: net}
+func (s *Space) NewShelf(key []int, rule Rule, runs Runs) *Shelf {
+	return &Shelf{space: s, key: key, rule: rule, runs: runs}
 }
 
 // Runs returns what the shelf has now.
@@ -44,73 +47,98 @@ func (s *Shelf) Runs() Runs {
 	return s.runs
 }
 
-// NewChanges returns a sorter for Add.
-func (s *Shelf) NewChanges() *Sorter { return &Sorter{space: s.space, key: s.key, filtered: true} }
+// NewChanges returns a sorter for Settle.
+func (s *Shelf) NewChanges() *Sorter {
+	return &Sorter{space: s.space, folder: s.folder(), filtered: true}
+}
 
-// Add puts on the shelf all that a sorter has been given.
-func (s *Shelf) Add(changes *Sorter) error {
+func (s *Shelf) folder() folder { return folder{rule: s.rule, key: s.key} }
+
+// Settle returns all that a sorter has been given, as runs for Add.
+func (s *Shelf) Settle(ctx context.Context, changes *Sorter) (Runs, error) {
 	if err := changes.Spill(); err != nil {
-		return err
+		return nil, err
 	}
 	runs := Runs(slices.Concat(changes.levels...))
 	if ls := levelsOf(runs); len(ls) > 2 { // rows that came in the order of their places need no merge
-		var err error
-		if runs, err = s.rewrite(context.Background(), s.space.Store, ls, true, merge{reduce: s.net}); err != nil {
-			return err
-		}
+		return s.rewrite(ctx, s.space.Store, ls, merge{})
 	}
+	return runs, nil
+}
+
+// Add puts later changes on the shelf.
+func (s *Shelf) Add(runs Runs) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.runs = slices.Concat(s.runs, runs)
-	return nil
 }
 
 // Tidy starts a merge if one is due. wasteful says that the caller knows most of the rows to be dead.
 // reduce is called on another goroutine.
 func (s *Shelf) Tidy(wasteful bool, reduce Reducer) {
 	s.mu.Lock()
-	ls, busy := levelsOf(s.runs), s.merging
-	first, due := ls.crowded(shelfLevels)
-	if len(ls) > 0 && (wasteful || ls.bytes() > 2*ls.largest()) {
-		first, due = 0, true
+	var backlog chan struct{}
+	if len(s.claims) > 0 && len(levelsOf(s.runs)) > 4*shelfLevels {
+		backlog = s.claims[0].done
 	}
-	if done := make(chan struct{}); due && busy == nil {
-		skipped := len(slices.Concat(ls[:first]...))
-		m := merge{reduce: s.net}
-		if first == 0 {
-			m = merge{reduce: reduce, thorough: wasteful}
-		}
-		if s.space.Store.Background(func(ctx context.Context) { s.mergeInTurn(ctx, skipped, ls[first:], m) }) {
-			s.merging = done
-		}
-	}
+	s.startMerge(wasteful, reduce)
 	s.mu.Unlock()
-	if busy != nil && len(ls) > 3*shelfLevels {
-		<-busy
+	if backlog != nil {
+		<-backlog
 	}
 }
 
-// mergeInTurn replaces the levels that follow the first so many runs.
-func (s *Shelf) mergeInTurn(ctx context.Context, skipped int, ls levels, m merge) {
-	s.space.merging <- struct{}{}
-	// Searches that reach the oldest level mostly find their keys there, so it goes without filters.
-	merged, err := s.rewrite(ctx, s.space.Store.Impatient(), ls, skipped > 0, m)
-	<-s.space.merging
+// startMerge is Tidy without its wait. mu must be held.
+func (s *Shelf) startMerge(wasteful bool, reduce Reducer) {
+	free, idle := s.runs, len(s.claims) == 0
+	if !idle {
+		_, end := s.claims[len(s.claims)-1].within(s.runs)
+		free = s.runs[end:]
+	}
+	ls := levelsOf(free)
+	first, due := ls.crowded(shelfLevels)
+	if idle && len(ls) > 0 && (wasteful || ls.bytes() > 2*ls.largest()) {
+		first, due = 0, true
+	}
+	if !due {
+		return
+	}
+	var m merge
+	if idle && first == 0 { // it has the whole history of its keys
+		m = merge{reduce: reduce, thorough: wasteful}
+	}
+	c := &claim{Runs(slices.Concat(ls[first:]...)), make(chan struct{})}
+	if s.space.Store.Background(func(ctx context.Context) { s.mergeInTurn(ctx, c, m) }) {
+		s.claims = append(s.claims, c)
+	}
+}
+
+func (c *claim) within(runs Runs) (first, end int) {
+	first = slices.Index(runs, c.runs[0])
+	return first, first + len(c.runs)
+}
+
+func (s *Shelf) mergeInTurn(ctx context.Context, c *claim, m merge) {
+	ls := levelsOf(c.runs)
+	turn := s.space.turnFor(ls.bytes())
+	turn.Lock()
+	merged, err := s.rewrite(ctx, s.space.Store.Impatient(), ls, m)
+	turn.Unlock()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err == nil {
-		s.runs = slices.Concat(s.runs[:skipped], merged, s.runs[skipped+len(slices.Concat(ls...)):])
+	if first, end := c.within(s.runs); err == nil {
+		s.runs = slices.Concat(s.runs[:first], merged, s.runs[end:])
 	} else if ctx.Err() == nil && !disk.IsFull(err) {
 		slog.Error("cannot merge stored state, which stays as it was", "cause", err)
 	}
-	close(s.merging)
-	s.merging = nil
+	s.claims = slices.DeleteFunc(s.claims, func(other *claim) bool { return other == c })
+	close(c.done)
 }
 
-func (s *Shelf) rewrite(ctx context.Context, store *storage.Store, ls levels, filtered bool, m merge) (Runs, error) {
-	return store.WriteRuns(filtered, func(w *storage.RunWriter) (err error) {
+func (s *Shelf) rewrite(ctx context.Context, store *storage.Store, ls levels, m merge) (Runs, error) {
+	return store.WriteRuns(true, func(w *storage.RunWriter) (err error) {
 		defer sqlerr.Recover(&err)
-		m.space, m.writer, m.output = s.space, w, s.space.ByPlace(s.key)
+		m.space, m.folder, m.writer, m.output = s.space, s.folder(), w, s.space.ByPlace(s.key)
 		return m.run(ctx, newReader(ls, nil))
 	})
 }

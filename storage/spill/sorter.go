@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/streamsql/streamsql/storage"
+	"github.com/streamsql/streamsql/storage/disk"
 	"github.com/streamsql/streamsql/vector"
 )
 
@@ -13,9 +14,9 @@ const sorterLevels = 40
 // A Sorter takes any number of rows and gives them back in order. Those that tie keep the order in which they came.
 // It holds up to a Portion in memory.
 type Sorter struct {
-	space *Space
-	keys  []vector.SortKey
-	key   []int // that decides a row's place
+	space  *Space
+	keys   []vector.SortKey
+	folder // whose key decides a row's place
 
 	filtered bool // its runs may go on a shelf
 	held     *vector.Batch
@@ -26,7 +27,7 @@ type Sorter struct {
 func (s *Space) ByKeys(keys []vector.SortKey) *Sorter { return &Sorter{space: s, keys: keys} }
 
 // ByPlace returns a sorter that brings together the rows which agree in some columns.
-func (s *Space) ByPlace(key []int) *Sorter { return &Sorter{space: s, key: key} }
+func (s *Space) ByPlace(key []int) *Sorter { return &Sorter{space: s, folder: folder{key: key}} }
 
 // Add takes a copy of b.
 func (s *Sorter) Add(b *vector.Batch) error {
@@ -36,10 +37,16 @@ func (s *Sorter) Add(b *vector.Batch) error {
 	if s.held == nil {
 		s.held = vector.NewBatch(b.Kinds())
 	}
-	if s.held.AppendAll(b); s.held.Size() < s.space.Portion() {
-		return nil
+	disk.YieldCore()
+	before, portion := s.held.Size(), s.space.Portion()
+	s.held.AppendAll(b)
+	switch size := s.held.Size(); {
+	case 2*size-before >= portion: // another like b would not fit
+		return s.write()
+	case before < portion/2 && size >= portion/2: // doubling from here could take twice the portion
+		s.held.Reserve(float64(portion) / float64(size))
 	}
-	return s.write()
+	return nil
 }
 
 // IsEmpty reports whether there are no rows.
@@ -77,12 +84,12 @@ func (s *Sorter) sortHeld() (placed *vector.Batch, rows []int32) {
 	placer := Placer{Key: s.key}
 	placed, rows = placer.Place(s.held), slices.Clone(vector.Identity(s.held.Len))
 	orderOf(s.keys, placed.Kinds()).Sort(placed.Columns, rows)
-	return placed, rows
+	return placed, s.fold(placed, rows)
 }
 
 func (s *Sorter) write() error {
 	written, err := s.space.Store.WriteRuns(s.filtered, func(w *storage.RunWriter) error { return w.Write(s.sortHeld()) })
-	if s.held.Reset(); err != nil {
+	if s.held.Reset(); err != nil || len(written) == 0 {
 		return err
 	}
 	if last := len(s.levels) - 1; last >= 0 && s.keys == nil && written[0].Low >= s.levels[last][len(s.levels[last])-1].High {

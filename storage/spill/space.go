@@ -7,6 +7,7 @@ package spill
 import (
 	"math/bits"
 	"slices"
+	"sync"
 
 	"github.com/streamsql/streamsql/memory"
 	"github.com/streamsql/streamsql/storage"
@@ -22,12 +23,23 @@ type Space struct {
 	Pool  *memory.Pool
 	Store *storage.Store
 
-	merging chan struct{} // one merge at a time bounds their memory, and leaves the other cores to queries
+	merging *mergeTurns
+}
+
+// mergeTurns let one short merge and one long one run at a time. That bounds their memory and leaves the other cores
+// to queries, and the newest levels do not pile up behind a merge that takes a minute.
+type mergeTurns struct{ short, long sync.Mutex }
+
+func (s *Space) turnFor(bytes int64) *sync.Mutex {
+	if bytes > 256<<20 {
+		return &s.merging.long
+	}
+	return &s.merging.short
 }
 
 // NewSpace returns one for a store.
 func NewSpace(store *storage.Store) *Space {
-	return &Space{Pool: memory.NewPool(store.Budget()), Store: store, merging: make(chan struct{}, 1)}
+	return &Space{Pool: memory.NewPool(store.Budget()), Store: store, merging: new(mergeTurns)}
 }
 
 // On returns the same space with another handle on its store.

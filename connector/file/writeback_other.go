@@ -1,7 +1,0 @@
-//go:build !linux
-
-package file
-
-import "os"
-
-func startWriteback(*os.File) {}
