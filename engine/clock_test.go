@@ -158,3 +158,22 @@ func TestSignalEndsEpoch(t *testing.T) {
 		t.Errorf("%d signals took %d epochs, and the view has %s", writers*each, epochs, count)
 	}
 }
+
+// Of several readers that find expired rows at once, only one need tell the stream the time.
+func TestNoReaderSeesExpiredRows(t *testing.T) {
+	r := newRig(t, 0)
+	r.run("CREATE STREAM s (n int) WITH (retention = '1 minute')")
+	for round := 0; round < 40 && !t.Failed(); round++ {
+		r.run("INSERT INTO s VALUES (1)")
+		r.clock.Advance(time.Hour)
+		var reading sync.WaitGroup
+		for range 8 {
+			reading.Go(func() {
+				if rows := r.transcript("TABLE s"); rows != "" {
+					t.Errorf("in round %d, the stream still has %q", round, rows)
+				}
+			})
+		}
+		reading.Wait()
+	}
+}

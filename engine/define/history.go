@@ -67,7 +67,7 @@ func forgotLastEmission(s *runtime.State, graph *plan.Graph, in flow.Stored) (bo
 }
 
 func (e *Editor) warnOfCutHistory(o *catalog.Object) error {
-	if _, err := e.Runtime.Age(o.Plan.Relations()); err != nil {
+	if _, err := e.Runtime.Age(e.Runtime.Epoch(), o.Plan.Relations()); err != nil {
 		return err
 	}
 	cut, err := e.cutInputs(o)

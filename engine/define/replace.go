@@ -161,7 +161,7 @@ func (e *Editor) startStandIns(standIns []*catalog.Object, partialHistory bool) 
 				return pending.ErrUncommitted(input)
 			}
 		}
-		if _, err := e.Runtime.Age(standIn.Needs); err != nil {
+		if _, err := e.Runtime.Age(e.Runtime.Epoch(), standIn.Needs); err != nil {
 			return err
 		}
 		c.Changes = append(c.Changes, catalog.Change{New: standIn})

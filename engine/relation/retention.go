@@ -171,12 +171,12 @@ func (r *Relation) gainsRows(after, through storage.Epoch) (bool, error) {
 	return next <= through, err
 }
 
-// NeedsClock reports whether rows would expire if the log were told the time.
-func (r *Relation) NeedsClock(now int64) (bool, error) {
+// NeedsClock reports whether rows that an epoch has would expire if the log were told the time.
+func (r *Relation) NeedsClock(epoch storage.Epoch, now int64) (bool, error) {
 	if r.retention.length == 0 || r.retention.column >= 0 {
 		return false, nil
 	}
-	cut, err := r.CutAt(storage.Never)
+	cut, err := r.CutAt(epoch)
 	if err != nil {
 		return false, err
 	}

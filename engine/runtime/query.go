@@ -16,7 +16,7 @@ import (
 // and first an empty one to say that the query has begun. labels may be nil.
 func (r *Runtime) Follow(ctx context.Context, graph *plan.Graph, labels flow.Labeller, deliver func([]*vector.Batch) error, notify func(*sqlerr.Error) error) error {
 	defer r.listen(graph)()
-	if _, err := r.Age(graph.Relations()); err != nil {
+	if _, err := r.Age(r.Epoch(), graph.Relations()); err != nil {
 		return err
 	}
 	if graph.ReadsClock() {

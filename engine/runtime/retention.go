@@ -1,16 +1,20 @@
 package runtime
 
-import "github.com/streamsql/streamsql/catalog"
+import (
+	"github.com/streamsql/streamsql/catalog"
+	"github.com/streamsql/streamsql/storage"
+)
 
-// Age tells the time to those of some streams whose rows would then expire, and reports whether there were any.
-func (r *Runtime) Age(ids []catalog.ID) (aged bool, err error) {
+// Age tells the time to those of some streams whose rows as of an epoch would then expire, and reports whether there were any.
+// Another caller's tick does not count until that epoch has it.
+func (r *Runtime) Age(epoch storage.Epoch, ids []catalog.ID) (aged bool, err error) {
 	var due []catalog.ID
 	for _, id := range ids {
 		e := r.State().entry(id)
 		if e == nil {
 			continue
 		}
-		if needs, err := e.journaled.NeedsClock(r.now()); err != nil {
+		if needs, err := e.journaled.NeedsClock(epoch, r.now()); err != nil {
 			return false, err
 		} else if needs {
 			due = append(due, id)
@@ -31,7 +35,7 @@ func (r *Runtime) expire() (freed bool, err error) {
 			streams = append(streams, id)
 		}
 	}
-	if _, err := r.Age(streams); err != nil {
+	if _, err := r.Age(s.Epoch, streams); err != nil {
 		return false, err
 	}
 	for _, id := range streams {

@@ -159,7 +159,7 @@ func (x *execution) sendText(columns []vector.Column, rows [][]string) error {
 
 // age has the statement see which rows of some relations the clock has expired. It keeps the definitions that it has.
 func (x *execution) age(ids ...catalog.ID) error {
-	aged, err := x.runtime.Age(ids)
+	aged, err := x.runtime.Age(x.state.Epoch, ids)
 	if aged && err == nil && x.runtime.State().Catalog == x.state.Catalog {
 		return x.Refresh()
 	}
