@@ -33,8 +33,8 @@ func (b Budget) Held() int64 { return int64(b) / 3 }
 // Piece is the most that may be built in one piece, which is then copied a few times on its way.
 func (b Budget) Piece() int64 { return int64(b) / 8 }
 
-// Cache is the size of the storage's block cache, which is outside the heap.
-func (b Budget) Cache() int64 { return min(max(int64(b)/16, 2<<20), 64<<20) }
+// Cache is the size of the storage's block cache, which is outside the heap. Pebble counts its memory tables against it.
+func (b Budget) Cache() int64 { return min(max(int64(b)/16, 2<<20), 192<<20) }
 
 // WriteBuffer is the size of each of the storage's memory tables, which are outside the heap too.
 func (b Budget) WriteBuffer() int64 { return min(max(int64(b)/32, 2<<20), 32<<20) }

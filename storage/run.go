@@ -66,6 +66,7 @@ func filterKey(run uint64) []byte { return append(key(runPrefix, run), 0xff) }
 type pager struct {
 	*pebble.Iterator
 	id     uint64
+	end    []byte
 	buffer *[]byte
 }
 
@@ -73,17 +74,23 @@ var pageBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 func (t *table) withPager(use func(*pager) error) error {
 	defer runtime.KeepAlive(t)
-	it, err := t.store.data.NewIter(&pebble.IterOptions{LowerBound: key(runPrefix, t.id), UpperBound: filterKey(t.id)})
+	end := filterKey(t.id)
+	it, err := t.store.data.NewIter(&pebble.IterOptions{LowerBound: key(runPrefix, t.id), UpperBound: end})
 	if err != nil {
 		return err
 	}
 	buffer := pageBuffers.Get().(*[]byte)
 	defer pageBuffers.Put(buffer)
-	err = use(&pager{Iterator: it, id: t.id, buffer: buffer})
+	err = use(&pager{Iterator: it, id: t.id, end: end, buffer: buffer})
 	if failure := it.Close(); failure != nil {
 		return errBlock(t.id, failure)
 	}
 	return err
+}
+
+// seek moves to the first page that can have a place. Without a limit, Pebble would first try stepping there, and read four pages in vain.
+func (p *pager) seek(place int64) bool {
+	return p.SeekGEWithLimit(pageKey(p.id, place), p.end) == pebble.IterValid
 }
 
 // page lasts until the next call.
@@ -125,7 +132,7 @@ func (r Run) Find(places []int64, visit func(page *vector.Batch, rows []int32) e
 
 func (p *pager) find(places []int64, visit func(*vector.Batch, []int32) error) error {
 	var rows []int32
-	for more := p.SeekGE(pageKey(p.id, places[0])); more; {
+	for more := p.seek(places[0]); more; {
 		page, err := p.page()
 		if err != nil {
 			return err
@@ -139,7 +146,7 @@ func (p *pager) find(places []int64, visit func(*vector.Batch, []int32) error) e
 		case goesOn:
 			more = p.Next()
 		case len(places) > 0:
-			more = p.SeekGE(pageKey(p.id, places[0]))
+			more = p.seek(places[0])
 		default:
 			return nil
 		}
