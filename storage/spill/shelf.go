@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"weak"
 
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/storage"
@@ -13,7 +14,7 @@ import (
 )
 
 // shelfLevels is how many a search may have to try before they are merged. At four times as many, writers wait.
-const shelfLevels = 6
+const shelfLevels = 10
 
 // A Reducer takes all the rows of some keys, oldest first, and gives fewer that mean the same.
 type Reducer func(changes *vector.Batch, write func(*vector.Batch) error) error
@@ -26,7 +27,8 @@ type Shelf struct {
 
 	mu     sync.Mutex
 	runs   Runs
-	claims []*claim // oldest first
+	claims []*claim                   // oldest first
+	spare  weak.Pointer[vector.Batch] // the last sorter's memory, until it is collected
 }
 
 // A claim is the runs of a merge that is under way. Those that come after it can be merged meanwhile.
@@ -49,16 +51,24 @@ func (s *Shelf) Runs() Runs {
 
 // NewChanges returns a sorter for Settle.
 func (s *Shelf) NewChanges() *Sorter {
-	return &Sorter{space: s.space, folder: s.folder(), filtered: true}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	held := s.spare.Value()
+	s.spare = weak.Pointer[vector.Batch]{}
+	return &Sorter{space: s.space, folder: s.folder(), filtered: true, held: held}
 }
 
 func (s *Shelf) folder() folder { return folder{rule: s.rule, key: s.key} }
 
 // Settle returns all that a sorter has been given, as runs for Add.
 func (s *Shelf) Settle(ctx context.Context, changes *Sorter) (Runs, error) {
+	held := weak.Make(changes.held)
 	if err := changes.Spill(); err != nil {
 		return nil, err
 	}
+	s.mu.Lock()
+	s.spare = held
+	s.mu.Unlock()
 	runs := Runs(slices.Concat(changes.levels...))
 	if ls := levelsOf(runs); len(ls) > 2 { // rows that came in the order of their places need no merge
 		return s.rewrite(ctx, s.space.Store, ls, merge{})
