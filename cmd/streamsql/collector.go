@@ -5,11 +5,15 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 )
 
 // leastGarbage is how much is allocated between collections, at least. By default a server with little data would
 // collect a hundred times a second under small statements. A memory limit still comes first.
 const leastGarbage = 32 << 20
+
+// lentGarbage takes the place of leastGarbage while it is more.
+var lentGarbage atomic.Uint64
 
 // paceCollector sets the garbage collector's percentage now and after every collection, unless the user has set one.
 func paceCollector() {
@@ -23,7 +27,7 @@ func pace(before int) {
 	const leastHeap = 4 << 20 // the runtime scales its own minimum by the percentage too
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	percent := 100 * int(max(leastGarbage/max(live[0].Value.Uint64(), leastHeap), 1))
+	percent := 100 * int(max(max(leastGarbage, lentGarbage.Load())/max(live[0].Value.Uint64(), leastHeap), 1))
 	if percent != before {
 		debug.SetGCPercent(percent)
 	}

@@ -67,7 +67,7 @@ func (o *serverOptions) open(use func(*servers) error) error {
 		defer p.close()
 	}
 	paceCollector()
-	o.config.OnHeavyWork = threadLender(o.config.Memory)
+	o.config.OnHeavyWork = lendForHeavyWork(o.config.Memory)
 	began := time.Now()
 	slog.Info("starting", "version", fullVersion(), "data_dir", o.config.DataDir, "memory_bytes", int64(o.config.Memory), "pid", os.Getpid())
 	err := withEngine(o.config, func(e *engine.Engine) error {
