@@ -65,7 +65,7 @@ func (s *Store) copyTo(dir string) error {
 	}
 	o := options(files, 0)
 	o.DisableAutomaticCompactions = true
-	copied, err := pebble.Open(files.PathJoin(dir, dataDir), o)
+	copied, err := openPebble(files.PathJoin(dir, dataDir), o)
 	if err != nil {
 		return err
 	}

@@ -121,7 +121,7 @@ func (s *Store) open(files vfs.FS, dir string) error {
 	s.files = disk.NewGuard(files, dir)
 	o := options(s.files, s.budget)
 	o.Logger = s.log
-	if s.data, err = pebble.Open(files.PathJoin(dir, dataDir), o); err != nil { // which locks the directory
+	if s.data, err = openPebble(files.PathJoin(dir, dataDir), o); err != nil { // which locks the directory
 		return errOpen(err)
 	}
 	if !marked {
@@ -136,6 +136,16 @@ func (s *Store) open(files vfs.FS, dir string) error {
 		return errOpen(err)
 	}
 	return nil
+}
+
+func openPebble(dir string, o *pebble.Options) (*pebble.DB, error) {
+	turn := new(compactionTurn)
+	o.Experimental.CompactionScheduler = turn
+	db, err := pebble.Open(dir, o)
+	if err == nil {
+		turn.Done()
+	}
+	return db, err
 }
 
 func options(files vfs.FS, budget memory.Budget) *pebble.Options {
