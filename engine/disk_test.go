@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -24,9 +25,18 @@ type smallDisk struct {
 	vfs.FS
 	others atomic.Int64
 	ranDry atomic.Bool
+	linked sync.Map // the paths whose bytes count under another name
+}
+
+func (d *smallDisk) Link(old, path string) error {
+	d.linked.Store(old, true)
+	return d.FS.Link(old, path)
 }
 
 func (d *smallDisk) used(path string) (bytes int64) {
+	if _, linked := d.linked.Load(path); linked {
+		return 0
+	}
 	if info, err := d.Stat(path); err == nil && !info.IsDir() {
 		return info.Size()
 	}
