@@ -80,6 +80,7 @@ func (d *Dataflow) build(n *node, config Config) (err error) {
 				return err
 			}
 			t.watch(config.Space, n.Op)
+			t.mayWiden = mayWiden(n.Op)
 		}
 	}
 	return nil

@@ -32,7 +32,7 @@ func (m *mailbox) add(b *vector.Batch, rows []int32, sequence int) error {
 		return nil
 	}
 	last := len(m.letters) - 1
-	if last < 0 || m.letters[last].sequence != sequence || m.letters[last].rows.Len+len(rows) > vector.BatchRows {
+	if last < 0 || m.letters[last].sequence != sequence || !m.letters[last].rows.HasRoomFor(len(rows)) {
 		if err := m.makeRoom(); err != nil {
 			return err
 		}

@@ -20,6 +20,7 @@ type task struct {
 
 	rowsIn, rowsOut int64
 
+	mayWiden  bool
 	owed      bool // it has had rows or news since it was last told of an epoch's end
 	satisfied bool
 }
@@ -59,6 +60,9 @@ func (t *task) settle(err error) error {
 func (t *task) Emit(b *vector.Batch) error {
 	if err := t.flow.ctx.Err(); err != nil || b.Len == 0 {
 		return err
+	}
+	if t.mayWiden && isWide(b) {
+		return t.emitHalves(b)
 	}
 	t.rowsOut += int64(b.Len)
 	wanted := false

@@ -17,6 +17,7 @@ import (
 	"github.com/streamsql/streamsql/endpoint"
 	"github.com/streamsql/streamsql/engine"
 	"github.com/streamsql/streamsql/engine/flow"
+	"github.com/streamsql/streamsql/sqlerr"
 )
 
 const (
@@ -131,6 +132,7 @@ func (s *Server) route(pattern string, handle func(*exchange) error) {
 }
 
 func (s *Server) handle(x *exchange, handle func(*exchange) error) (err error) {
+	defer sqlerr.Recover(&err)
 	if err := cmp.Or(checkOrigin(x.request), s.checkReach(x)); err != nil {
 		return err
 	}

@@ -16,6 +16,8 @@ type Gauge struct {
 	Holder string
 	// Wake, if set, is called when the holder is pressed. It may not block.
 	Wake func()
+	// Unbounded says that the holder's vectors grow until it moves. Room is kept for the copy that doubling one takes.
+	Unbounded bool
 
 	account         *account // nil while the holder has been small
 	taken, interval int64
@@ -49,7 +51,10 @@ func (g *Gauge) Measure(holder any, movable bool) error {
 		g.account = &account{wake: g.Wake}
 		g.cleanup = runtime.AddCleanup(g, func(a *account) { pool.set(a, 0, false) }, g.account)
 	}
-	bytes := SizeOf(holder)
+	bytes, largestVector := survey(holder)
+	if g.Unbounded && movable {
+		bytes += largestVector
+	}
 	// One that keeps little of what passes through it is measured less and less often.
 	g.measured, g.taken, g.interval = time.Now(), 0, min(max(2*g.taken, bytes/8), g.Pool.Limit()/32)
 	if !g.Pool.set(g.account, bytes, movable) {

@@ -24,19 +24,30 @@ var (
 
 // SizeOf estimates the bytes that can be reached from v, which nothing may be changing.
 // Its cost follows the number of fields, not of rows.
-func SizeOf(v any) int64 { return walk{}.beyond(reflect.ValueOf(v)) }
+func SizeOf(v any) int64 {
+	bytes, _ := survey(v)
+	return bytes
+}
 
-// A walk has the addresses that have been counted.
-type walk map[unsafe.Pointer]bool
+func survey(v any) (bytes, largestVector int64) {
+	w := &walk{counted: map[unsafe.Pointer]bool{}}
+	bytes = w.beyond(reflect.ValueOf(v))
+	return bytes, w.largestVector
+}
 
-func (w walk) first(address unsafe.Pointer) bool {
-	seen := w[address]
-	w[address] = true
+type walk struct {
+	counted       map[unsafe.Pointer]bool
+	largestVector int64
+}
+
+func (w *walk) first(address unsafe.Pointer) bool {
+	seen := w.counted[address]
+	w.counted[address] = true
 	return address != nil && !seen
 }
 
 // beyond is the bytes that v leads to, without its own.
-func (w walk) beyond(v reflect.Value) (bytes int64) {
+func (w *walk) beyond(v reflect.Value) (bytes int64) {
 	if !v.IsValid() || !leads(v.Type()) {
 		return 0
 	}
@@ -61,7 +72,9 @@ func (w walk) beyond(v reflect.Value) (bytes int64) {
 		}
 	default:
 		if v.Type() == vectorType && v.CanAddr() {
-			return int64((*vector.Vector)(v.Addr().UnsafePointer()).Footprint())
+			bytes = int64((*vector.Vector)(v.Addr().UnsafePointer()).Footprint())
+			w.largestVector = max(w.largestVector, bytes)
+			return bytes
 		}
 		for i := range v.NumField() {
 			bytes += w.beyond(v.Field(i))
@@ -70,7 +83,7 @@ func (w walk) beyond(v reflect.Value) (bytes int64) {
 	return bytes
 }
 
-func (w walk) elements(v reflect.Value) (bytes int64) {
+func (w *walk) elements(v reflect.Value) (bytes int64) {
 	n := v.Len()
 	if n == 0 || !leads(v.Type().Elem()) {
 		return 0
@@ -85,7 +98,7 @@ func (w walk) elements(v reflect.Value) (bytes int64) {
 	return bytes * int64(n) / int64(taken)
 }
 
-func (w walk) entries(v reflect.Value) (bytes int64) {
+func (w *walk) entries(v reflect.Value) (bytes int64) {
 	var taken int64
 	for entry := v.MapRange(); taken < samples && entry.Next(); taken++ {
 		bytes += w.beyond(entry.Key()) + w.beyond(entry.Value())

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
-	"log/slog"
 	"net"
-	"runtime/debug"
 	"sync/atomic"
 	"time"
 
@@ -246,11 +244,6 @@ func (c *conn) readyForQuery() error {
 
 // guard turns a panic into XX000, so that a bug costs one statement and not the server.
 func guard(f func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			slog.Error("internal error", "panic", cause, "stack", string(debug.Stack()))
-			err = sqlerr.New(pgerrcode.InternalError, "internal error: %v", cause)
-		}
-	}()
+	defer sqlerr.Recover(&err)
 	return f()
 }

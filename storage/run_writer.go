@@ -20,17 +20,16 @@ type RunWriter struct {
 	store    *Store
 	filtered bool
 
-	page     *vector.Batch
-	rowBytes int // of late
-	encoded  []byte
-	summary  RunSummary
-	table    *tableWriter // nil while the run is small
-	runs     []Run
+	page    *vector.Batch
+	encoded []byte
+	summary RunSummary
+	table   *tableWriter // nil while the run is small
+	runs    []Run
 }
 
 // WriteRuns returns what fill writes. Runs that will be searched should be filtered.
 func (s *Store) WriteRuns(filtered bool, fill func(*RunWriter) error) ([]Run, error) {
-	w := &RunWriter{store: s, filtered: filtered, rowBytes: pageBytes}
+	w := &RunWriter{store: s, filtered: filtered}
 	err := fill(w)
 	if err == nil {
 		err = w.endRun()
@@ -57,9 +56,9 @@ func (w *RunWriter) Write(b *vector.Batch, rows []int32) error {
 			}
 			continue
 		}
-		n := min(len(rows), 1+(full-w.page.Size())/w.rowBytes)
+		n := b.Fitting(rows, full-w.page.Size())
 		w.page.Append(b, rows[:n])
-		rows, w.rowBytes = rows[n:], w.page.Size()/w.page.Len
+		rows = rows[n:]
 	}
 	return nil
 }

@@ -41,6 +41,31 @@ func NewBatchLike(b *Batch) *Batch {
 	return like
 }
 
+// HasRoomFor reports whether a batch that is being filled should take so many more rows.
+func (b *Batch) HasRoomFor(rows int) bool {
+	return b.Len == 0 || b.Len+rows <= BatchRows && b.Size() < fullBytes
+}
+
+// CopiedSize is about the Size that a copy of some rows would have.
+func (b *Batch) CopiedSize(rows []int32) (bytes int) {
+	for _, column := range b.Columns {
+		bytes += column.copiedSize(rows)
+	}
+	return bytes
+}
+
+// Fitting returns how many of some rows can be copied in about so many bytes, or else one.
+func (b *Batch) Fitting(rows []int32, bytes int) int {
+	for n := min(len(rows), bytes/(8*max(len(b.Columns), 1))); n > 1; {
+		size := b.CopiedSize(rows[:n])
+		if size <= bytes+bytes/16 {
+			return n
+		}
+		n = n * bytes / size
+	}
+	return 1
+}
+
 // Reserve makes room for so many times the rows that b has.
 func (b *Batch) Reserve(times float64) {
 	for _, column := range b.Columns {

@@ -68,6 +68,23 @@ func (v *Vector) appendCopies(src *Vector, rows []int32, paired bool) {
 	}
 }
 
+// copiedSize is the Size that a copy of some rows would have. Where rows share a value, that can be far above v's.
+func (v *Vector) copiedSize(rows []int32) int {
+	bytes := 8 * len(rows)
+	switch layout := v.Kind.layout(); {
+	case len(v.Data) == 0 || layout == inWord:
+	case layout == inData:
+		for _, row := range rows {
+			bytes += int(v.Words[row] & lengthMask)
+		}
+	default:
+		for _, row := range rows {
+			bytes += len(v.Numeric(int(row)).Text)
+		}
+	}
+	return bytes
+}
+
 // takeRepeats empties and returns the long values that equal the one before, as the new row of an update mostly does the old.
 // Those can share a copy. No more than two do, so that Size stays a fair guide to the work in the rows.
 func takeRepeats(words []int64, data []byte) (repeats []int32) {

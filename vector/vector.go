@@ -216,3 +216,6 @@ func (v *Vector) Size() int { return 8*(len(v.Words)+len(v.Nulls)) + len(v.Data)
 func (v *Vector) Footprint() int {
 	return 8*(cap(v.Words)+cap(v.Nulls)) + cap(v.Data)*int(BoolWord(!v.borrowed))
 }
+
+// OwnData is the length of Data, unless that is borrowed.
+func (v *Vector) OwnData() int { return len(v.Data) * int(BoolWord(!v.borrowed)) }

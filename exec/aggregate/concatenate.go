@@ -5,6 +5,7 @@ import (
 
 	"github.com/jackc/pgerrcode"
 
+	"github.com/streamsql/streamsql/memory/ceiling"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/array"
@@ -96,6 +97,7 @@ func (j *jsonJoiner) writeArray(rows *vector.Batch, _ vector.Kind) error {
 			j.text = append(j.text, "\n "...)
 		}
 		j.text, separator = j.values.Append(j.text, values, row), ", "
+		ceiling.Enforce(len(j.text))
 	}
 	j.text = append(j.text, ']')
 	return nil
@@ -115,6 +117,7 @@ func (j *jsonJoiner) writeObject(rows *vector.Batch, result vector.Kind) (err er
 			return err
 		}
 		j.text, separator = j.values.Append(append(j.text, " : "...), values, row), ", "
+		ceiling.Enforce(len(j.text))
 	}
 	j.text = append(j.text, " }"...)
 	return nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/streamsql/streamsql/exec/expr/builtin"
 	"github.com/streamsql/streamsql/exec/expr/kernel"
+	"github.com/streamsql/streamsql/memory/ceiling"
 	"github.com/streamsql/streamsql/vector/datetime"
 )
 
@@ -25,11 +26,25 @@ func Fold(e *Expr, zone *datetime.Zone) (*Expr, error) {
 	return e, nil
 }
 
+// A Folder folds expressions whose values will be kept together, and refuses more of those than memory allows.
+type Folder struct{ bytes int }
+
+// Fold is the function of that name.
+func (f *Folder) Fold(e *Expr, zone *datetime.Zone) (*Expr, error) {
+	folded, err := Fold(e, zone)
+	if err == nil && folded != e && folded.Op == OpConstant {
+		f.bytes += len(folded.Value.Data)
+		ceiling.EnforceSum("Computing these constants", f.bytes)
+	}
+	return folded, err
+}
+
 func foldCall(original *Expr, zone *datetime.Zone) (*Expr, error) {
 	e, fixed := original, 0
 	var variable *Variable
+	var folder Folder
 	for i, arg := range original.Args {
-		arg, err := Fold(arg, zone)
+		arg, err := folder.Fold(arg, zone)
 		if err != nil {
 			return nil, err
 		}
@@ -56,7 +71,8 @@ func foldCall(original *Expr, zone *datetime.Zone) (*Expr, error) {
 	if err := f.Run(&call, 1); err != nil {
 		return nil, err
 	}
-	return &Expr{Op: OpConstant, Type: e.Type, Value: &call.Out, Pos: e.Pos}, nil
+	value := call.Out // a pointer into the call would keep its arguments alive
+	return &Expr{Op: OpConstant, Type: e.Type, Value: &value, Pos: e.Pos}, nil
 }
 
 func foldConnective(e *Expr, zone *datetime.Zone) (*Expr, error) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/streamsql/streamsql/exec/expr/kernel"
+	"github.com/streamsql/streamsql/memory/ceiling"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
 )
@@ -14,13 +15,15 @@ import (
 // and neither does a row for which a function's argument is NULL.
 type Program struct {
 	root    *scope
+	built   int // bytes of data that the calls of this run have made
 	outputs []*slot
 	results []*vector.Vector
 }
 
 // Compile prepares exprs for evaluation. What they have in common is computed once.
 func Compile(exprs []*Expr, zone *datetime.Zone) (*Program, error) {
-	p := &Program{root: newScope(nil, zone), outputs: make([]*slot, len(exprs)), results: make([]*vector.Vector, len(exprs))}
+	p := &Program{outputs: make([]*slot, len(exprs)), results: make([]*vector.Vector, len(exprs))}
+	p.root = newScope(nil, zone, &p.built)
 	graph := graph{nodes: map[string]*node{}}
 	for i, e := range exprs {
 		n, err := graph.add(e)
@@ -38,6 +41,7 @@ func (p *Program) Run(b *vector.Batch) ([]*vector.Vector, error) {
 	for _, column := range p.root.columns {
 		column.vector = b.Columns[column.index]
 	}
+	p.built = 0
 	if err := p.root.run(b.Len); err != nil {
 		return nil, err
 	}
@@ -103,14 +107,19 @@ type callStep struct {
 	args     []*slot
 	call     kernel.Call
 	repeats  *repeats // or nil
+	built    *int     // the program's
 }
 
-func (s *callStep) run(n int) error {
+func (s *callStep) run(n int) (err error) {
 	for i, arg := range s.args {
 		s.call.Args[i] = arg.vector
 	}
 	if s.repeats != nil && s.repeats.find(&s.call, n) {
-		return s.repeats.run(s.function, &s.call)
+		err = s.repeats.run(s.function, &s.call)
+	} else {
+		err = s.function.Run(&s.call, n)
 	}
-	return s.function.Run(&s.call, n)
+	*s.built += s.call.Out.OwnData()
+	ceiling.EnforceSum("Computing these expressions", *s.built)
+	return err
 }

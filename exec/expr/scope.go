@@ -14,6 +14,7 @@ import (
 type scope struct {
 	parent  *scope
 	zone    *datetime.Zone
+	built   *int // the program's
 	slots   map[*node]*slot
 	steps   []step
 	columns []*columnSlot // only at the root
@@ -27,8 +28,8 @@ type importSlot struct {
 	gathered vector.Vector
 }
 
-func newScope(parent *scope, zone *datetime.Zone) *scope {
-	return &scope{parent: parent, zone: zone, slots: map[*node]*slot{}}
+func newScope(parent *scope, zone *datetime.Zone, built *int) *scope {
+	return &scope{parent: parent, zone: zone, built: built, slots: map[*node]*slot{}}
 }
 
 func (s *scope) run(n int) error {
@@ -94,7 +95,7 @@ func (s *scope) newStep(n *node) (step, *vector.Vector) {
 }
 
 func (s *scope) newCall(n *node) *callStep {
-	step := &callStep{function: n.function, args: make([]*slot, len(n.args))}
+	step := &callStep{function: n.function, args: make([]*slot, len(n.args)), built: s.built}
 	step.call = kernel.Call{Zone: s.zone, Type: n.Type, Catalog: n.Catalog, Args: make([]*vector.Vector, len(n.args)), Constants: n.constantArgs()}
 	step.repeats = newRepeats(n, step.call.Constants)
 	for i, arg := range n.args {
@@ -114,7 +115,7 @@ func (s *scope) arms(nodes []*node) []arm {
 		if i == 0 || s.isFree(n) {
 			arms[i] = arm{result: s.place(n)}
 		} else {
-			inner := newScope(s, s.zone)
+			inner := newScope(s, s.zone, s.built)
 			arms[i] = arm{result: inner.place(n), scope: inner}
 		}
 	}

@@ -37,6 +37,7 @@ type Overflow struct {
 
 // ByKey returns an Overflow for an operator that treats apart the rows that differ in so many leading columns.
 func ByKey(space *spill.Space, gauge memory.Gauge, build func() (Drainable, error), inputs, keys int) (o *Overflow, err error) {
+	gauge.Unbounded = true
 	o = &Overflow{space: space, gauge: gauge, build: build, inputs: inputs}
 	o.newSorter, o.finish = func() *spill.Sorter { return space.ByPlace(vector.Positions(keys)) }, o.runInPortions
 	o.op, err = build()
@@ -46,6 +47,7 @@ func ByKey(space *spill.Space, gauge memory.Gauge, build func() (Drainable, erro
 // InOrder returns an Overflow for an operator that gives the first count of its rows, in order: at the end or, if
 // stepwise, at every step.
 func InOrder(space *spill.Space, gauge memory.Gauge, build func() (Drainable, error), keys []vector.SortKey, count int64, stepwise bool) (o *Overflow, err error) {
+	gauge.Unbounded = true
 	o = &Overflow{space: space, gauge: gauge, build: build, inputs: 1, stepwise: stepwise}
 	o.newSorter = func() *spill.Sorter { return space.ByKeys(keys) }
 	o.finish = func(rows []*spill.Reader, out exec.Emitter) error { return emitFirst(rows[0], count, out) }

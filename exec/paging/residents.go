@@ -68,15 +68,16 @@ func (r *residents) use(placed *vector.Batch, parts Parts, missing [][]int64) {
 // admit loads the state that some of an input's rows need, whose places ascend. It stops once that is a Portion,
 // and returns the last place that is ready.
 func (p *Pager) admit(input int, placed *vector.Batch) (high int64, err error) {
-	const rowsAtOnce = 512
 	p.resident.partial = p.resident.partial || p.Reads[input]&(1<<input) == 0
 	loaded, missing, places := 0, make([][]int64, len(p.shelves)), storage.Places(placed)
 	var some vector.Batch
+	var stride vector.Stride
 	for first, end := 0, 0; end < len(places) && loaded <= p.space.Portion(); first = end {
-		high = places[min(first+rowsAtOnce, len(places))-1]
+		high = places[min(first+stride.Len(), len(places))-1]
 		end = sort.Search(len(places), func(row int) bool { return places[row] > high })
 		some.Gather(placed, vector.Identity(end)[first:])
 		p.resident.use(&some, p.Reads[input], missing)
+		before := loaded
 		for part := range missing {
 			err := p.fetch(part, missing[part], func(b *vector.Batch) error {
 				loaded += b.Size()
@@ -86,6 +87,7 @@ func (p *Pager) admit(input int, placed *vector.Batch) (high int64, err error) {
 				return 0, err
 			}
 		}
+		stride.Took(some.Len, loaded-before)
 	}
 	if loaded > 0 {
 		err = p.op.Resume(p.settled.Watermark)

@@ -32,15 +32,36 @@ func Check(what string, bytes int) error {
 	if bytes <= Bytes() {
 		return nil
 	}
+	return errPast(what, bytes, Bytes())
+}
+
+func errPast(what string, bytes, allowed int) error {
 	return sqlerr.New(pgerrcode.OutOfMemory, "out of memory").
-		WithDetail("%s needs %s or more in one piece, and the memory budget allows %s.", what, humanize.IBytes(uint64(bytes)), humanize.IBytes(uint64(Bytes()))).
+		WithDetail("%s needs %s or more at once, and the memory budget allows %s.", what, humanize.IBytes(uint64(bytes)), humanize.IBytes(uint64(allowed))).
 		WithHint("Raise --memory.")
 }
 
 // Enforce is Check for computed values. It panics, for sqlerr.Recover, because an error that is returned would count
 // as its row's. A view stores those, and must find them again under any budget.
 func Enforce(bytes int) {
-	if err := Check("A value, or a batch of them,", bytes); err != nil {
-		panic(err)
+	if bytes > Bytes() {
+		panic(errPast("A value, or a batch of them,", bytes, Bytes()))
 	}
+}
+
+// EnforceSum is Enforce for several pieces that are alive together.
+func EnforceSum(what string, bytes int) {
+	const pieces = 3
+	if bytes/pieces > Bytes() {
+		panic(errPast(what, bytes, pieces*Bytes()))
+	}
+}
+
+// EnforcePattern is Enforce for what a pattern or template of so many parts is compiled to, and returns its size.
+func EnforcePattern(parts int) (bytes int) {
+	const partBytes = 64
+	if bytes = parts * partBytes; bytes > Bytes() {
+		panic(errPast("A pattern of this size", bytes, Bytes()))
+	}
+	return bytes
 }

@@ -46,10 +46,11 @@ func (r rewriter) inlineSingleRefs() {
 
 // foldConstants computes constants last, so that one which nothing reads raises no error.
 func (r rewriter) foldConstants() (err error) {
+	var folder expr.Folder
 	r.Root.Walk(func(n *logical.Node) {
 		exprs := n.Exprs()
 		for i := 0; i < len(exprs) && err == nil; i++ {
-			exprs[i], err = expr.Fold(exprs[i], r.Zone)
+			exprs[i], err = folder.Fold(exprs[i], r.Zone)
 		}
 	})
 	return err

@@ -87,7 +87,7 @@ func (runs Runs) find(places []int64, take func(*vector.Batch) error) error {
 			if found == nil {
 				found = vector.NewBatch(page.Kinds())
 			}
-			if found.Append(page, rows); found.Len < vector.BatchRows {
+			if found.Append(page, rows); found.HasRoomFor(1) {
 				return nil
 			}
 			return flush()

@@ -8,9 +8,6 @@ import (
 	"github.com/streamsql/streamsql/vector"
 )
 
-// sorterLevels is how many a Sorter lets there be, and so merges at once.
-const sorterLevels = 40
-
 // A Sorter takes any number of rows and gives them back in order. Those that tie keep the order in which they came.
 // It holds up to a Portion in memory.
 type Sorter struct {
@@ -31,17 +28,25 @@ func (s *Space) ByPlace(key []int) *Sorter { return &Sorter{space: s, folder: fo
 
 // Add takes a copy of b.
 func (s *Sorter) Add(b *vector.Batch) error {
-	if b.Len == 0 {
-		return nil
+	for rows := vector.Identity(b.Len); len(rows) > 0; {
+		n := b.Fitting(rows, max(s.space.Portion(), windowBytes))
+		if err := s.add(b, rows[:n]); err != nil {
+			return err
+		}
+		rows = rows[n:]
 	}
+	return nil
+}
+
+func (s *Sorter) add(b *vector.Batch, rows []int32) error {
 	if s.held == nil {
 		s.held = vector.NewBatch(b.Kinds())
 	}
 	disk.YieldCore()
 	before, portion := s.held.Size(), s.space.Portion()
-	s.held.AppendAll(b)
+	s.held.Append(b, rows)
 	switch size := s.held.Size(); {
-	case 2*size-before >= portion: // another like b would not fit
+	case 2*size-before >= portion: // as many again would not fit
 		return s.write()
 	case before < portion/2 && size >= portion/2: // doubling from here could take twice the portion
 		s.held.Reserve(float64(portion) / float64(size))
@@ -97,13 +102,20 @@ func (s *Sorter) write() error {
 		return nil
 	}
 	s.levels = append(s.levels, written)
-	if first, found := s.levels.crowded(sorterLevels); found {
+	if first, found := s.levels.crowded(s.mostLevels()); found {
 		written, err = s.space.Store.WriteRuns(s.filtered, func(w *storage.RunWriter) error {
 			return newReader(s.levels[first:], s.keys).copyThrough(storage.LastPlace, w)
 		})
 		s.levels = append(slices.Delete(s.levels, first, len(s.levels)), written)
 	}
 	return err
+}
+
+// mostLevels is how many there may be, and so how many are merged at once. That needs a row of each in memory.
+func (s *Sorter) mostLevels() int {
+	const forWideRows, forNarrowRows = 4, 40
+	rows, bytes := Runs(s.levels[len(s.levels)-1]).Size()
+	return min(max(2*s.space.Portion()/int(1+bytes/rows), forWideRows), forNarrowRows)
 }
 
 // Spill moves what is in memory to disk.

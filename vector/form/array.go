@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgerrcode"
 
+	"github.com/streamsql/streamsql/memory/ceiling"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/array"
@@ -44,6 +45,7 @@ func buildArray(dst *vector.Vector, element vector.Kind, fill func(w *workspace)
 
 func (w *workspace) add(word int64, err error) error {
 	w.built.AppendWord(word)
+	ceiling.Enforce(w.built.Size())
 	return err
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgerrcode"
 
+	"github.com/streamsql/streamsql/memory/ceiling"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/datetime"
@@ -50,6 +51,7 @@ func (recordForms) textFormatter(zone *datetime.Zone) Formatter {
 		for fields := v.Fields(row); fields.Next(&w.field); {
 			if !w.field.Value.IsNull(0) {
 				w.text = format(w.text[:0], &w.field.Value, 0)
+				ceiling.Enforce(len(w.text)) // its quotes double at each level
 				dst = appendFieldText(dst, w.text)
 			}
 			if len(fields) > 0 {

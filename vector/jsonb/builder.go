@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgerrcode"
 
+	"github.com/streamsql/streamsql/memory/ceiling"
 	"github.com/streamsql/streamsql/sqlerr"
 )
 
@@ -29,6 +30,7 @@ type builder struct {
 	out    []byte
 	base   int   // where the Value starts
 	starts []int // of the items of every open container
+	most   int   // the ceiling, for both
 
 	fields   []field // scratch for sorting an object
 	unsorted []byte
@@ -44,7 +46,7 @@ var builders = sync.Pool{New: func() any { return new(builder) }}
 
 func newBuilder(dst []byte) *builder {
 	b := builders.Get().(*builder)
-	b.out, b.base, b.starts = dst, len(dst), b.starts[:0]
+	b.out, b.base, b.starts, b.most = dst, len(dst), b.starts[:0], ceiling.Bytes()
 	return b
 }
 
@@ -67,6 +69,13 @@ func (b *builder) checkSize() error {
 		return errTooLarge
 	}
 	return nil
+}
+
+// enforceCeiling is for parsing, where two bytes of text can take many more here.
+func (b *builder) enforceCeiling() {
+	if bytes := len(b.out) - b.base + 8*len(b.starts); bytes > b.most {
+		ceiling.Enforce(bytes)
+	}
 }
 
 // begin starts an item, whose body the caller appends to out.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgerrcode"
 
+	"github.com/streamsql/streamsql/memory/ceiling"
 	"github.com/streamsql/streamsql/sqlerr"
 )
 
@@ -65,6 +66,7 @@ func packMarks(marks uint64) uint64 { return marks * 0x0002040810204081 >> 56 }
 
 // AppendQuoted appends s as a JSON string.
 func AppendQuoted(dst, s []byte) []byte {
+	start := len(dst)
 	dst = append(dst, '"')
 	for {
 		plain := SkipPlain(s, 0)
@@ -75,6 +77,7 @@ func AppendQuoted(dst, s []byte) []byte {
 			dst = append(dst, '\\', escapeLetters[i])
 		} else {
 			dst = hex.AppendEncode(append(dst, `\u00`...), s[plain:plain+1])
+			ceiling.Enforce(len(dst) - start)
 		}
 		s = s[plain+1:]
 	}

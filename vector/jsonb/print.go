@@ -1,15 +1,19 @@
 package jsonb
 
-import "strconv"
+import (
+	"strconv"
+
+	"github.com/streamsql/streamsql/memory/ceiling"
+)
 
 // AppendText appends the text form.
 func (v Value) AppendText(dst []byte) []byte { return printer{}.append(dst, v, 0) }
 
 // AppendPretty appends the text form with each member on a line of its own.
 func (v Value) AppendPretty(dst []byte) ([]byte, error) {
-	p := printer{pretty: true, limit: len(dst) + MaxSize}
+	p := printer{pretty: true, limit: len(dst) + min(MaxSize, ceiling.Bytes())}
 	out := p.append(dst, v, 0)
-	if len(out) > p.limit {
+	if ceiling.Enforce(len(out) - len(dst)); len(out) > p.limit {
 		return dst, errTooLarge
 	}
 	return out, nil

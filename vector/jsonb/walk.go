@@ -74,6 +74,9 @@ func (w *walker) container(t Type, closer byte, at, depth int) (end int) {
 		if at = w.value(at, depth); at == Malformed {
 			return Malformed
 		}
+		if w.builder != nil {
+			w.builder.enforceCeiling()
+		}
 		at = skipSpace(text, at)
 		if more = byteAt(text, at) == ','; more {
 			at = skipSpace(text, at+1)

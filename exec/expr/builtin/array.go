@@ -6,6 +6,7 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/exec/expr/kernel"
+	"github.com/streamsql/streamsql/memory/ceiling"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/array"
@@ -69,6 +70,7 @@ func joinArguments(dst *vector.Vector, c *kernel.Call) error {
 		} else {
 			dst.AppendRow(arg, c.Row)
 		}
+		ceiling.Enforce(dst.Size())
 		allNull = allNull && arg.Kind.IsArray() && arg.IsNull(c.Row)
 	}
 	if allNull {

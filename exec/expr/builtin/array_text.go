@@ -114,6 +114,7 @@ func prepareRegexpMatches(c *kernel.Call) (kernel.Kernel, error) {
 			if dst.AppendWord(word); err != nil || !flags.Global {
 				return err
 			}
+			ceiling.Enforce(dst.Size())
 		}
 		return nil
 	}), err

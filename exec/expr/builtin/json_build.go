@@ -4,6 +4,7 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/exec/expr/kernel"
+	"github.com/streamsql/streamsql/memory/ceiling"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/form"
@@ -64,7 +65,9 @@ func composeJSON(rule jsonRule) kernel.Kernel {
 }
 
 func (j *jsonComposer) appendArgument(dst []byte, i int) []byte {
-	return j.writers[i].Append(dst, j.Args[i], j.Row)
+	dst = j.writers[i].Append(dst, j.Args[i], j.Row)
+	ceiling.Enforce(len(dst))
+	return dst
 }
 
 // separator goes between members: with a new line if the second argument is true.

@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"github.com/streamsql/streamsql/exec/expr/kernel"
+	"github.com/streamsql/streamsql/memory/ceiling"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/array"
 	"github.com/streamsql/streamsql/vector/jsonb"
@@ -128,6 +129,7 @@ func (m jsonMembers[D]) collect(list *vector.Vector, d D, keys bool) error {
 			}
 			list.AppendWord(word)
 		}
+		ceiling.Enforce(list.Size())
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/jackc/pgerrcode"
 
 	"github.com/streamsql/streamsql/exec/expr/kernel"
+	"github.com/streamsql/streamsql/memory/ceiling"
 	"github.com/streamsql/streamsql/sqlerr"
 	"github.com/streamsql/streamsql/vector"
 	"github.com/streamsql/streamsql/vector/array"
@@ -50,6 +51,7 @@ func (w *recordWriter) append(dst []byte, columns []*vector.Vector, row int) ([]
 		}
 		w.value = array.Append(w.value[:0], column, []int32{int32(row)})
 		dst = vector.AppendField(dst, w.fields[i].Type.Kind, w.fields[i].Name, w.value)
+		ceiling.Enforce(len(dst))
 	}
 	return dst, nil
 }

@@ -27,12 +27,15 @@ var ErrUnknownArgument = sqlerr.New(pgerrcode.DatatypeMismatch, "could not deter
 //go:noinline
 func Words(rule func(c *Call) (int64, error)) Kernel {
 	return func(c *Call) error {
+		most := ceiling.Bytes()
 		for row := range c.Rows() {
 			word, err := rule(c)
 			if err != nil {
 				return err
 			}
-			c.Out.Words[row] = word
+			if c.Out.Words[row] = word; len(c.Out.Data) > most {
+				ceiling.Enforce(c.Out.OwnData())
+			}
 		}
 		return nil
 	}

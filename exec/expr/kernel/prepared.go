@@ -1,6 +1,9 @@
 package kernel
 
-import "github.com/streamsql/streamsql/vector"
+import (
+	"github.com/streamsql/streamsql/memory/ceiling"
+	"github.com/streamsql/streamsql/vector"
+)
 
 // maxPreparations bounds what a call keeps when every row brings a new pattern.
 const maxPreparations = 64
@@ -8,6 +11,7 @@ const maxPreparations = 64
 type preparations struct {
 	constant Kernel
 	byKey    map[string]Kernel
+	bytes    int // about what those hold
 	key      []byte
 }
 
@@ -31,7 +35,7 @@ func Prepared(prepare func(c *Call) (Kernel, error), positions ...int) Kernel {
 			c.prepared = new(preparations)
 		}
 		if c.allConstant(positions) {
-			return c.prepared.runConstant(c, prepare)
+			return c.prepared.runConstant(c, prepare, positions)
 		}
 		return c.prepared.runVarying(c, prepare, positions)
 	}
@@ -46,9 +50,10 @@ func (c *Call) allConstant(positions []int) bool {
 	return true
 }
 
-func (p *preparations) runConstant(c *Call, prepare func(*Call) (Kernel, error)) error {
+func (p *preparations) runConstant(c *Call, prepare func(*Call) (Kernel, error), positions []int) error {
 	for range c.Rows() {
 		if p.constant == nil {
+			c.enforcePattern(positions)
 			k, err := prepare(c)
 			if err != nil {
 				return err
@@ -82,15 +87,24 @@ func (p *preparations) find(c *Call, prepare func(*Call) (Kernel, error), positi
 	if k, ok := p.byKey[string(p.key)]; ok {
 		return k, nil
 	}
+	bytes := c.enforcePattern(positions)
+	if p.byKey == nil || len(p.byKey) == maxPreparations || p.bytes+bytes > ceiling.Bytes() {
+		p.byKey, p.bytes = map[string]Kernel{}, 0
+	}
 	k, err := prepare(c)
 	if err != nil {
 		return nil, err
 	}
-	if p.byKey == nil || len(p.byKey) == maxPreparations {
-		p.byKey = map[string]Kernel{}
-	}
-	p.byKey[string(p.key)] = k
+	p.byKey[string(p.key)], p.bytes = k, p.bytes+bytes
 	return k, nil
+}
+
+func (c *Call) enforcePattern(positions []int) (bytes int) {
+	length := 0
+	for _, i := range positions {
+		length += len(c.TextOr(i, nil))
+	}
+	return ceiling.EnforcePattern(length)
 }
 
 // ConstantWord returns the word of a constant argument that is not NULL.

@@ -16,12 +16,8 @@ type landmark struct {
 const unbounded = 1 << 30
 
 // findLandmark returns the first text of a few bytes that the expression needs. It may have none.
-func findLandmark(source string) (l landmark) {
+func findLandmark(tree *syntax.Regexp) (l landmark) {
 	const worthwhile = 2
-	tree, err := syntax.Parse(source, syntax.Perl)
-	if err != nil {
-		return l
-	}
 	for _, part := range sequence(tree) {
 		if text := []byte(string(part.Rune)); part.Op == syntax.OpLiteral && part.Flags&syntax.FoldCase == 0 && len(text) >= worthwhile {
 			l.text = text

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgerrcode"
 
+	"github.com/streamsql/streamsql/memory/ceiling"
 	"github.com/streamsql/streamsql/sqlerr"
 )
 
@@ -74,9 +75,27 @@ func Compile(pattern string, flags Flags) (*Regexp, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Regexp{translation: t, landmark: findLandmark(t.source)}
+	r := &Regexp{translation: t}
+	if tree, err := syntax.Parse(t.source, syntax.Perl); err == nil { // compile words the error
+		ceiling.EnforcePattern(2 * unrolled(tree)) // an optional copy takes a branch too
+		r.landmark = findLandmark(tree)
+	}
 	r.re, err = r.compile(t.source)
 	return r, err
+}
+
+// unrolled is about how many parts an expression has once its counted repetitions are written out.
+func unrolled(re *syntax.Regexp) (parts int) {
+	if re.Op == syntax.OpLiteral {
+		return len(re.Rune)
+	}
+	for _, sub := range re.Sub {
+		parts += unrolled(sub)
+	}
+	if re.Op == syntax.OpRepeat {
+		parts *= max(re.Min, re.Max)
+	}
+	return parts + 1
 }
 
 // CompileToLocate is Compile for a caller that wants to know where the matches are.

@@ -24,6 +24,7 @@ type groups struct {
 	ids, located []int32
 	replaced     kit.IDSet
 	exported     *vector.Batch
+	stride       vector.Stride
 	poured       vector.Batch
 }
 
@@ -121,8 +122,11 @@ func (g *groups) export(ids []int32) *vector.Batch {
 
 // exportAll passes on the rows of the given groups, a batch at a time.
 func (g *groups) exportAll(ids []int32, take func(*vector.Batch) error) error {
-	for chunk := range slices.Chunk(ids, vector.BatchRows) {
-		if err := take(g.export(chunk)); err != nil {
+	for len(ids) > 0 {
+		b := g.export(ids[:min(len(ids), g.stride.Len())])
+		g.stride.Took(b.Len, b.CopiedSize(vector.Identity(b.Len)))
+		ids = ids[b.Len:]
+		if err := take(b); err != nil {
 			return err
 		}
 	}

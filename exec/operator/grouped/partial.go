@@ -9,8 +9,8 @@ import (
 	"github.com/streamsql/streamsql/vector"
 )
 
-// partialGroups is how many groups a partial gathers before it passes them on, so that they stay in the cache.
-const partialGroups = 16 << 10
+// A partial passes its groups on when it has so many, or so much in their keys, so that they stay in the cache.
+const partialGroups, partialKeyBytes = 16 << 10, 4 << 20
 
 type partial struct {
 	*plan.Partial
@@ -70,7 +70,7 @@ func (p *partial) take(b *vector.Batch, out exec.Emitter) error {
 		return p.passOn(b, out)
 	}
 	p.add(p.groups.find(p.columns, b.Len), b)
-	if p.gathered += b.Len; p.groups.len() < partialGroups {
+	if p.gathered += b.Len; p.groups.len() < partialGroups && p.groups.table.Keys.Size() < partialKeyBytes {
 		return nil
 	}
 	return p.Advance(exec.Progress{}, out)

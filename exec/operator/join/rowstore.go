@@ -101,9 +101,22 @@ func (l *rowLog) gather(dst *vector.Vector, column int, ids []int32) {
 	if !dst.Kind.UsesData() {
 		return
 	}
+	const worthSharing = 1 << 10
+	var long map[int32]int64 // a row may be in every pair
 	for i, id := range ids {
-		if words[i] != 0 {
-			words[i] = dst.Store(l.locate(column, id))
+		if words[i] == 0 {
+			continue
+		}
+		if word, found := long[id]; found {
+			words[i] = word
+			continue
+		}
+		before := len(dst.Data)
+		if words[i] = dst.Store(l.locate(column, id)); len(dst.Data)-before >= worthSharing {
+			if long == nil {
+				long = map[int32]int64{}
+			}
+			long[id] = words[i]
 		}
 	}
 }

@@ -12,7 +12,7 @@ type Backlog []*vector.Batch
 // Add copies b.
 func (l *Backlog) Add(b *vector.Batch) {
 	last := len(*l) - 1
-	if last < 0 || (*l)[last].Len > 0 && (*l)[last].Len+b.Len > vector.BatchRows {
+	if last < 0 || !(*l)[last].HasRoomFor(b.Len) {
 		*l, last = append(*l, vector.NewBatch(b.Kinds())), last+1
 	}
 	(*l)[last].AppendAll(b)

@@ -22,7 +22,7 @@ func Widened(into, b *vector.Batch, added ...*vector.Vector) *vector.Batch {
 
 // EmitFull emits and empties a batch under construction once it is large enough.
 func EmitFull(b *vector.Batch, out exec.Emitter) error {
-	if b.Len < vector.BatchRows {
+	if b.HasRoomFor(1) {
 		return nil
 	}
 	return EmitRest(b, out)

@@ -70,6 +70,7 @@ type rowWriter struct {
 	rows    *Rows
 	write   func(part int, b *vector.Batch) error
 	batch   vector.Batch
+	stride  vector.Stride
 	ids     []ID
 	weights []int64
 	err     error
@@ -86,7 +87,7 @@ func (w *rowWriter) add(id ID, weight int64) {
 	if weight != 0 {
 		w.ids, w.weights = append(w.ids, id), append(w.weights, weight)
 	}
-	if len(w.ids) == vector.BatchRows {
+	if len(w.ids) >= w.stride.Len() {
 		w.flush()
 	}
 }
@@ -94,6 +95,7 @@ func (w *rowWriter) add(id ID, weight int64) {
 func (w *rowWriter) flush() {
 	if len(w.ids) > 0 && w.err == nil {
 		w.rows.Read(w.ids, &w.batch)
+		w.stride.Took(w.batch.Len, w.batch.CopiedSize(vector.Identity(w.batch.Len)))
 		w.batch.Weights = append(w.batch.Weights, w.weights...)
 		w.err = w.write(0, &w.batch)
 	}
