@@ -43,8 +43,11 @@ func TestStalledQueryGivesWayToCompaction(t *testing.T) {
 	r.transcribe(t.Context(), "SELECT max(n) FROM t EMIT CHANGES", func(line string) {
 		if last == "" {
 			r.run("UPDATE t SET n = n + 1; UPDATE t SET n = n + 1")
+			r.eventually("the updates are in a checkpoint", func() bool { // and no write follows, to bring another
+				saved := r.engine.runtime.Store.Saved(0)
+				return saved != nil && saved.Epoch == r.engine.runtime.Epoch()
+			})
 			r.clock.Advance(2 * time.Minute)
-			r.run("INSERT INTO t VALUES (0)")
 			r.eventually("the table is compacted", func() bool { return !r.stored("t").Rows.IsWasteful() })
 		}
 		last = line

@@ -16,13 +16,20 @@ func (r *Relation) IsWasteful() bool {
 	return retractions >= max(rows/4, vector.BatchRows)
 }
 
+// AwaitsCompaction reports whether the log is wasteful, and horizon has moved since Compact was last held to it.
+func (r *Relation) AwaitsCompaction(horizon func() storage.Epoch) bool {
+	return r.IsWasteful() && horizon() > storage.Epoch(r.heldTo.Load())
+}
+
 // Compact replaces the history up to horizon by the rows that it adds up to, if the log is wasteful or overdue.
 // The changes stay readable by Net until the log is told to Forget them.
 func (r *Relation) Compact(ctx context.Context, store *storage.Store, horizon func() storage.Epoch) error {
 	if !r.IsWasteful() && !r.isOverdue(horizon) {
 		return nil
 	}
-	through := r.Log.Boundary(horizon())
+	allowed := horizon()
+	r.heldTo.Store(uint64(allowed))
+	through := r.Log.Boundary(allowed)
 	pieces, err := r.Log.Between(0, through)
 	if err != nil || len(pieces) < 2 {
 		return err

@@ -28,8 +28,9 @@ type Relation struct {
 	filings   []*filing
 	space     *spill.Space // nil for one that stays small
 	gauge     memory.Gauge
-	evictedAt int64        // the log's bytes when the tallies last had to give way
-	searched  atomic.Int64 // keys, in the filings
+	evictedAt int64         // the log's bytes when the tallies last had to give way
+	searched  atomic.Int64  // keys, in the filings
+	heldTo    atomic.Uint64 // the horizon of the last compaction that was tried
 	// wider is what As last returned, and widerFor what it was given.
 	wider    *Relation
 	widerFor *catalog.Object

@@ -177,7 +177,7 @@ func (r *Runtime) checkpoint() (err error) {
 	if err != nil {
 		return err
 	}
-	if saved := r.Store.Saved(baseOwner); r.Epoch() == 1 || saved != nil && saved.Epoch == r.Epoch() && !freed && !r.forgetChanges() {
+	if saved := r.Store.Saved(baseOwner); r.Epoch() == 1 || saved != nil && saved.Epoch == r.Epoch() && !freed && !r.forgetChanges() && !r.awaitsCompaction() {
 		return nil
 	}
 	began := time.Now()
@@ -220,6 +220,16 @@ func (r *Runtime) saveBase() (err error) {
 		return err
 	}
 	return r.Store.TruncateJournal(s.Epoch)
+}
+
+// awaitsCompaction reports whether a reader has let go of a table's dead rows since the last checkpoint.
+func (r *Runtime) awaitsCompaction() bool {
+	for id, e := range r.State().entries.Scan {
+		if e.journaled.AwaitsCompaction(func() storage.Epoch { return r.horizon(id) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // tidyTables compacts the logs that commits append to, and files those that are large.
