@@ -28,7 +28,7 @@ import (
 )
 
 var (
-	length = flag.Duration("length", 30*time.Second, "how long the soak lasts")
+	length = flag.Duration("length", 3*time.Minute, "how long the soak lasts")
 	pace   = flag.Duration("pace", 4*time.Second, "how long a client rests between turns, on average")
 )
 
