@@ -142,7 +142,8 @@ func TestPostgresCapture(t *testing.T) {
 		p.run("CREATE TABLE t" + keyed + p.from("t"))
 		end := p.there.run("CREATE TABLE busy AS SELECT generate_series(1, 1000); SELECT pg_current_wal_insert_lsn()")
 		p.there.await("SELECT confirmed_flush_lsn > '"+end+"' FROM pg_replication_slots", "t")
-		p.there.await(`DO $$ BEGIN PERFORM pg_terminate_backend(active_pid, 5000), pg_drop_replication_slot(slot_name) FROM pg_replication_slots;
+		// Given a timeout, pg_terminate_backend would sleep for 100 ms, by when we have the slot again.
+		p.there.await(`DO $$ BEGIN PERFORM pg_terminate_backend(active_pid), pg_drop_replication_slot(slot_name) FROM pg_replication_slots;
 			EXCEPTION WHEN object_in_use THEN END $$; SELECT count(*) FROM pg_replication_slots`, "0")
 		p.fails("FLUSH", "55000 replication slot")
 		p.expect("SELECT status, id FROM streamsql.sources, t", "stopped 1")
