@@ -170,6 +170,7 @@ func (f *feed) expect(sql, what string, want []string) {
 func TestWindowsMatchRecomputation(t *testing.T) {
 	for seed := range uint64(16) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
 			keys, batch, rounds := 3, 12, 30
 			if seed < 2 { // enough groups for closed ones to be compacted away
 				keys, batch, rounds = 100, 1500, 10
