@@ -119,6 +119,8 @@ func (c *client) read(ctx context.Context) error {
 
 // follow reads some rows and goes away.
 func (c *client) follow(ctx context.Context) error {
+	ctx, release := context.WithCancel(ctx) // or else it would keep every abandoned result in the heap that is measured
+	defer release()
 	result := c.conn.ExecParams(ctx, "SUBSCRIBE "+c.pick("totals", "richest", "rates")+" WITH (progress)", nil, nil, nil, nil)
 	for range c.rand.IntN(1000) {
 		if !result.NextRow() {
